@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.21)
+project(osecpu C)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Contraction would make float results depend on the host.
+add_compile_options(-Wall -Wextra -ffp-contract=off)
+
+file(GLOB base_sources CONFIGURE_DEPENDS src/base/*.c)
+add_library(ose_base OBJECT ${base_sources})
+target_include_directories(ose_base PUBLIC include src)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
+  src/bytecode/*.c src/pack/*.c src/aska/*.c src/runtime/*.c src/interp/*.c src/jit/*.c src/embed/*.c)
+add_library(ose_core STATIC ${core_sources} $<TARGET_OBJECTS:ose_base>)
+target_include_directories(ose_core PUBLIC include PRIVATE src)
+
+include(cmake/osegen.cmake OPTIONAL)
+include(cmake/interp.cmake OPTIONAL)
+include(cmake/command.cmake OPTIONAL)
+
+option(OSE_TESTS "Build the tests" OFF)
+if(OSE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,29 @@
+/* osecpu_tools.h - write and list modules, and switch optimisations off. */
+#ifndef OSECPU_TOOLS_H
+#define OSECPU_TOOLS_H
+
+#include "osecpu.h"
+
+/* Receives a finished file or listing in one call; the bytes are valid only during it. */
+typedef struct {
+    void (*write)(void *context, OseBytes bytes);
+    void *context;
+} OseSink;
+
+/* Writes the module as a file of back-end code. */
+OseStatus ose_module_write(const OseModule *module, OseSink sink, OseError *error);
+
+typedef enum { OSE_STAGE_BYTECODE, OSE_STAGE_IR, OSE_STAGE_NATIVE } OseStage;
+
+/* Lists the module as it is at one stage of compilation with these options. */
+OseStatus ose_module_list(const OseModule *module, OseStage stage, const OseCompileOptions *options,
+                          OseSink sink, OseError *error);
+
+/* No pass changes what a program does, so any set of them may be switched off. */
+typedef enum {
+    OSE_PASS_FUNCTIONS = 1 << 0, /* recover functions from calls and frames (both engines) */
+    OSE_PASS_IDIOMS = 1 << 1,    /* fuse inline strings and character calls (both engines) */
+    OSE_PASS_FUSE = 1 << 2,      /* the interpreter's specialised instructions and superinstructions */
+} OsePass;
+
+#endif

@@ -1,0 +1,36 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { USUAL_PIECE = 128 };
+
+void text_append(Text *text, const char *more, size_t length)
+{
+    bytes_append(text->arena, &text->bytes, more, length);
+}
+
+void text_printf(Text *text, const char *format, ...)
+{
+    ByteVec *bytes = &text->bytes;
+    for (size_t needed = USUAL_PIECE;;) {
+        VEC_RESERVE(text->arena, *bytes, bytes->count + needed);
+        size_t room = bytes->capacity - bytes->count;
+        va_list values;
+        va_start(values, format);
+        size_t length = (size_t)vsnprintf((char *)bytes->items + bytes->count, room, format, values);
+        va_end(values);
+        if (length < room) {
+            bytes->count += (uint32_t)length;
+            return;
+        }
+        needed = length + 1;
+    }
+}
+
+const char *text_string(Text *text)
+{
+    VEC_PUSH(text->arena, text->bytes, '\0');
+    text->bytes.count--;
+    return (const char *)text->bytes.items;
+}

@@ -1,0 +1,140 @@
+/* flow.h - a module as both engines run it: functions made of blocks made of steps.
+ *
+ * Bytecode has only labels and jumps. A function is recovered, or *native*, when it provably comes back to
+ * its caller with its frame and stack arrays balanced. An engine calls it with a return stack of its own,
+ * and its ENTER and LEAVE need only count the frame and keep the registers that matter.
+ *
+ * All other code is in function 0, the *root*, which starts the program. There a call is just "set P30,
+ * jump", ENTER and LEAVE use the machine's explicit frames, and a jump through a pointer is a dispatch on
+ * its label. Code that is reached in several of these ways is copied, so each block has one function. */
+#ifndef OSE_BYTECODE_FLOW_H
+#define OSE_BYTECODE_FLOW_H
+
+#include "bytecode/api_table.h"
+#include "bytecode/module.h"
+
+/* A step is an Instr that computes: never a label, jump, CND, DATA, NOP, line record or remark. Besides
+ * the module's own operations it may have one of these. */
+enum {
+    /* Calls API function `imm`, whose number R30 is known to hold at a good width, or whichever R30 names
+     * if imm is API_UNKNOWN. Reads `a` pointers from P31. P30 is not examined. */
+    STEP_API = OP_COUNT,
+    /* Sets the machine's jump_label to the label in pointer `a`, which must be a code pointer. If `type`
+     * is set it may also be the API: then P30 must be a code pointer, the API is called, and the label is
+     * P30's. */
+    STEP_AIM,
+    /* Checks register `a` as an SMEM of T_UINT8 at width `bit` would, and prints it as a text of one cell. */
+    STEP_PUT_CHAR,
+    /* R30 = the next byte of standard input, or -1. */
+    STEP_GET_CHAR,
+    /* Stores the `imm` cells of `type` that start at Flow.constants[aux] through pointer `d`, with the
+     * checks of as many SMEMs, and moves the pointer past them. The values fit the type. */
+    STEP_STORE_RUN,
+    /* Pointer `d` = element 0 of an array of `type` that has been freed. */
+    STEP_DEAD_POINTER,
+    STEP_OP_COUNT
+};
+
+/* One bit for each integer, pointer and float register. */
+typedef struct {
+    uint64_t r, p, f;
+} RegSet;
+
+static inline RegSet regs_union(RegSet a, RegSet b)
+{
+    return (RegSet){a.r | b.r, a.p | b.p, a.f | b.f};
+}
+
+static inline RegSet regs_common(RegSet a, RegSet b)
+{
+    return (RegSet){a.r & b.r, a.p & b.p, a.f & b.f};
+}
+
+static inline RegSet regs_without(RegSet a, RegSet b)
+{
+    return (RegSet){a.r & ~b.r, a.p & ~b.p, a.f & ~b.f};
+}
+
+static inline bool regs_any(RegSet set)
+{
+    return (set.r | set.p | set.f) != 0;
+}
+
+#define ALL_REGS ((RegSet){UINT64_MAX, UINT64_MAX, UINT64_MAX})
+
+typedef enum {
+    EXIT_GOTO,     /* to `next` */
+    EXIT_BRANCH,   /* to `target` if bit 0 of integer register `reg` is set, else to `next` */
+    EXIT_CALL,     /* of native function `target`, then to `next`, which sets P30 as the call left it */
+    EXIT_RETURN,   /* from a native function */
+    EXIT_DISPATCH, /* to the function's case for the machine's jump_label, which always has one */
+    EXIT_END       /* the program ends with status 0, unless the last step has ended it */
+} BlockExit;
+
+typedef struct {
+    const Instr *steps; /* copies of a block share them */
+    uint32_t step_count;
+    uint32_t function;
+    uint32_t next;
+    uint32_t target;
+    uint32_t line; /* of the exit */
+    uint8_t exit;
+    uint8_t reg;
+    RegSet live;  /* at the start: the registers whose value or width may yet be read */
+    RegSet plain; /* at the start: integers sure to have width 32, floats 64, and pointers index 0 */
+} FlowBlock;
+
+typedef struct {
+    uint32_t label;
+    uint32_t block;
+} DispatchCase;
+
+typedef struct {
+    /* Its blocks are consecutive: the entry, then the others in the module's order. */
+    uint32_t first_block;
+    uint32_t block_count;
+    uint32_t step_count;
+    /* NO_INDEX for the root, and for the one function that serves calls through pointers by dispatching
+     * to a call of each possible callee. Call stacks leave that one out, and give its caller's line. */
+    uint32_t label;
+    VEC(DispatchCase) cases; /* in rising order of label */
+
+    RegSet touches;  /* written by its steps, LEAVE aside, or by its callees */
+    RegSet writes;   /* those that a caller may find changed */
+    RegSet gives;    /* those of `writes` that some caller reads; what it takes is live at its entry */
+    RegSet restored; /* live after some LEAVE of its own */
+    RegSet plain_at_enter;
+    RegSet plain_at_return;
+    uint32_t call_sites;
+    bool recursive;    /* on a cycle of calls */
+    bool changes_heap; /* it or a callee may make or free an array */
+} FlowFunction;
+
+typedef struct {
+    const Module *module;
+    VEC(FlowBlock) blocks;
+    VEC(FlowFunction) functions;
+    VEC(int32_t) constants;
+    bool reads_files; /* so some array may be read-only */
+} Flow;
+
+enum { ROOT_FUNCTION = 0 };
+
+/* Builds the flow of a verified module in `arena`. Of OsePass it heeds FUNCTIONS and IDIOMS. */
+const Flow *flow_build(Task *task, Arena *arena, const Module *module, uint32_t passes_off);
+
+/* The registers that a step reads, and those that it sets. One that it only may set is in both.
+ * ENTER has none; LEAVE sets those of its frame. */
+RegSet step_reads(const Instr *step);
+RegSet step_writes(const Instr *step);
+
+/* The registers that an ENTER or LEAVE names, P30 included. */
+RegSet frame_registers(const Instr *step);
+
+/* What is live after a block's last step, so with what its exit reads; and before a step of a function. */
+RegSet flow_live_at_exit(const Flow *flow, const FlowBlock *block);
+RegSet flow_live_before(const FlowFunction *function, const Instr *step, RegSet live_after);
+
+RegSet flow_plain_after(const FlowFunction *function, const Instr *step, RegSet plain_before);
+
+#endif

@@ -1,0 +1,83 @@
+/* module.h - a program as a list of instructions: what every loader makes and every engine takes.
+ *
+ * The list keeps labels, line records and remarks, so that writing it loses nothing. */
+#ifndef OSE_BYTECODE_MODULE_H
+#define OSE_BYTECODE_MODULE_H
+
+#include "base/task.h"
+#include "bytecode/instruction.h"
+#include "bytecode/types.h"
+
+#define NO_INDEX UINT32_MAX
+
+enum {
+    MAX_INSTRUCTIONS = 1 << 23, /* so a label's index fits the 24 bits that a code pointer has for it */
+    MAX_ARRAY_LENGTH = 1 << 28,
+    PRELOADED_BLOCKS = 4
+};
+
+typedef struct {
+    void *cells; /* see cell_load */
+    uint32_t length;
+    uint8_t type;
+} DataBlock;
+
+typedef struct {
+    uint32_t number;
+    uint32_t instr; /* its LB */
+    uint32_t block; /* the data block that it names; NO_INDEX for a code label */
+    uint8_t kind;
+} Label;
+
+typedef struct {
+    uint32_t number;
+    const char *name;
+} LabelName;
+
+/* Line record n is line n - line_base of the source with the highest line_base below n. */
+typedef struct {
+    const char *name;
+    const char *text;
+    size_t size;
+    uint32_t line_base;
+} Source;
+
+typedef struct OseModule {
+    Arena *arena; /* holds the module and all that it points at */
+    const char *name;
+    VEC(Instr) code;
+    VEC(DataBlock) blocks;
+    IndexVec remarks;
+    VEC(Source) sources;        /* empty for a program file */
+    VEC(LabelName) label_names; /* likewise */
+
+    /* Set by module_verify. */
+    VEC(Label) labels;                    /* in order of position */
+    uint32_t preloaded[PRELOADED_BLOCKS]; /* the blocks that P01 to P04 start at, or NO_INDEX */
+} Module;
+
+/* Why some code is refused. The producer of the code turns `origin` into a place. */
+typedef struct {
+    uint32_t origin;
+    char cause[160];
+} Problem;
+
+Module *module_new(Arena *arena, const char *name);
+
+static inline void module_append(Module *module, Instr instr)
+{
+    VEC_PUSH(module->arena, module->code, instr);
+}
+
+/* Appends a DATA instruction and returns its zeroed cells. */
+void *module_append_data(Module *module, ElementType type, uint32_t length, uint32_t origin);
+void module_append_remark(Module *module, uint32_t id, const uint32_t *arguments, uint32_t count,
+                          uint32_t origin);
+
+/* Appends the instructions in `code`, a nibble stream without signature that starts at byte `origin`. */
+bool module_read(Module *module, OseBytes code, uint32_t origin, Problem *problem);
+
+/* Makes every load-time check, resolves labels and gives each instruction its line. */
+bool module_verify(Task *task, Module *module, Problem *problem);
+
+#endif

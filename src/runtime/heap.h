@@ -1,0 +1,90 @@
+/* heap.h - arrays, their descriptors, and which of their elements have been written.
+ *
+ * A descriptor has a *written run* [first, first + ready). Inside it an element is in bounds, alive and
+ * written, so one unsigned compare makes every check. Elements written elsewhere have a bit in a bitmap,
+ * which exists only once it is needed. The run starts at the first store, grows at either end and absorbs
+ * written neighbours. Compiled code reads these fields and repeats the short cases of heap_mark_written. */
+#ifndef OSE_RUNTIME_HEAP_H
+#define OSE_RUNTIME_HEAP_H
+
+#include "bytecode/module.h"
+
+/* Bits 0-31: the byte offset of a descriptor in the table. Bits 32-39: the tag. Bits 40-63: the slot's
+ * generation, which is never 0, or a code pointer's label. Pointers to no array have offset 0. */
+typedef uint64_t Handle;
+
+/* A tag is an element type or one of these. */
+enum { TAG_INVALID = T_NONE, TAG_CODE = TYPE_COUNT, TAG_API, TAG_COUNT };
+enum { HANDLE_TAG_SHIFT = 32, HANDLE_GENERATION_SHIFT = 40 };
+
+static inline Handle handle_make(uint32_t offset, unsigned tag, uint32_t generation)
+{
+    return offset | (Handle)tag << HANDLE_TAG_SHIFT | (Handle)generation << HANDLE_GENERATION_SHIFT;
+}
+
+static inline unsigned handle_tag(Handle handle)
+{
+    return (uint8_t)(handle >> HANDLE_TAG_SHIFT);
+}
+
+typedef struct {
+    Handle handle;
+    int64_t index;
+} Pointer;
+
+typedef enum { ARRAY_NONE, ARRAY_STATIC, ARRAY_STACK, ARRAY_HEAP, ARRAY_READ_ONLY } ArrayKind;
+
+typedef struct {
+    Handle handle; /* the one handle that names it; while it is free, a value that no pointer holds */
+    void *cells;
+    uint64_t first; /* 0 until the first store */
+    uint64_t ready;
+    uint64_t *written; /* NULL, or a bit for each element; bits inside the run mean nothing */
+    uint32_t length;
+    /* A store at first + ready may simply increment `ready` if its index is below this: it is `length`, or
+     * less than the next element after the run that has its bit set. */
+    uint32_t append_limit;
+    uint32_t next_free;
+    uint8_t type;
+    uint8_t kind;
+} Array;
+
+/* The table starts with stand-ins, of length 0, that say why a handle did not resolve: slot n for a pointer
+ * whose tag n is not the type asked for, then one for a freed array. The module's data blocks follow. */
+enum { SLOT_DEAD = TAG_COUNT, SLOT_FIRST_BLOCK };
+
+typedef struct {
+    Array *arrays; /* moves when it grows */
+    uint32_t count;
+    uint32_t capacity;
+} Heap;
+
+static inline Handle handle_of_block(const Module *module, uint32_t block)
+{
+    return handle_make((SLOT_FIRST_BLOCK + block) * (uint32_t)sizeof(Array), module->blocks.items[block].type,
+                       1);
+}
+
+/* What PLIMM loads for a label, by its index. */
+static inline Handle handle_of_label(const Module *module, uint32_t label)
+{
+    uint32_t block = module->labels.items[label].block;
+    return block == NO_INDEX ? handle_make(0, TAG_CODE, label) : handle_of_block(module, block);
+}
+
+/* The descriptor to use for accesses of `type`. It never fails: the access does, since a stand-in's run is
+ * empty. The result holds until an array is next made or freed. */
+static inline Array *heap_resolve(const Heap *heap, Handle handle, unsigned type)
+{
+    Array *array = (Array *)((char *)heap->arrays + (uint32_t)handle);
+    if (LIKELY(array->handle == handle && array->type == type))
+        return array;
+    return &heap->arrays[handle_tag(handle) == type ? SLOT_DEAD : handle_tag(handle)];
+}
+
+static inline bool array_run_has(const Array *array, int64_t index)
+{
+    return (uint64_t)index - array->first < array->ready;
+}
+
+#endif

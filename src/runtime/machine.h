@@ -1,0 +1,59 @@
+/* machine.h - the state of one running program, and the operations that both engines call.
+ *
+ * An operation that returns false has stopped the machine: by a trap, or because the program ended. */
+#ifndef OSE_RUNTIME_MACHINE_H
+#define OSE_RUNTIME_MACHINE_H
+
+#include "bytecode/flow.h"
+#include "runtime/devices.h"
+#include "runtime/heap.h"
+#include "runtime/trap.h"
+
+struct Machine {
+    int32_t r[REGISTER_COUNT];
+    uint8_t r_width[REGISTER_COUNT];
+    uint8_t f_width[REGISTER_COUNT];
+    double f[REGISTER_COUNT];
+    Pointer p[REGISTER_COUNT];
+
+    Heap heap;
+    uint32_t jump_label; /* see STEP_AIM */
+    uint32_t frame_room; /* max_frames, less the explicit frames now open */
+    uint32_t max_frames;
+    bool checked; /* at level 5, new arrays are zero-filled and count as written */
+
+    const Flow *flow;
+    OseAllocator allocator;
+    int32_t exit_status;
+    Trap trap; /* its kind is OSE_TRAP_NONE until there is one */
+    Devices devices;
+};
+
+/* Sets the start state; `compile` has its defaults filled in. False means no memory, and nothing to free. */
+bool machine_init(Machine *machine, const Flow *flow, const OseCompileOptions *compile,
+                  const OseInstanceOptions *options);
+void machine_free(Machine *machine);
+
+/* Runs any one step on the machine's own registers, with every check; ENTER and LEAVE use explicit frames.
+ * This is the definition of each step. An engine hands it whatever it has no faster way to do. */
+bool machine_step(Machine *machine, const Instr *step);
+
+/* The checks of LMEM and SMEM on an element of a resolved array, `type` being the type asked for. An engine
+ * needs them only outside the run, or where the array may be read-only. A store marks the element written. */
+bool machine_check_load(Machine *machine, Array *array, int64_t index, unsigned type);
+bool machine_check_store(Machine *machine, Array *array, int64_t index, unsigned type);
+
+/* MALLOC and TALLOC, which give 0 after a trap; MFREE; and TFREE, whose pointer is NULL when it names none.
+ */
+Handle machine_malloc(Machine *machine, int32_t type, int32_t length);
+Handle machine_talloc(Machine *machine, int32_t type, int32_t length);
+bool machine_mfree(Machine *machine, int32_t type, int32_t length, Handle handle, int64_t index);
+bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer *pointer);
+
+/* For the API: the cells that `pointer` points at, once `count` > 0 of them have passed the checks of LMEM.
+ * A count that runs past the array's end is an api-error. NULL after a trap. */
+const void *machine_read_cells(Machine *machine, Pointer pointer, ElementType type, int32_t count);
+/* For the API: a new read-only T_UINT8 array that holds a copy of `bytes`. 0 after a trap. */
+Handle machine_new_read_only(Machine *machine, OseBytes bytes);
+
+#endif

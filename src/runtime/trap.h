@@ -1,0 +1,51 @@
+/* trap.h - why a run stopped, in the same words from either engine. */
+#ifndef OSE_RUNTIME_TRAP_H
+#define OSE_RUNTIME_TRAP_H
+
+#include "bytecode/module.h"
+
+typedef struct Machine Machine;
+
+/* The mistakes that an engine finds in line, each with the values x and y that its report gives. */
+typedef enum {
+    FAULT_WIDTH_A,       /* x: the width of integer register step->a; y: the width needed */
+    FAULT_WIDTH_B,       /* likewise for step->b */
+    FAULT_FLOAT_WIDTH_A, /* likewise for float registers */
+    FAULT_FLOAT_WIDTH_B,
+    FAULT_RANGE,        /* x: the exact value; y: the width that it does not fit */
+    FAULT_FLOAT_RANGE,  /* x: the bit pattern of a binary64 that no 32-bit integer stands for */
+    FAULT_STORE_RANGE,  /* x: the value; y: the element type */
+    FAULT_DISTANCE,     /* x and y: values too far apart to compare at step->bit */
+    FAULT_SHIFT,        /* x: the count, of SHL, SAR or SBX */
+    FAULT_ZERO_DIVISOR, /* x: the dividend */
+    FAULT_POINTER_TYPE, /* x: the pointer's tag; y: the element type asked for, or TAG_CODE */
+    FAULT_TOO_DEEP      /* an ENTER past the machine's max_frames */
+} Fault;
+
+enum { REPORTED_CALLS = 12 };
+
+typedef struct {
+    uint32_t label; /* of the function called; NO_INDEX if unknown */
+    uint32_t line;  /* of the call */
+} TrapCall;
+
+typedef struct {
+    OseTrapKind kind;
+    uint32_t line;
+    char detail[200];
+    TrapCall calls[REPORTED_CALLS]; /* the innermost */
+    uint32_t call_count;            /* all of them */
+} Trap;
+
+/* These stop the machine and return false, for `return machine_trap(...)`. The engine then sets trap.line
+ * and adds its native calls. */
+bool machine_trap(Machine *machine, OseTrapKind kind, const char *format, ...) PRINTF_LIKE(3);
+bool machine_fault(Machine *machine, Fault fault, const Instr *step, int64_t x, int64_t y);
+
+/* Adds one call to the report, innermost first. */
+void trap_add_call(Trap *trap, uint32_t label, uint32_t line);
+
+/* Adds the calls of the explicit frames, and writes the whole report. */
+void trap_report(Machine *machine, OseError *error);
+
+#endif

@@ -1,0 +1,34 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(capstone REQUIRED IMPORTED_TARGET capstone)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+
+# Each unit/NAME_test.c is one cmocka program, run from this folder.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+if(support_sources)
+  add_library(test_support STATIC ${support_sources})
+  target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(test_support PUBLIC ose_core PkgConfig::cmocka)
+else()
+  add_library(test_support INTERFACE)
+  target_include_directories(test_support INTERFACE . ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(test_support INTERFACE ose_core PkgConfig::cmocka)
+endif()
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support PkgConfig::capstone m)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()
+
+# Each command/test_NAME.py is one unittest module that drives the built programs as a user would.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+file(GLOB command_tests CONFIGURE_DEPENDS command/test_*.py)
+foreach(source ${command_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${name}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/command)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT OSE_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
