@@ -106,8 +106,8 @@ typedef struct {
     RegSet plain_at_enter;
     RegSet plain_at_return;
     uint32_t call_sites;
-    bool recursive;    /* on a cycle of calls */
-    bool changes_heap; /* it or a callee may make or free an array */
+    bool recursive;    /* on a cycle of calls, or between two */
+    bool changes_heap; /* it or a callee may make, free or un-write an array */
 } FlowFunction;
 
 typedef struct {
@@ -128,8 +128,21 @@ const Flow *flow_build(Task *task, Arena *arena, const Module *module, uint32_t 
 RegSet step_reads(const Instr *step);
 RegSet step_writes(const Instr *step);
 
+/* The width that one of the module's operations gives its integer or float result. */
+static inline unsigned step_result_width(const Instr *step)
+{
+    uint8_t first = op_table[step->op].shape->source[0];
+    return first == OPD_BIT2 || first == OPD_FLOAT_BIT2 ? step->bit2 : step->bit;
+}
+
+/* Whether a step may make or free an array, or make an element uninitialised. */
+bool step_changes_heap(const Instr *step);
+
 /* The registers that an ENTER or LEAVE names, P30 included. */
 RegSet frame_registers(const Instr *step);
+
+/* Block n of those that `block` may go to in its own function; NO_INDEX past the last. */
+uint32_t flow_successor(const Flow *flow, const FlowBlock *block, uint32_t n);
 
 /* What is live after a block's last step, so with what its exit reads; and before a step of a function. */
 RegSet flow_live_at_exit(const Flow *flow, const FlowBlock *block);

@@ -1,0 +1,208 @@
+/* flow.c - building a flow, and what each step and exit does to the registers. */
+#include "bytecode/flow_builder.h"
+
+#include "osecpu_tools.h"
+
+const Flow *flow_build(Task *task, Arena *arena, const Module *module, uint32_t passes_off)
+{
+    FlowBuilder builder = {.flow = ARENA_NEW(arena, Flow),
+                           .arena = arena,
+                           .scratch = &task->scratch,
+                           .fuse_idioms = !(passes_off & OSE_PASS_IDIOMS)};
+    builder.flow->module = module;
+    flow_cut_pieces(&builder);
+    if (builder.fuse_idioms)
+        flow_fuse_idioms(&builder);
+    flow_make_functions(&builder, !(passes_off & OSE_PASS_FUNCTIONS));
+    flow_find_facts(&builder);
+    return builder.flow;
+}
+
+#define API_REGISTERS(count) ((BIT(count) - 1) << API_FIRST_REGISTER)
+#define API_POINTERS(count) (API_REGISTERS(count) << 1)
+
+typedef struct {
+    RegSet reads, may_write, writes;
+} ApiUse;
+
+#define AS_USE(NAME, name, code, integers, pointers, results, gives_pointer)                                 \
+    {{API_REGISTERS(integers) << 1, API_POINTERS(pointers), 0},                                              \
+     {API_REGISTERS(results), API_POINTERS(gives_pointer), 0},                                               \
+     {API_REGISTERS((results) > 0), API_POINTERS(gives_pointer), 0}},
+#define AS_LISTED_NUMBER(NAME, name, code, integers, pointers, results, gives_pointer) code,
+
+static ApiUse api_use(int64_t number)
+{
+    static const ApiUse uses[] = {API_FUNCTIONS(AS_USE)};
+    static const int32_t numbers[] = {API_FUNCTIONS(AS_LISTED_NUMBER)};
+    ApiUse any = {.reads.r = API_REGISTERS(1)};
+    for (size_t i = 0; i < COUNT_OF(uses); i++) {
+        if (numbers[i] == number)
+            return uses[i];
+        any.reads = regs_union(any.reads, uses[i].reads);
+        any.may_write = regs_union(any.may_write, uses[i].may_write);
+    }
+    return any;
+}
+
+static RegSet api_reads(int64_t number, uint64_t pointers)
+{
+    ApiUse use = api_use(number);
+    use.reads.p &= pointers;
+    return regs_union(use.reads, regs_without(use.may_write, use.writes));
+}
+
+static RegSet operands_read(const Instr *step)
+{
+    RegSet set = {0};
+    for (const uint8_t *operand = op_table[step->op].shape->source; *operand != OPD_END; operand++) {
+        switch (*operand) {
+        case OPD_R_A: set.r |= BIT(step->a); break;
+        case OPD_R_B: set.r |= BIT(step->b); break;
+        case OPD_P_A: set.p |= BIT(step->a); break;
+        case OPD_P_D_READ: set.p |= BIT(step->d); break;
+        case OPD_F_A: set.f |= BIT(step->a); break;
+        case OPD_F_B: set.f |= BIT(step->b); break;
+        default: break;
+        }
+    }
+    return set;
+}
+
+RegSet step_reads(const Instr *step)
+{
+    switch (step->op) {
+    case OP_LIMM: return (RegSet){0};
+    case STEP_API: return api_reads(step->imm, API_POINTERS(step->a));
+    case STEP_AIM:
+        if (step->type)
+            return regs_union(api_reads(API_UNKNOWN, UINT64_MAX),
+                              (RegSet){.p = BIT(step->a) | BIT(REG_RETURN)});
+        return (RegSet){.p = BIT(step->a)};
+    case STEP_PUT_CHAR: return (RegSet){.r = BIT(step->a)};
+    case STEP_STORE_RUN: return (RegSet){.p = BIT(step->d)};
+    case STEP_GET_CHAR:
+    case STEP_DEAD_POINTER: return (RegSet){0};
+    case OP_TFREE: return regs_without(operands_read(step), (RegSet){.p = BIT(REG_SCRATCH)});
+    default: return operands_read(step);
+    }
+}
+
+RegSet step_writes(const Instr *step)
+{
+    switch (step->op) {
+    case OP_LIMM: return (RegSet){.r = BIT(step->d)};
+    case STEP_API: return api_use(step->imm).may_write;
+    case STEP_AIM: return step->type ? api_use(API_UNKNOWN).may_write : (RegSet){0};
+    case STEP_PUT_CHAR: return (RegSet){0};
+    case STEP_GET_CHAR: return (RegSet){.r = API_REGISTERS(1)};
+    case STEP_STORE_RUN:
+    case STEP_DEAD_POINTER: return (RegSet){.p = BIT(step->d)};
+    case OP_LEAVE: return frame_registers(step);
+    default: break;
+    }
+    for (const uint8_t *operand = op_table[step->op].shape->source; *operand != OPD_END; operand++) {
+        switch (*operand) {
+        case OPD_R_D: return (RegSet){.r = BIT(step->d)};
+        case OPD_P_D: return (RegSet){.p = BIT(step->d)};
+        case OPD_F_D: return (RegSet){.f = BIT(step->d)};
+        default: break;
+        }
+    }
+    return (RegSet){0};
+}
+
+bool step_changes_heap(const Instr *step)
+{
+    switch (step->op) {
+    case OP_TALLOC:
+    case OP_TFREE:
+    case OP_MALLOC:
+    case OP_MFREE: return true;
+    case OP_SMEM: return (step->prefixes & (PREFIX_LOOSE | PREFIX_FORGET)) != 0;
+    case STEP_API:
+    case STEP_AIM: return step_writes(step).p != 0;
+    default: return false;
+    }
+}
+
+RegSet frame_registers(const Instr *step)
+{
+    return (RegSet){BIT(step->a) - 1, (BIT(step->b) - 1) | BIT(REG_RETURN), BIT(step->d) - 1};
+}
+
+uint32_t flow_successor(const Flow *flow, const FlowBlock *block, uint32_t n)
+{
+    const FlowFunction *function = &flow->functions.items[block->function];
+    switch (block->exit) {
+    case EXIT_BRANCH: return n == 0 ? block->next : n == 1 ? block->target : NO_INDEX;
+    case EXIT_GOTO:
+    case EXIT_CALL: return n == 0 ? block->next : NO_INDEX;
+    case EXIT_DISPATCH: return n < function->cases.count ? function->cases.items[n].block : NO_INDEX;
+    default: return NO_INDEX;
+    }
+}
+
+RegSet flow_live_at_exit(const Flow *flow, const FlowBlock *block)
+{
+    RegSet live = {0};
+    uint32_t successor;
+    for (uint32_t n = 0; (successor = flow_successor(flow, block, n)) != NO_INDEX; n++)
+        live = regs_union(live, flow->blocks.items[successor].live);
+
+    if (block->exit == EXIT_BRANCH) {
+        live.r |= BIT(block->reg);
+    } else if (block->exit == EXIT_RETURN) {
+        live = flow->functions.items[block->function].gives;
+    } else if (block->exit == EXIT_CALL) {
+        const FlowFunction *callee = &flow->functions.items[block->target];
+        live = regs_union(regs_without(live, callee->writes), flow->blocks.items[callee->first_block].live);
+    }
+    return live;
+}
+
+RegSet flow_live_before(const FlowFunction *function, const Instr *step, RegSet live_after)
+{
+    if (step->op == OP_ENTER)
+        return regs_union(live_after, regs_common(function->restored, frame_registers(step)));
+    return regs_union(regs_without(live_after, step_writes(step)), step_reads(step));
+}
+
+/* Those of the registers that the step sets which it leaves plain. */
+static RegSet plain_results(const FlowFunction *function, const Instr *step, RegSet plain)
+{
+    const RegSet none = {0};
+    switch (step->op) {
+    case OP_PADD:
+    case STEP_STORE_RUN: return none;
+    case OP_PCP: return plain.p & BIT(step->a) ? ALL_REGS : none;
+    case OP_PLIMM:
+    case OP_TALLOC:
+    case OP_MALLOC:
+    case STEP_DEAD_POINTER:
+    case STEP_GET_CHAR: return ALL_REGS;
+    case STEP_API: return regs_union(plain, api_use(step->imm).writes);
+    case STEP_AIM: return plain;
+    case OP_LEAVE:
+        return regs_common(function->plain_at_enter,
+                           (RegSet){step->bit == FULL_WIDTH ? UINT64_MAX : 0, UINT64_MAX,
+                                    step->bit2 == FULL_FLOAT_WIDTH ? UINT64_MAX : 0});
+    case OP_LMEM:
+        if (step->prefixes & PREFIX_LOOSE)
+            return none;
+        break;
+    default: break;
+    }
+    unsigned width = step_result_width(step);
+    return (RegSet){.r = width == FULL_WIDTH ? UINT64_MAX : 0,
+                    .f = width == FULL_FLOAT_WIDTH ? UINT64_MAX : 0};
+}
+
+RegSet flow_plain_after(const FlowFunction *function, const Instr *step, RegSet plain_before)
+{
+    RegSet written = step_writes(step);
+    if (!regs_any(written))
+        return plain_before;
+    return regs_union(regs_without(plain_before, written),
+                      regs_common(written, plain_results(function, step, plain_before)));
+}

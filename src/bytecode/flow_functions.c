@@ -1,0 +1,383 @@
+/* flow_functions.c - decide which called code is a native function, and copy pieces into functions.
+ *
+ * A callee is native when every path through it agrees about its frame and stack arrays, it never looks at
+ * P30, it leaves only by returning through the P30 that it was given, and its own callees are native. Its
+ * calls must be made inside its frame, so that the limit on frames also bounds the native stack. */
+#include <stdlib.h>
+
+#include "bytecode/flow_builder.h"
+
+/* Shared code is copied; past this multiple of the program's size, the remaining callees are not native. */
+enum { COPY_BUDGET = 4, COPY_ALLOWANCE = 4096 };
+
+typedef struct {
+    const Instr *frame; /* the open ENTER */
+    uint32_t stack_arrays;
+    bool can_return; /* P30 is the caller's */
+} PathState;
+
+typedef struct {
+    uint32_t label;
+    IndexVec members; /* pieces, the entry first */
+    IndexVec callers;
+    uint32_t function; /* 0 until a call of it is copied */
+    bool native;
+} Callee;
+
+typedef struct {
+    FlowBuilder *builder;
+    const Piece *pieces;
+    VEC(Callee) callees;
+    uint32_t *callee_of_label; /* 0 for none */
+    uint32_t *visit;           /* the last walk that met each piece */
+    uint32_t walk;
+    PathState *state;
+    uint32_t *block_of_piece;
+    int64_t budget;
+    IndexVec to_copy; /* callees, in order of function */
+} Recovery;
+
+/* Callee 0 stands for whichever escaping label a pointer holds. */
+enum { ANY_CALLEE = 0 };
+
+static uint32_t callee_of(const Recovery *recovery, const Piece *call)
+{
+    return call->exit == PIECE_POINTER_CALL ? ANY_CALLEE : recovery->callee_of_label[call->label];
+}
+
+static bool is_call(const Piece *piece)
+{
+    return piece->exit == PIECE_CALL || piece->exit == PIECE_POINTER_CALL;
+}
+
+static bool same_frame(const Instr *a, const Instr *b)
+{
+    return a->a == b->a && a->b == b->b && a->d == b->d && a->bit == b->bit && a->bit2 == b->bit2;
+}
+
+static bool follow_step(PathState *state, const Instr *step)
+{
+    switch (step->op) {
+    case OP_ENTER:
+        if (!state->can_return || state->stack_arrays > 0)
+            return false;
+        *state = (PathState){.frame = step};
+        return true;
+    case OP_LEAVE:
+        if (state->frame == NULL || !same_frame(state->frame, step) || state->stack_arrays > 0)
+            return false;
+        *state = (PathState){.can_return = true};
+        return true;
+    case OP_TALLOC: state->stack_arrays++; break;
+    case OP_TFREE:
+        if (state->stack_arrays-- == 0)
+            return false;
+        break;
+    default: break;
+    }
+    if (step_writes(step).p & BIT(REG_RETURN))
+        state->can_return = false;
+    return !(step_reads(step).p & BIT(REG_RETURN));
+}
+
+/* Adds a piece to the current walk; false if it is already there. */
+static bool add_member(Recovery *recovery, IndexVec *members, uint32_t piece)
+{
+    if (recovery->visit[piece] == recovery->walk)
+        return false;
+    recovery->visit[piece] = recovery->walk;
+    VEC_PUSH(recovery->builder->scratch, *members, piece);
+    return true;
+}
+
+static bool reach(Recovery *recovery, Callee *callee, uint32_t piece, PathState state)
+{
+    PathState *known = &recovery->state[piece];
+    if (add_member(recovery, &callee->members, piece))
+        *known = state;
+    return known->frame == state.frame && known->stack_arrays == state.stack_arrays &&
+           known->can_return == state.can_return;
+}
+
+static bool follow_exit(Recovery *recovery, uint32_t index, const Piece *piece, PathState state)
+{
+    Callee *callee = &recovery->callees.items[index];
+    switch (piece->exit) {
+    case PIECE_END: return true;
+    case PIECE_POINTER_JUMP: return piece->reg == REG_RETURN && state.can_return && state.stack_arrays == 0;
+    case PIECE_GOTO: return reach(recovery, callee, piece->next, state);
+    case PIECE_BRANCH:
+        return reach(recovery, callee, piece->next, state) && reach(recovery, callee, piece->target, state);
+    default:
+        VEC_PUSH(recovery->builder->scratch, recovery->callees.items[callee_of(recovery, piece)].callers,
+                 index);
+        return state.frame != NULL && reach(recovery, callee, piece->next, state);
+    }
+}
+
+static bool behaves(Recovery *recovery, uint32_t index)
+{
+    Callee *callee = &recovery->callees.items[index];
+    recovery->walk++;
+    reach(recovery, callee, recovery->builder->piece_of_label[callee->label],
+          (PathState){.can_return = true});
+    for (uint32_t i = 0; i < callee->members.count; i++) {
+        const Piece *piece = &recovery->pieces[callee->members.items[i]];
+        PathState state = recovery->state[callee->members.items[i]];
+        if ((recovery->budget -= piece->step_count + 1) < 0)
+            return false;
+        for (uint32_t at = 0; at < piece->step_count; at++)
+            if (!follow_step(&state, &piece->steps[at]))
+                return false;
+        if (!follow_exit(recovery, index, piece, state))
+            return false;
+    }
+    return true;
+}
+
+static Callee *add_callee(Recovery *recovery, uint32_t label)
+{
+    if (recovery->callee_of_label[label] == 0) {
+        recovery->callee_of_label[label] = recovery->callees.count;
+        VEC_PUSH(recovery->builder->scratch, recovery->callees, (Callee){.label = label});
+    }
+    return &recovery->callees.items[recovery->callee_of_label[label]];
+}
+
+static void list_callees(Recovery *recovery)
+{
+    FlowBuilder *builder = recovery->builder;
+    VEC_PUSH(builder->scratch, recovery->callees, (Callee){.label = NO_INDEX});
+    bool calls_pointers = false;
+    VEC_EACH (const Piece, piece, builder->pieces) {
+        recovery->budget += COPY_BUDGET * (piece->step_count + 1);
+        calls_pointers |= piece->exit == PIECE_POINTER_CALL;
+        if (piece->exit == PIECE_CALL)
+            add_callee(recovery, piece->label);
+    }
+    for (uint32_t i = 0; calls_pointers && i < builder->escaping.count; i++) {
+        Callee *callee = add_callee(recovery, builder->escaping.items[i]);
+        VEC_PUSH(builder->scratch, callee->callers, ANY_CALLEE);
+    }
+}
+
+static void find_native_callees(Recovery *recovery)
+{
+    Arena *scratch = recovery->builder->scratch;
+    Callee *callees = recovery->callees.items;
+    IndexVec failed = {0};
+    for (uint32_t i = 0; i < recovery->callees.count; i++) {
+        callees[i].native = i == ANY_CALLEE || behaves(recovery, i);
+        if (!callees[i].native)
+            VEC_PUSH(scratch, failed, i);
+    }
+    while (failed.count > 0) {
+        const Callee *callee = &callees[VEC_POP(failed)];
+        VEC_EACH (const uint32_t, caller, callee->callers) {
+            if (callees[*caller].native)
+                VEC_PUSH(scratch, failed, *caller);
+            callees[*caller].native = false;
+        }
+    }
+}
+
+static bool is_native_call(const Recovery *recovery, const Piece *piece)
+{
+    return is_call(piece) && recovery->callees.items[callee_of(recovery, piece)].native;
+}
+
+static bool dispatches(const Recovery *recovery, const Piece *piece)
+{
+    return piece->exit == PIECE_POINTER_JUMP ||
+           (piece->exit == PIECE_POINTER_CALL && !is_native_call(recovery, piece));
+}
+
+/* Lists the root's pieces and, if it jumps through a pointer, marks the labels that it may go to. */
+static IndexVec walk_root(Recovery *recovery, bool *is_case)
+{
+    FlowBuilder *builder = recovery->builder;
+    IndexVec members = {0}, labels = {0};
+    VEC_EACH (const uint32_t, label, builder->escaping)
+        VEC_PUSH(builder->scratch, labels, *label);
+    bool has_dispatch = false;
+    recovery->walk++;
+    add_member(recovery, &members, 0);
+    for (uint32_t i = 0; i < members.count; i++) {
+        const Piece *piece = &recovery->pieces[members.items[i]];
+        for (uint32_t at = 0; at < piece->step_count; at++)
+            if (step_loads_code_label(builder->flow->module, &piece->steps[at]))
+                VEC_PUSH(builder->scratch, labels, piece->steps[at].aux);
+
+        bool native = is_native_call(recovery, piece);
+        if (native || piece->exit == PIECE_GOTO || piece->exit == PIECE_BRANCH)
+            add_member(recovery, &members, piece->next);
+        if (piece->exit == PIECE_BRANCH || (piece->exit == PIECE_CALL && !native))
+            add_member(recovery, &members, piece->target);
+        has_dispatch |= dispatches(recovery, piece);
+        while (has_dispatch && labels.count > 0) {
+            uint32_t label = VEC_POP(labels);
+            is_case[label] = true;
+            add_member(recovery, &members, builder->piece_of_label[label]);
+        }
+    }
+    return members;
+}
+
+static uint32_t function_of(Recovery *recovery, uint32_t index)
+{
+    Callee *callee = &recovery->callees.items[index];
+    if (callee->function == 0) {
+        VEC_PUSH(recovery->builder->scratch, recovery->to_copy, index);
+        callee->function = recovery->to_copy.count;
+    }
+    return callee->function;
+}
+
+static void add_block(Recovery *recovery, FlowBlock block)
+{
+    Flow *flow = recovery->builder->flow;
+    block.function = flow->functions.count - 1;
+    VEC_PUSH(recovery->builder->arena, flow->blocks, block);
+    VEC_LAST(flow->functions).block_count++;
+    VEC_LAST(flow->functions).step_count += block.step_count;
+}
+
+static void append_aim(FlowBuilder *builder, FlowBlock *block, const Piece *piece)
+{
+    Instr *steps = ARENA_ARRAY(builder->arena, Instr, block->step_count + 1);
+    memcpy(steps, block->steps, block->step_count * sizeof *steps);
+    steps[block->step_count++] = (Instr){.op = STEP_AIM,
+                                         .a = piece->reg,
+                                         .type = builder->may_hold_api >> piece->reg & 1,
+                                         .line = piece->line};
+    block->steps = steps;
+}
+
+/* `dispatch` is the root's dispatch block, and NO_INDEX in a native function. */
+static void copy_piece(Recovery *recovery, const Piece *piece, uint32_t dispatch)
+{
+    const uint32_t *block_of = recovery->block_of_piece;
+    FlowBlock block = {.steps = piece->steps, .step_count = piece->step_count, .line = piece->line};
+    if (is_native_call(recovery, piece)) {
+        const Instr *link = &piece->steps[--block.step_count];
+        if (piece->exit == PIECE_POINTER_CALL)
+            append_aim(recovery->builder, &block, piece);
+        block.exit = EXIT_CALL;
+        block.target = function_of(recovery, callee_of(recovery, piece));
+        block.next = block_of[piece->next];
+        if (dispatch != NO_INDEX) {
+            /* Only the root can look at P30 afterwards. */
+            FlowBlock relink = {.steps = link, .step_count = 1, .next = block.next, .line = piece->line};
+            block.next = recovery->builder->flow->blocks.count + 1;
+            add_block(recovery, block);
+            block = relink;
+        }
+    } else if (dispatches(recovery, piece)) {
+        block.exit = dispatch == NO_INDEX ? EXIT_RETURN : EXIT_GOTO;
+        block.next = dispatch;
+        if (dispatch != NO_INDEX)
+            append_aim(recovery->builder, &block, piece);
+    } else if (piece->exit == PIECE_END) {
+        block.exit = EXIT_END;
+    } else if (piece->exit == PIECE_BRANCH) {
+        block.exit = EXIT_BRANCH;
+        block.reg = piece->reg;
+        block.target = block_of[piece->target];
+        block.next = block_of[piece->next];
+    } else {
+        block.next = block_of[piece->exit == PIECE_CALL ? piece->target : piece->next];
+    }
+    add_block(recovery, block);
+}
+
+static int by_value(const void *a, const void *b)
+{
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}
+
+static void start_function(Recovery *recovery, uint32_t label)
+{
+    Flow *flow = recovery->builder->flow;
+    VEC_PUSH(recovery->builder->arena, flow->functions,
+             (FlowFunction){.first_block = flow->blocks.count, .label = label});
+}
+
+static void copy_members(Recovery *recovery, IndexVec members, bool is_root)
+{
+    Flow *flow = recovery->builder->flow;
+    qsort(members.items + 1, members.count - 1, sizeof *members.items, by_value);
+    uint32_t next_block = flow->blocks.count;
+    VEC_EACH (const uint32_t, piece, members) {
+        recovery->block_of_piece[*piece] = next_block;
+        next_block += is_root && is_native_call(recovery, &recovery->pieces[*piece]) ? 2 : 1;
+    }
+    VEC_EACH (const uint32_t, piece, members)
+        copy_piece(recovery, &recovery->pieces[*piece], is_root ? next_block : NO_INDEX);
+}
+
+/* With no case to go to, the STEP_AIM before a dispatch always traps. */
+static void add_dispatch(Recovery *recovery)
+{
+    bool has_cases = VEC_LAST(recovery->builder->flow->functions).cases.count > 0;
+    add_block(recovery, (FlowBlock){.exit = has_cases ? EXIT_DISPATCH : EXIT_END});
+}
+
+static void copy_root(Recovery *recovery)
+{
+    FlowBuilder *builder = recovery->builder;
+    Flow *flow = builder->flow;
+    bool *is_case = ARENA_ARRAY(builder->scratch, bool, flow->module->labels.count);
+    start_function(recovery, NO_INDEX);
+    copy_members(recovery, walk_root(recovery, is_case), true);
+    for (uint32_t label = 0; label < flow->module->labels.count; label++)
+        if (is_case[label])
+            VEC_PUSH(builder->arena, flow->functions.items[ROOT_FUNCTION].cases,
+                     (DispatchCase){label, recovery->block_of_piece[builder->piece_of_label[label]]});
+    add_dispatch(recovery);
+}
+
+/* The blocks are the dispatch, a call for each escaping label, and the return. */
+static void make_any_callee(Recovery *recovery)
+{
+    FlowBuilder *builder = recovery->builder;
+    Flow *flow = builder->flow;
+    uint32_t first_call = flow->blocks.count + 1, count = builder->escaping.count;
+    for (uint32_t i = 0; i < count; i++)
+        VEC_PUSH(builder->arena, VEC_LAST(flow->functions).cases,
+                 (DispatchCase){builder->escaping.items[i], first_call + i});
+    add_dispatch(recovery);
+    VEC_EACH (const uint32_t, label, builder->escaping) {
+        uint32_t callee = function_of(recovery, recovery->callee_of_label[*label]);
+        add_block(recovery, (FlowBlock){.exit = EXIT_CALL, .target = callee, .next = first_call + count});
+    }
+    add_block(recovery, (FlowBlock){.exit = EXIT_RETURN});
+}
+
+void flow_make_functions(FlowBuilder *builder, bool recover)
+{
+    uint32_t count = builder->pieces.count;
+    Recovery recovery = {
+        .builder = builder,
+        .pieces = builder->pieces.items,
+        .callee_of_label = ARENA_ARRAY(builder->scratch, uint32_t, builder->flow->module->labels.count),
+        .visit = ARENA_ARRAY(builder->scratch, uint32_t, count),
+        .state = ARENA_ARRAY(builder->scratch, PathState, count),
+        .block_of_piece = ARENA_ARRAY(builder->scratch, uint32_t, count),
+        .budget = COPY_ALLOWANCE,
+    };
+    list_callees(&recovery);
+    if (recover)
+        find_native_callees(&recovery);
+
+    VEC_RESERVE(builder->arena, builder->flow->blocks, count);
+    copy_root(&recovery);
+    for (uint32_t i = 0; i < recovery.to_copy.count; i++) {
+        const Callee *callee = &recovery.callees.items[recovery.to_copy.items[i]];
+        start_function(&recovery, callee->label);
+        if (callee->label == NO_INDEX)
+            make_any_callee(&recovery);
+        else
+            copy_members(&recovery, callee->members, false);
+    }
+}
