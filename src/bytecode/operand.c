@@ -1,0 +1,113 @@
+/* operand.c - where each kind of operand is kept, and which values it may have. */
+#include "bytecode/operand.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+typedef enum { NOWHERE, IN_A, IN_B, IN_D, IN_BIT, IN_BIT2, IN_TYPE, IN_IMM, IN_AUX } Field;
+
+typedef struct {
+    Field field;
+    const char *name;
+    int64_t min, max;
+} OperandInfo;
+
+#define REGISTER(field, name)                                                                                \
+    {                                                                                                        \
+        field, name, 0, REGISTER_COUNT - 1                                                                   \
+    }
+
+// clang-format off
+static const OperandInfo operand_table[] = {
+    [OPD_R_A]            = REGISTER(IN_A, "integer register"),
+    [OPD_R_B]            = REGISTER(IN_B, "integer register"),
+    [OPD_R_D]            = REGISTER(IN_D, "integer register"),
+    [OPD_P_A]            = REGISTER(IN_A, "pointer register"),
+    [OPD_P_D_READ]       = REGISTER(IN_D, "pointer register"),
+    [OPD_P_D]            = REGISTER(IN_D, "pointer register"),
+    [OPD_F_A]            = REGISTER(IN_A, "float register"),
+    [OPD_F_B]            = REGISTER(IN_B, "float register"),
+    [OPD_F_D]            = REGISTER(IN_D, "float register"),
+    [OPD_BIT]            = {IN_BIT,  "width",                   0,         FULL_WIDTH},
+    [OPD_BIT2]           = {IN_BIT2, "width",                   0,         FULL_WIDTH},
+    [OPD_FLOAT_BIT]      = {IN_BIT,  "float width",             0,         FULL_FLOAT_WIDTH},
+    [OPD_FLOAT_BIT2]     = {IN_BIT2, "float width",             0,         FULL_FLOAT_WIDTH},
+    [OPD_TYPE]           = {IN_TYPE, "element type",            T_SINT8,   TYPE_COUNT - 1},
+    [OPD_LABEL_KIND]     = {IN_TYPE, "label kind",              0,         LABEL_RETURN},
+    [OPD_LABEL]          = {IN_IMM,  "label number",            0,         UINT32_MAX},
+    [OPD_CONSTANT]       = {IN_IMM,  "constant",                INT32_MIN, INT32_MAX},
+    [OPD_DEBUG_REG]      = {IN_AUX,  "debug register",          0,         UINT32_MAX},
+    [OPD_SAVED_R]        = {IN_A,    "count of saved integers", 0,         MAX_SAVED_REGISTERS},
+    [OPD_SAVED_P]        = {IN_B,    "count of saved pointers", 0,         MAX_SAVED_REGISTERS},
+    [OPD_SAVED_F]        = {IN_D,    "count of saved floats",   0,         MAX_SAVED_REGISTERS},
+    [OPD_ZERO]           = {NOWHERE, "reserved operand",        0,         0},
+    [OPD_FLOAT_CONSTANT] = {IN_TYPE, "constant mode",           0,         FLOAT_BINARY64},
+    [OPD_DATA]           = {IN_AUX,  "data block",              0,         UINT32_MAX},
+    [OPD_REMARK]         = {IN_IMM,  "remark id",               0,         UINT32_MAX},
+};
+// clang-format on
+
+int64_t operand_get(const Instr *instr, unsigned operand)
+{
+    switch (operand_table[operand & OPD_KIND_MASK].field) {
+    case IN_A: return instr->a;
+    case IN_B: return instr->b;
+    case IN_D: return instr->d;
+    case IN_BIT: return instr->bit;
+    case IN_BIT2: return instr->bit2;
+    case IN_TYPE: return instr->type;
+    case IN_IMM: return instr->imm;
+    case IN_AUX: return instr->aux;
+    default: return 0;
+    }
+}
+
+void operand_set(Instr *instr, unsigned operand, int64_t value)
+{
+    switch (operand_table[operand & OPD_KIND_MASK].field) {
+    case IN_A: instr->a = (uint8_t)value; break;
+    case IN_B: instr->b = (uint8_t)value; break;
+    case IN_D: instr->d = (uint8_t)value; break;
+    case IN_BIT: instr->bit = (uint16_t)value; break;
+    case IN_BIT2: instr->bit2 = (uint16_t)value; break;
+    case IN_TYPE: instr->type = (uint8_t)value; break;
+    case IN_IMM: instr->imm = value; break;
+    case IN_AUX: instr->aux = (uint32_t)value; break;
+    default: break;
+    }
+}
+
+bool operand_check(const Instr *instr, unsigned operand, int64_t value, Problem *problem)
+{
+    unsigned kind = operand & OPD_KIND_MASK;
+    const OperandInfo *info = &operand_table[kind];
+    const char *name = op_table[instr->op].name;
+    bool is_float_width = kind == OPD_FLOAT_BIT || kind == OPD_FLOAT_BIT2;
+
+    if (is_float_width && value != 0 && value != 32 && value != FULL_FLOAT_WIDTH)
+        return problem_at(problem, instr->origin, "the %s of %s is %" PRId64 ", not 0, 32 or 64", info->name,
+                          name, value);
+    if (info->min == info->max && value != info->min)
+        return problem_at(problem, instr->origin, "the %s of %s is %" PRId64 ", not %" PRId64, info->name,
+                          name, value, info->min);
+    if (value < info->min || value > info->max)
+        return problem_at(problem, instr->origin, "the %s of %s is %" PRId64 ", not %" PRId64 " to %" PRId64,
+                          info->name, name, value, info->min, info->max);
+    if ((operand & OPD_NOT_SCRATCH) != 0 && value == REG_SCRATCH)
+        return problem_at(problem, instr->origin, "%s cannot have %s 3F as its %s", name, info->name,
+                          info->field == IN_D ? "destination" : "source");
+    if ((operand & OPD_ONLY_SCRATCH) != 0 && value != REG_SCRATCH)
+        return problem_at(problem, instr->origin, "the second operand of %s must be R3F", name);
+    return true;
+}
+
+bool problem_at(Problem *problem, uint32_t origin, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    vsnprintf(problem->cause, sizeof problem->cause, format, values);
+    va_end(values);
+    problem->origin = origin;
+    return false;
+}
