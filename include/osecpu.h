@@ -108,7 +108,66 @@ void ose_program_free(OseProgram *program);
 /* Instances */
 
 typedef struct {
+    const uint32_t *pixels; /* 0xRRGGBB, row after row; valid until the instance is freed */
+    uint32_t width;
+    uint32_t height;
+} OsePicture;
+
+/* The size of the window that a program gets by drawing without opening one. */
+enum { OSE_DEFAULT_WIDTH = 640, OSE_DEFAULT_HEIGHT = 480 };
+
+/* A key is one of these or an ASCII code (Enter is 10), with modifier bits. */
+enum {
+    OSE_KEY_PAGE_UP = 0x1020,
+    OSE_KEY_PAGE_DOWN,
+    OSE_KEY_END,
+    OSE_KEY_HOME,
+    OSE_KEY_LEFT,
+    OSE_KEY_UP,
+    OSE_KEY_RIGHT,
+    OSE_KEY_DOWN,
+    OSE_KEY_INSERT,
+    OSE_KEY_DELETE,
+
+    OSE_KEY_LEFT_SHIFT = 1 << 16,
+    OSE_KEY_LEFT_CTRL = 1 << 17,
+    OSE_KEY_LEFT_ALT = 1 << 18,
+    OSE_KEY_NUM_LOCK = 1 << 22,
+    OSE_KEY_CAPS_LOCK = 1 << 23,
+    OSE_KEY_RIGHT_SHIFT = 1 << 24,
+    OSE_KEY_RIGHT_CTRL = 1 << 25,
+    OSE_KEY_RIGHT_ALT = 1 << 26
+};
+
+/* The world as the guest sees it. Any callback may be NULL: output is then dropped, input is empty, sleeps
+ * take no time, no key comes, drawing is not shown and no file exists.
+ *
+ * A callback that returns false ends the run, with status 0. One that returns text gives NULL for success,
+ * or else the cause, which the guest's api-error reports. */
+typedef struct {
     void *context;
+
+    /* Output is gathered, and handed over before any other callback that may wait. It is handed over at
+     * once if `unbuffered` is set, and from the moment that open_window is called. */
+    bool (*write_output)(void *context, OseBytes bytes);
+    bool unbuffered;
+    /* Waits for some input and returns how many bytes it stored, or 0 at the end. */
+    size_t (*read_input)(void *context, uint8_t *buffer, size_t capacity);
+
+    /* With `until_key`, repeats the wait until a key is in the queue. */
+    bool (*sleep)(void *context, uint32_t milliseconds, bool until_key);
+    /* The oldest key in the queue, with all its modifier bits, or -1. */
+    int32_t (*next_key)(void *context, bool consume);
+
+    /* The guest goes on drawing in `picture`, and `present` says when it is complete. */
+    const char *(*open_window)(void *context, OsePicture picture);
+    void (*present)(void *context);
+    /* The run has ended. With `linger`, the program wants its picture to stay until the user closes it. */
+    void (*close_window)(void *context, bool linger);
+
+    /* Files go by number, from 1. The contents need stay valid only until the next callback. */
+    const char *(*read_file)(void *context, int32_t number, size_t size_limit, OseBytes *contents);
+    const char *(*write_file)(void *context, int32_t number, OseBytes contents);
 } OseHost;
 
 typedef struct {
