@@ -9,11 +9,13 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define NOINLINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #else
 #define PRINTF_LIKE(format_at)
 #define LIKELY(condition) (condition)
 #define UNLIKELY(condition) (condition)
 #define NOINLINE
+#define ALWAYS_INLINE inline
 #endif
 
 /* The position of the lowest set bit; bits must not be 0. */
@@ -25,6 +27,19 @@ static inline unsigned lowest_bit(uint64_t bits)
     unsigned position = 0;
     while ((bits >> position & 1) == 0)
         position++;
+    return position;
+#endif
+}
+
+/* The position of the highest set bit; bits must not be 0. */
+static inline unsigned highest_bit(uint64_t bits)
+{
+#ifdef __GNUC__
+    return 63 - (unsigned)__builtin_clzll(bits);
+#else
+    unsigned position = 63;
+    while ((bits >> position & 1) == 0)
+        position--;
     return position;
 #endif
 }

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void *resize_with_libc(void *context, void *block, size_t old_size, size_t new_size)
 {
@@ -15,4 +16,12 @@ static void *resize_with_libc(void *context, void *block, size_t old_size, size_
 OseAllocator allocator_or_default(const OseAllocator *allocator)
 {
     return allocator != NULL ? *allocator : (OseAllocator){resize_with_libc, NULL};
+}
+
+void *memory_allocate_zeroed(const OseAllocator *allocator, size_t size)
+{
+    if (allocator->resize == resize_with_libc)
+        return calloc(1, size);
+    void *block = memory_allocate(allocator, size);
+    return block == NULL ? NULL : memset(block, 0, size);
 }

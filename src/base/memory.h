@@ -21,6 +21,9 @@ static inline void *memory_allocate(const OseAllocator *allocator, size_t size)
     return memory_resize(allocator, NULL, 0, size);
 }
 
+/* With the C library's allocator, a large block's pages stay untouched. */
+void *memory_allocate_zeroed(const OseAllocator *allocator, size_t size);
+
 static inline void memory_free(const OseAllocator *allocator, void *block, size_t size)
 {
     if (block != NULL)

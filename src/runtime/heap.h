@@ -3,7 +3,14 @@
  * A descriptor has a *written run* [first, first + ready). Inside it an element is in bounds, alive and
  * written, so one unsigned compare makes every check. Elements written elsewhere have a bit in a bitmap,
  * which exists only once it is needed. The run starts at the first store, grows at either end and absorbs
- * written neighbours. Compiled code reads these fields and repeats the short cases of heap_mark_written. */
+ * written neighbours.
+ *
+ * An engine may itself make these stores to an element in bounds, and leaves the rest to array_mark_written:
+ *   - at first + ready, below append_limit: ready++, or as much further as a fill loop will store;
+ *   - with no bitmap, at first - 1: first--, ready++;
+ *   - with no bitmap and an empty run, anywhere: the run starts there;
+ *   - with a bitmap, neither in nor next to the run: set the bit and, if the element is above `first`,
+ *     lower append_limit to one less than its index. */
 #ifndef OSE_RUNTIME_HEAP_H
 #define OSE_RUNTIME_HEAP_H
 
@@ -32,6 +39,11 @@ typedef struct {
     int64_t index;
 } Pointer;
 
+static inline int64_t index_moved(int64_t index, int64_t distance)
+{
+    return (int64_t)((uint64_t)index + (uint64_t)distance);
+}
+
 typedef enum { ARRAY_NONE, ARRAY_STATIC, ARRAY_STACK, ARRAY_HEAP, ARRAY_READ_ONLY } ArrayKind;
 
 typedef struct {
@@ -41,23 +53,42 @@ typedef struct {
     uint64_t ready;
     uint64_t *written; /* NULL, or a bit for each element; bits inside the run mean nothing */
     uint32_t length;
-    /* A store at first + ready may simply increment `ready` if its index is below this: it is `length`, or
-     * less than the next element after the run that has its bit set. */
+    /* A store at first + ready may simply increment `ready` if its index is below this: it is `length` with
+     * no bitmap, and otherwise less than any element after the run that has its bit set. */
     uint32_t append_limit;
-    uint32_t next_free;
+    uint32_t next; /* the offset of the next free slot on its list, or of the stack array below it; or 0 */
     uint8_t type;
     uint8_t kind;
+    uint8_t size_class;
+    bool was_unwritten; /* its run has been given up once, and may be again */
 } Array;
 
 /* The table starts with stand-ins, of length 0, that say why a handle did not resolve: slot n for a pointer
  * whose tag n is not the type asked for, then one for a freed array. The module's data blocks follow. */
 enum { SLOT_DEAD = TAG_COUNT, SLOT_FIRST_BLOCK };
 
+/* Small blocks come in classes, by size. Class 0 stands for a large block, which is never kept once free. */
+enum { SIZE_CLASS_BYTES = 16, SIZE_CLASSES = 33 };
+
+typedef struct {
+    uint32_t first; /* a slot's offset, or 0 */
+    uint32_t count;
+} FreeList;
+
 typedef struct {
     Array *arrays; /* moves when it grows */
     uint32_t count;
     uint32_t capacity;
+    uint32_t stack_top; /* the offset of the last stack array made since the last explicit ENTER, or 0 */
+    uint64_t room;      /* max_memory, less what the live arrays count for */
+    uint64_t max_memory;
+    FreeList free[SIZE_CLASSES]; /* those of class 0 have no cells; the others keep theirs */
 } Heap;
+
+static inline Array *heap_slot(const Heap *heap, uint32_t offset)
+{
+    return (Array *)((char *)heap->arrays + offset);
+}
 
 static inline Handle handle_of_block(const Module *module, uint32_t block)
 {
@@ -76,7 +107,7 @@ static inline Handle handle_of_label(const Module *module, uint32_t label)
  * empty. The result holds until an array is next made or freed. */
 static inline Array *heap_resolve(const Heap *heap, Handle handle, unsigned type)
 {
-    Array *array = (Array *)((char *)heap->arrays + (uint32_t)handle);
+    Array *array = heap_slot(heap, (uint32_t)handle);
     if (LIKELY(array->handle == handle && array->type == type))
         return array;
     return &heap->arrays[handle_tag(handle) == type ? SLOT_DEAD : handle_tag(handle)];
@@ -86,5 +117,35 @@ static inline bool array_run_has(const Array *array, int64_t index)
 {
     return (uint64_t)index - array->first < array->ready;
 }
+
+/* An array's block of memory holds its cells and then room for its bitmap, so no store can fail. */
+static inline size_t cells_size(unsigned type, uint32_t length)
+{
+    return (((size_t)length << type_table[type].cell_shift) + 7) & ~(size_t)7;
+}
+
+static inline size_t bitmap_size(uint32_t length)
+{
+    return ((size_t)length + 63) / 64 * sizeof(uint64_t);
+}
+
+/* Whether an element outside the run is in bounds and written. */
+static inline bool array_bitmap_has(const Array *array, int64_t index)
+{
+    return array->written != NULL && (uint64_t)index < array->length &&
+           (array->written[index >> 6] & BIT(index & 63)) != 0;
+}
+
+/* The commonest store outside the run. Returns whether it applied; the index may be anything. */
+static inline bool array_append(Array *array, int64_t index)
+{
+    bool appends = (uint64_t)index == array->first + array->ready && (uint64_t)index < array->append_limit;
+    array->ready += appends;
+    return appends;
+}
+
+/* The element must be in bounds. Any series of these takes time linear in its length and the array's. */
+void array_mark_written(Array *array, uint32_t index);
+void array_mark_unwritten(Array *array, uint32_t index);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "bytecode/flow.h"
 #include "runtime/devices.h"
+#include "runtime/frames.h"
 #include "runtime/heap.h"
 #include "runtime/trap.h"
 
@@ -26,13 +27,20 @@ struct Machine {
     OseAllocator allocator;
     int32_t exit_status;
     Trap trap; /* its kind is OSE_TRAP_NONE until there is one */
+    FrameStack frames;
     Devices devices;
 };
+
+enum { DEFAULT_MAX_FRAMES = 1 << 18, UNCHECKED_LEVEL = 5 };
 
 /* Sets the start state; `compile` has its defaults filled in. False means no memory, and nothing to free. */
 bool machine_init(Machine *machine, const Flow *flow, const OseCompileOptions *compile,
                   const OseInstanceOptions *options);
 void machine_free(Machine *machine);
+
+/* The heap's share of those two. */
+bool heap_init(Machine *machine, uint64_t max_memory);
+void heap_free(Machine *machine);
 
 /* Runs any one step on the machine's own registers, with every check; ENTER and LEAVE use explicit frames.
  * This is the definition of each step. An engine hands it whatever it has no faster way to do. */
@@ -42,6 +50,10 @@ bool machine_step(Machine *machine, const Instr *step);
  * needs them only outside the run, or where the array may be read-only. A store marks the element written. */
 bool machine_check_load(Machine *machine, Array *array, int64_t index, unsigned type);
 bool machine_check_store(Machine *machine, Array *array, int64_t index, unsigned type);
+/* Those of a store that un-writes the element. */
+bool machine_forget(Machine *machine, Array *array, int64_t index, unsigned type);
+/* Those of a load that takes an uninitialised element too. */
+bool machine_check_element(Machine *machine, const Array *array, int64_t index, unsigned type);
 
 /* MALLOC and TALLOC, which give 0 after a trap; MFREE; and TFREE, whose pointer is NULL when it names none.
  */

@@ -42,6 +42,9 @@ typedef struct {
 bool machine_trap(Machine *machine, OseTrapKind kind, const char *format, ...) PRINTF_LIKE(3);
 bool machine_fault(Machine *machine, Fault fault, const Instr *step, int64_t x, int64_t y);
 
+/* What a pointer with this tag points to, in a report's words. */
+const char *tag_name(unsigned tag);
+
 /* Adds one call to the report, innermost first. */
 void trap_add_call(Trap *trap, uint32_t label, uint32_t line);
 

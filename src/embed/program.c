@@ -1,0 +1,57 @@
+/* program.c - compiles a module for the engine that the host asks for. */
+#include "embed/program.h"
+
+enum { DEFAULT_LEVEL = 2 };
+
+typedef struct {
+    const Module *module;
+    const OseCompileOptions *options;
+    OseProgram *program;
+} Compilation;
+
+OseCompileOptions compile_options_complete(Task *task, const Module *module, const OseCompileOptions *options)
+{
+    OseCompileOptions complete = options != NULL ? *options : (OseCompileOptions){0};
+    if (complete.level == 0)
+        complete.level = DEFAULT_LEVEL;
+    if (complete.max_frames == 0)
+        complete.max_frames = DEFAULT_MAX_FRAMES;
+    if (complete.level != DEFAULT_LEVEL && complete.level != UNCHECKED_LEVEL)
+        task_refuse(task, "%s: error: the safety level must be %d or %d, not %d", module->name, DEFAULT_LEVEL,
+                    UNCHECKED_LEVEL, complete.level);
+    return complete;
+}
+
+static void compile(Task *task, void *argument)
+{
+    const Compilation *compilation = argument;
+    OseProgram *program = compilation->program;
+    program->arena = arena_for(task);
+    program->options = compile_options_complete(task, compilation->module, compilation->options);
+    program->flow = flow_build(task, &program->arena, compilation->module, program->options.passes_off);
+    program->interpreted = interp_decode(task, &program->arena, program->flow, program->options.passes_off);
+}
+
+OseStatus ose_program_compile(const OseModule *module, const OseCompileOptions *options, OseProgram **program,
+                              OseError *error)
+{
+    const OseAllocator *allocator = &module->arena->allocator;
+    Compilation compilation = {module, options, memory_allocate_zeroed(allocator, sizeof(OseProgram))};
+    if (compilation.program == NULL)
+        return error_out_of_memory(error);
+    OseStatus status = task_run(allocator, error, compile, &compilation);
+    if (status == OSE_OK)
+        *program = compilation.program;
+    else
+        ose_program_free(compilation.program);
+    return status;
+}
+
+void ose_program_free(OseProgram *program)
+{
+    if (program == NULL)
+        return;
+    OseAllocator allocator = program->arena.allocator;
+    arena_free(&program->arena);
+    memory_free(&allocator, program, sizeof *program);
+}

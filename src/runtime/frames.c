@@ -1,0 +1,146 @@
+/* frames.c - explicit frames. Each is the saved registers, packed, and then a header. */
+#include "bytecode/arithmetic.h"
+#include "runtime/machine.h"
+
+enum { FIRST_STACK_SIZE = 4096 };
+
+typedef struct {
+    Instr enter;
+    Pointer return_to;
+    uint32_t stack_top; /* the heap's, below this frame */
+} FrameHeader;
+
+static size_t frame_size(const Instr *step)
+{
+    return step->a * (sizeof(int32_t) + 1) + step->b * sizeof(Pointer) + step->d * (sizeof(double) + 1) +
+           sizeof(FrameHeader);
+}
+
+static FrameHeader header_below(const FrameStack *stack, size_t top)
+{
+    FrameHeader header;
+    memcpy(&header, stack->bytes + top - sizeof header, sizeof header);
+    return header;
+}
+
+bool frame_stack_reserve(Machine *machine, FrameStack *stack, size_t more)
+{
+    if (more <= stack->capacity - stack->size)
+        return true;
+    size_t capacity = stack->capacity * 2 + more + FIRST_STACK_SIZE;
+    char *bytes = capacity < stack->capacity
+                      ? NULL
+                      : memory_resize(&machine->allocator, stack->bytes, stack->capacity, capacity);
+    if (bytes == NULL)
+        return machine_trap(machine, OSE_TRAP_STACK_OVERFLOW, "the host has no memory for another frame");
+    stack->bytes = bytes;
+    stack->capacity = capacity;
+    return true;
+}
+
+static void exchange_registers(Machine *machine, const Instr *step, char *frame, bool saving)
+{
+    const struct {
+        void *registers;
+        size_t size;
+    } parts[] = {{machine->p, step->b * sizeof(Pointer)},
+                 {machine->f, step->d * sizeof(double)},
+                 {machine->r, step->a * sizeof(int32_t)},
+                 {machine->r_width, step->a},
+                 {machine->f_width, step->d}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        memcpy(saving ? frame : parts[i].registers, saving ? parts[i].registers : frame, parts[i].size);
+        frame += parts[i].size;
+    }
+}
+
+bool frames_enter(Machine *machine, const Instr *step)
+{
+    FrameStack *stack = &machine->frames;
+    if (machine->frame_room == 0)
+        return machine_fault(machine, FAULT_TOO_DEEP, step, 0, 0);
+    if (!frame_stack_reserve(machine, stack, frame_size(step)))
+        return false;
+
+    FrameHeader header = {*step, machine->p[REG_RETURN], machine->heap.stack_top};
+    exchange_registers(machine, step, stack->bytes + stack->size, true);
+    stack->size += frame_size(step);
+    memcpy(stack->bytes + stack->size - sizeof header, &header, sizeof header);
+    machine->heap.stack_top = 0;
+    machine->frame_room--;
+    return true;
+}
+
+void frames_narrow(Machine *machine, const Instr *step, uint64_t integers, uint64_t floats)
+{
+    EACH_BIT (n, step->bit < FULL_WIDTH ? integers : 0) {
+        if (machine->r_width[n] > step->bit) {
+            machine->r[n] = 0;
+            machine->r_width[n] = 0;
+        }
+    }
+    EACH_BIT (n, step->bit2 < FULL_FLOAT_WIDTH ? floats : 0) {
+        if (machine->f_width[n] > step->bit2) {
+            machine->f[n] = float_at_width(machine->f[n], step->bit2);
+            machine->f_width[n] = (uint8_t)step->bit2;
+        }
+    }
+}
+
+bool frames_leave(Machine *machine, const Instr *step)
+{
+    FrameStack *stack = &machine->frames;
+    if (machine->heap.stack_top != 0)
+        return machine_trap(machine, OSE_TRAP_STACK_MISMATCH, "LEAVE finds a stack array that was not freed");
+    if (stack->size == 0)
+        return machine_trap(machine, OSE_TRAP_STACK_MISMATCH, "LEAVE finds no frame");
+    FrameHeader header = header_below(stack, stack->size);
+    const Instr *enter = &header.enter;
+    if (enter->a != step->a || enter->b != step->b || enter->d != step->d || enter->bit != step->bit ||
+        enter->bit2 != step->bit2)
+        return machine_trap(machine, OSE_TRAP_STACK_MISMATCH,
+                            "LEAVE(%d, %d, %d, %d, %d) does not match ENTER(%d, %d, %d, %d, %d)", step->a,
+                            step->bit, step->b, step->d, step->bit2, enter->a, enter->bit, enter->b, enter->d,
+                            enter->bit2);
+
+    stack->size -= frame_size(step);
+    exchange_registers(machine, step, stack->bytes + stack->size, false);
+    frames_narrow(machine, step, BIT(step->a) - 1, BIT(step->d) - 1);
+    machine->p[REG_RETURN] = header.return_to;
+    machine->heap.stack_top = header.stack_top;
+    machine->frame_room++;
+    return true;
+}
+
+/* The last function label above an ENTER. */
+static uint32_t function_of(const Module *module, const Instr *enter)
+{
+    uint32_t label = NO_INDEX;
+    VEC_EACH (const Instr, instr, module->code) {
+        if (instr->op == OP_LB && instr->type == LABEL_GLOBAL)
+            label = instr->aux;
+        else if (instr->op == OP_ENTER && instr->origin == enter->origin && instr->line == enter->line)
+            return label;
+    }
+    return NO_INDEX;
+}
+
+/* A return label comes straight after its call, so it has the call's line. */
+static uint32_t line_of_call(const Module *module, Handle return_to)
+{
+    return module->code.items[module->labels.items[return_to >> HANDLE_GENERATION_SHIFT].instr].line;
+}
+
+void frames_add_calls(Machine *machine)
+{
+    const Module *module = machine->flow->module;
+    for (size_t top = machine->frames.size; top > 0;) {
+        FrameHeader header = header_below(&machine->frames, top);
+        top -= frame_size(&header.enter);
+        if (handle_tag(header.return_to.handle) != TAG_CODE)
+            continue;
+        bool reported = machine->trap.call_count < REPORTED_CALLS;
+        trap_add_call(&machine->trap, reported ? function_of(module, &header.enter) : NO_INDEX,
+                      line_of_call(module, header.return_to.handle));
+    }
+}

@@ -1,0 +1,28 @@
+/* frames.h - explicit frames: ENTER and LEAVE in code that is not a native function. */
+#ifndef OSE_RUNTIME_FRAMES_H
+#define OSE_RUNTIME_FRAMES_H
+
+#include "bytecode/module.h"
+
+typedef struct Machine Machine;
+
+/* Bytes that grow through the host's allocator; all zeros is empty. */
+typedef struct {
+    char *bytes;
+    size_t size;
+    size_t capacity;
+} FrameStack;
+
+/* Makes room for `more` bytes past `size`, or traps as stack-overflow. */
+bool frame_stack_reserve(Machine *machine, FrameStack *stack, size_t more);
+
+bool frames_enter(Machine *machine, const Instr *step);
+bool frames_leave(Machine *machine, const Instr *step);
+
+/* Gives integer and float registers, just restored, the values that a frame of this shape would hold. */
+void frames_narrow(Machine *machine, const Instr *step, uint64_t integers, uint64_t floats);
+
+/* Adds a call to the machine's trap for each open frame. */
+void frames_add_calls(Machine *machine);
+
+#endif

@@ -1,0 +1,31 @@
+/* machine.c - a machine's start state. */
+#include "runtime/api.h"
+
+bool machine_init(Machine *machine, const Flow *flow, const OseCompileOptions *compile,
+                  const OseInstanceOptions *options)
+{
+    const Module *module = flow->module;
+    memset(machine, 0, sizeof *machine);
+    machine->flow = flow;
+    machine->allocator = module->arena->allocator;
+    machine->max_frames = compile->max_frames;
+    machine->frame_room = compile->max_frames;
+    machine->checked = compile->level != UNCHECKED_LEVEL;
+    if (!heap_init(machine, options->max_memory))
+        return false;
+
+    memset(machine->r_width, FULL_WIDTH, sizeof machine->r_width);
+    machine->p[REG_API].handle = handle_make(0, TAG_API, 0);
+    for (unsigned i = 0; i < PRELOADED_BLOCKS; i++)
+        if (module->preloaded[i] != NO_INDEX)
+            machine->p[1 + i].handle = handle_of_block(module, module->preloaded[i]);
+    api_init(machine, options);
+    return true;
+}
+
+void machine_free(Machine *machine)
+{
+    api_free(machine);
+    heap_free(machine);
+    memory_free(&machine->allocator, machine->frames.bytes, machine->frames.capacity);
+}

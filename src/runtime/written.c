@@ -1,0 +1,107 @@
+/* written.c - which elements of an array have been written: the run and the bitmap (see heap.h).
+ *
+ * A run absorbs each element once, however far it has to look. That stops being so when un-writing empties
+ * the run, so from then on one store absorbs only a bounded stretch. */
+#include "runtime/heap.h"
+
+enum { SCAN_REACH = 1024 }; /* in elements */
+
+#define ALL_SET UINT64_MAX
+#define ALL_CLEAR ((uint64_t)0)
+
+static void make_bitmap(Array *array)
+{
+    if (array->written != NULL)
+        return;
+    void *room = (char *)array->cells + cells_size(array->type, array->length);
+    array->written = memset(room, 0, bitmap_size(array->length));
+}
+
+/* The first position from `from` whose bit differs from those of `skipped`; at most `limit`. */
+static uint32_t skip_up(const uint64_t *bitmap, uint32_t from, uint32_t limit, uint64_t skipped)
+{
+    for (; from < limit; from = (from | 63) + 1) {
+        uint64_t others = (bitmap[from / 64] ^ skipped) >> from % 64;
+        if (others != 0) {
+            from += lowest_bit(others);
+            break;
+        }
+    }
+    return from < limit ? from : limit;
+}
+
+/* Where the stretch of set bits that ends just below `from` starts; at least `limit`. */
+static uint32_t skip_set_down(const uint64_t *bitmap, uint32_t from, uint32_t limit)
+{
+    for (; from > limit; from = (from - 1) & ~63U) {
+        uint64_t clear = ~bitmap[(from - 1) / 64] << (63 - (from - 1) % 64);
+        if (clear != 0) {
+            from -= 63 - highest_bit(clear);
+            break;
+        }
+    }
+    return from > limit ? from : limit;
+}
+
+static uint32_t within_reach(const Array *array, uint32_t from, uint32_t reach)
+{
+    return array->length - from > reach ? from + reach : array->length;
+}
+
+/* Makes the run [first, end) and whatever written neighbours that has. */
+static void set_run(Array *array, uint32_t first, uint32_t end)
+{
+    if (array->written != NULL) {
+        uint32_t reach = array->was_unwritten ? SCAN_REACH : array->length;
+        first = skip_set_down(array->written, first, first > reach ? first - reach : 0);
+        end = skip_up(array->written, end, within_reach(array, end, reach), ALL_SET);
+        uint32_t next_set = skip_up(array->written, end, within_reach(array, end, SCAN_REACH), ALL_CLEAR);
+        array->append_limit = next_set == array->length ? next_set : next_set - 1;
+        if (end - first == array->length)
+            array->written = NULL;
+    }
+    array->first = first;
+    array->ready = end - first;
+}
+
+void array_mark_written(Array *array, uint32_t index)
+{
+    uint32_t first = (uint32_t)array->first;
+    uint32_t end = first + (uint32_t)array->ready;
+    if (array_run_has(array, index) || array_append(array, index))
+        return;
+    if (first == end) {
+        set_run(array, index, index + 1);
+    } else if (index == end) {
+        set_run(array, first, end + 1);
+    } else if (index + 1 == first) {
+        set_run(array, index, end);
+    } else {
+        make_bitmap(array);
+        array->written[index / 64] |= BIT(index % 64);
+        if (index > first && index <= array->append_limit)
+            array->append_limit = index - 1;
+    }
+}
+
+static void move_run_to_bitmap(Array *array)
+{
+    make_bitmap(array);
+    uint64_t end = array->first + array->ready;
+    for (uint64_t from = array->first; from < end; from = (from | 63) + 1) {
+        uint64_t bits = end - from >= 64 ? ALL_SET : BIT(end - from) - 1;
+        array->written[from / 64] |= bits << from % 64;
+    }
+    array->first = 0;
+    array->ready = 0;
+    array->append_limit = 0;
+    array->was_unwritten = true;
+}
+
+void array_mark_unwritten(Array *array, uint32_t index)
+{
+    if (array_run_has(array, index))
+        move_run_to_bitmap(array);
+    if (array->written != NULL)
+        array->written[index / 64] &= ~BIT(index % 64);
+}
