@@ -1,0 +1,31 @@
+/* build.c - `osecpu build`: write a program file. */
+#include "cli/cli.h"
+#include "host/files.h"
+
+typedef struct {
+    const char *path;
+    int error;
+} Output;
+
+static void write_output(void *context, OseBytes bytes)
+{
+    Output *output = context;
+    output->error = file_write(output->path, bytes);
+}
+
+int command_build(const Options *options)
+{
+    OseModule *module = NULL;
+    int status = load_module(options, &module);
+    if (status != 0)
+        return status;
+
+    Output output = {.path = options->output};
+    OseError error;
+    if (ose_module_write(module, (OseSink){write_output, &output}, &error) != OSE_OK)
+        status = report_error(&error);
+    else
+        status = report_file(output.path, "write", output.error);
+    ose_module_free(module);
+    return status;
+}

@@ -1,0 +1,62 @@
+/* cli.h - what the subcommands of osecpu share. Functions that return int give an exit status, having
+ * reported any failure; 0 is success. */
+#ifndef OSE_CLI_CLI_H
+#define OSE_CLI_CLI_H
+
+#include "host/headless.h"
+#include "osecpu_tools.h"
+
+enum {
+    STATUS_USAGE = 64,
+    STATUS_REFUSED = 65,
+    STATUS_FILE = 66,
+    STATUS_TRAP = 70,
+    STATUS_NO_MEMORY = 71,
+    STATUS_OUTPUT = 74
+};
+
+/* Bits, so that an option can name the subcommands that take it. */
+typedef enum { COMMAND_RUN = 1, COMMAND_BUILD = 2, COMMAND_DIS = 4 } Command;
+
+typedef struct {
+    Command command;
+    bool wants_help;
+    bool wants_version;
+
+    const char *input;
+    bool input_is_aska; /* whatever its name */
+    const char *output; /* of build, or of --frame */
+    OseCompileOptions compile;
+    OseStage stage;
+
+    char *const *arguments;
+    int argument_count;
+    bool stats;
+    uint32_t seed;
+    uint64_t max_memory;
+    bool headless;
+    Schedule schedule; /* the options own its keys */
+} Options;
+
+/* options.c */
+int options_parse(int count, char **words, Options *options);
+void options_free(Options *options);
+void options_print_help(void);
+
+/* load.c */
+int load_module(const Options *options, OseModule **module);
+
+/* report.c */
+int report_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int report_error(const OseError *error);
+/* These two take an errno value, and say nothing about 0. */
+int report_file(const char *path, const char *action, int error);
+int report_output(int error);
+
+extern const char usage[];
+
+int command_run(const Options *options);
+int command_build(const Options *options);
+int command_dis(const Options *options);
+
+#endif

@@ -1,0 +1,30 @@
+/* dis.c - `osecpu dis`: list a program at one stage of compilation. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "cli/cli.h"
+
+static void print_listing(void *context, OseBytes bytes)
+{
+    int *output_error = context;
+    if (bytes.size > 0 && fwrite(bytes.data, 1, bytes.size, stdout) != bytes.size)
+        *output_error = errno;
+}
+
+int command_dis(const Options *options)
+{
+    OseModule *module = NULL;
+    int status = load_module(options, &module);
+    if (status != 0)
+        return status;
+
+    int output_error = 0;
+    OseSink sink = {print_listing, &output_error};
+    OseError error;
+    if (ose_module_list(module, options->stage, &options->compile, sink, &error) != OSE_OK)
+        status = report_error(&error);
+    else
+        status = report_output(output_error);
+    ose_module_free(module);
+    return status;
+}

@@ -1,0 +1,80 @@
+/* load.c - turn the file named on the command line into a module. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/cli.h"
+#include "host/files.h"
+
+enum { MAX_INPUT_MIB = 128, MAX_INPUT_SIZE = MAX_INPUT_MIB << 20 };
+
+/* Every program file starts with this byte, and no source text does. */
+enum { SIGNATURE_BYTE = 0x05 };
+
+typedef struct {
+    const char *output;
+    FileContents last;
+} Includes;
+
+static const char *read_include(void *context, const char *path, OseBytes *contents)
+{
+    Includes *includes = context;
+    struct stat file;
+    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
+        return "it is not a regular file";
+    if (includes->output != NULL && file_is_same(path, includes->output))
+        return "it is also the output file";
+    int error = file_read(path, MAX_INPUT_SIZE, &includes->last);
+    *contents = (OseBytes){includes->last.data, includes->last.size};
+    return error == 0 ? NULL : strerror(error);
+}
+
+static void warn(void *context, const char *message)
+{
+    (void)context;
+    fprintf(stderr, "%s\n", message);
+}
+
+static OseLanguage language_of(const Options *options, OseBytes input)
+{
+    bool is_program = input.size > 0 && input.data[0] == SIGNATURE_BYTE;
+    bool named_aska = options->input_is_aska || file_has_extension(options->input, ".ask");
+    return named_aska && !is_program ? OSE_ASKA : OSE_PROGRAM_FILE;
+}
+
+static int load_bytes(const Options *options, OseBytes input, OseModule **module)
+{
+    Includes includes = {.output = options->output};
+    OseLoadOptions load = {.name = options->input,
+                           .language = language_of(options, input),
+                           .context = &includes,
+                           .read_include = read_include,
+                           .warn = warn};
+    OseError error;
+    OseStatus status = ose_module_load(input, &load, module, &error);
+    free(includes.last.data);
+    if (status == OSE_OK)
+        return 0;
+    int exit_status = report_error(&error);
+    if (load.language == OSE_PROGRAM_FILE && input.size > 0 && input.data[0] != SIGNATURE_BYTE)
+        fputs("If it is ASKA source, name it NAME.ask or give --lang aska.\n", stderr);
+    return exit_status;
+}
+
+int load_module(const Options *options, OseModule **module)
+{
+    FileContents input = {0};
+    int error = file_read(options->input, MAX_INPUT_SIZE, &input);
+    int status = STATUS_REFUSED;
+    if (error == EFBIG)
+        fprintf(stderr, "%s: error: the file goes on past byte %d, the limit of %d MiB\n", options->input,
+                MAX_INPUT_SIZE, MAX_INPUT_MIB);
+    else if (error != 0)
+        status = report_file(options->input, "read", error);
+    else
+        status = load_bytes(options, (OseBytes){input.data, input.size}, module);
+    free(input.data);
+    return status;
+}

@@ -1,0 +1,37 @@
+/* main.c - the osecpu command. */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "cli/cli.h"
+
+static int perform(const Options *options)
+{
+    if (options->wants_help) {
+        options_print_help();
+        return 0;
+    }
+    if (options->wants_version) {
+        puts("osecpu " OSE_VERSION);
+        return 0;
+    }
+    switch (options->command) {
+    case COMMAND_BUILD: return command_build(options);
+    case COMMAND_DIS: return command_dis(options);
+    default: return command_run(options);
+    }
+}
+
+int main(int count, char **words)
+{
+    /* A closed pipe or a file size limit is then a failed write like any other. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    Options options;
+    int status = options_parse(count, words, &options);
+    if (status == 0)
+        status = perform(&options);
+    options_free(&options);
+    return status == 0 && fflush(stdout) != 0 ? report_output(errno) : status;
+}

@@ -1,0 +1,338 @@
+/* options.c - read the command line. One table gives the parser and the help. */
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "cli/cli.h"
+#include "host/files.h"
+#include "host/image.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MAX_TIME ((uint64_t)1 << 53)
+
+/* Values. Each setter returns NULL, or what is wrong. */
+
+/* Reads a decimal or 0x number from *text, and moves past it. */
+static bool take_number(const char **text, uint64_t max, uint64_t *number)
+{
+    const char *start = *text;
+    if (!isdigit((unsigned char)start[0]))
+        return false;
+    char *end = NULL;
+    errno = 0;
+    *number = strtoull(start, &end, tolower((unsigned char)start[1]) == 'x' ? 16 : 10);
+    *text = end;
+    return errno == 0 && *number <= max;
+}
+
+static bool read_number(const char *text, uint64_t max, uint64_t *number)
+{
+    return take_number(&text, max, number) && *text == '\0';
+}
+
+static bool read_word(const char *text, uint32_t *word)
+{
+    uint64_t number = 0;
+    bool valid = read_number(text, UINT32_MAX, &number);
+    *word = (uint32_t)number;
+    return valid;
+}
+
+static const char *set_engine(Options *options, const char *value)
+{
+    bool interprets = strcmp(value, "interp") == 0;
+    options->compile.engine = interprets ? OSE_ENGINE_INTERP : OSE_ENGINE_JIT;
+    return interprets || strcmp(value, "jit") == 0 ? NULL : "the engines are jit and interp";
+}
+
+static const char *set_level(Options *options, const char *value)
+{
+    if (strcmp(value, "2") != 0 && strcmp(value, "5") != 0)
+        return "this version has levels 2 (every check) and 5 (none)";
+    options->compile.level = value[0] - '0';
+    return NULL;
+}
+
+static const char *set_language(Options *options, const char *value)
+{
+    options->input_is_aska = true;
+    return strcmp(value, "aska") == 0 ? NULL : "this version has one language, aska";
+}
+
+static const char *set_stage(Options *options, const char *value)
+{
+    static const char *const names[] = {
+        [OSE_STAGE_BYTECODE] = "bytecode", [OSE_STAGE_IR] = "ir", [OSE_STAGE_NATIVE] = "native"};
+    for (size_t stage = 0; stage < COUNT_OF(names); stage++) {
+        if (strcmp(value, names[stage]) == 0) {
+            options->stage = (OseStage)stage;
+            return NULL;
+        }
+    }
+    return "the stages are bytecode, ir and native";
+}
+
+static const char *set_seed(Options *options, const char *value)
+{
+    return read_word(value, &options->seed) ? NULL : "expected a number from 0 to 4294967295";
+}
+
+static const char *set_max_frames(Options *options, const char *value)
+{
+    bool valid = read_word(value, &options->compile.max_frames) && options->compile.max_frames > 0;
+    return valid ? NULL : "expected a number from 1 to 4294967295";
+}
+
+static const char *set_passes_off(Options *options, const char *value)
+{
+    return read_word(value, &options->compile.passes_off) ? NULL : "expected a 32-bit mask, such as 0x3";
+}
+
+static const char *set_max_memory(Options *options, const char *value)
+{
+    static const char units[] = "KMG";
+    static const char expected[] = "expected a size above 0, such as 65536, 512K, 64M or 2G";
+    uint64_t size = 0;
+    if (!take_number(&value, UINT64_MAX, &size) || size == 0)
+        return expected;
+    unsigned shift = 0;
+    if (*value != '\0') {
+        const char *unit = strchr(units, toupper((unsigned char)*value));
+        if (unit == NULL || value[1] != '\0')
+            return expected;
+        shift = 10 * (unsigned)(unit - units + 1);
+    }
+    options->max_memory = size << shift;
+    return options->max_memory >> shift == size ? NULL : "the size does not fit in 64 bits";
+}
+
+static const char *set_output(Options *options, const char *value)
+{
+    options->output = value;
+    return value[0] == '\0' ? "the name is empty" : NULL;
+}
+
+static const char *set_frame(Options *options, const char *value)
+{
+    options->headless = true;
+    options->output = value;
+    return image_check_name(value);
+}
+
+static const char *set_stop_at(Options *options, const char *value)
+{
+    options->headless = true;
+    return read_number(value, MAX_TIME, &options->schedule.stop_at) ? NULL
+                                                                    : "expected a time in milliseconds";
+}
+
+/* Keys that have the same time keep their order. There must be room for one more. */
+static void schedule_key(Schedule *schedule, TimedKey key)
+{
+    size_t place = schedule->key_count++;
+    for (; place > 0 && schedule->keys[place - 1].time > key.time; place--)
+        schedule->keys[place] = schedule->keys[place - 1];
+    schedule->keys[place] = key;
+}
+
+static const char *set_keys(Options *options, const char *value)
+{
+    Schedule *schedule = &options->schedule;
+    size_t most_keys = schedule->key_count + strlen(value) / strlen("0:0") + 1;
+    TimedKey *keys = realloc(schedule->keys, most_keys * sizeof *keys);
+    if (keys == NULL)
+        return strerror(ENOMEM);
+    schedule->keys = keys;
+    options->headless = true;
+    while (*value != '\0') {
+        uint64_t time = 0;
+        uint64_t code = 0;
+        if (!take_number(&value, MAX_TIME, &time) || *value++ != ':' ||
+            !take_number(&value, INT32_MAX, &code) || (*value != '\0' && *value++ != ','))
+            return "expected times and key codes, such as 100:97,250:0x1024";
+        schedule_key(schedule, (TimedKey){time, (int32_t)code});
+    }
+    return NULL;
+}
+
+/* The table */
+
+typedef struct {
+    char letter;
+    unsigned commands;
+    const char *name;
+    const char *value; /* its name in the help; NULL for a flag */
+    const char *(*set)(Options *options, const char *value);
+    size_t flag; /* the offset of a flag's field */
+    const char *help;
+} Option;
+
+enum { COMPILING = COMMAND_RUN | COMMAND_DIS, ALL = COMMAND_RUN | COMMAND_BUILD | COMMAND_DIS };
+
+#define VALUE(value_name, setter) value_name, setter, 0
+#define FLAG(field) NULL, NULL, offsetof(Options, field)
+
+/* Options for the same subcommands are adjacent, and share a heading in the help. */
+static const Option table[] = {
+    {0, COMMAND_RUN, "seed", VALUE("N", set_seed), "seed the random numbers (default: the time)"},
+    {0, COMMAND_RUN, "max-memory", VALUE("SIZE", set_max_memory), "limit the program's memory (default: 1G)"},
+    {0, COMMAND_RUN, "stats", FLAG(stats), "report the time taken to compile"},
+    {0, COMMAND_RUN, "headless", FLAG(headless), "no window; time moves only in sleeps"},
+    {0, COMMAND_RUN, "frame", VALUE("OUT", set_frame), "headless: write the last picture, .png or .ppm"},
+    {0, COMMAND_RUN, "keys", VALUE("MS:CODE,...", set_keys), "headless: press these keys at these times"},
+    {0, COMMAND_RUN, "stop-at", VALUE("MS", set_stop_at), "headless: end with status 0 at this time"},
+    {0, COMPILING, "engine", VALUE("jit|interp", set_engine), "compile (default) or interpret"},
+    {0, COMPILING, "level", VALUE("2|5", set_level), "check everything (default), or trust the program"},
+    {0, COMPILING, "max-frames", VALUE("N", set_max_frames), "limit the depth of calls (default: 262144)"},
+    {0, COMPILING, "passes-off", VALUE("MASK", set_passes_off), "switch optimisations off, for testing"},
+    {'o', COMMAND_BUILD, "output", VALUE("OUT", set_output), "the program file to write"},
+    {0, COMMAND_DIS, "stage", VALUE("STAGE", set_stage), "list bytecode (default), ir or native code"},
+    {0, ALL, "lang", VALUE("aska", set_language), "the language of FILE, if its name does not tell"},
+    {'h', ALL, "help", FLAG(wants_help), "print this help"},
+    {0, ALL, "version", FLAG(wants_version), "print the version"},
+};
+
+static const struct {
+    const char *name;
+    Command command;
+} commands[] = {{"run", COMMAND_RUN}, {"build", COMMAND_BUILD}, {"dis", COMMAND_DIS}};
+
+static void print_heading(unsigned takers)
+{
+    const char *separator = "\nOptions of ";
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (takers & commands[i].command) {
+            printf("%s%s", separator, commands[i].name);
+            separator = ", ";
+        }
+    }
+    puts(":");
+}
+
+void options_print_help(void)
+{
+    enum { HELP_COLUMN = 24 };
+    printf("%s\nRun, build or list FILE, which is ASKA source (.ask) or an OSECPU program file.\n"
+           "A running program can read and write no file but its ARGs, so options go before FILE.\n",
+           usage);
+    for (const Option *option = table; option < table + COUNT_OF(table); option++) {
+        if (option == table || option->commands != option[-1].commands)
+            print_heading(option->commands);
+        int column = option->letter == 0 ? printf("  ") : printf("  -%c, ", option->letter);
+        column += printf("--%s %s", option->name, option->value == NULL ? "" : option->value);
+        printf("%*s%s\n", HELP_COLUMN - column, "", option->help);
+    }
+    puts("\nExit status: the program's own, or 64 wrong command line, 65 program refused,\n"
+         "66 file error, 70 trap, 71 out of memory, 74 output failed, 1 window closed.");
+}
+
+/* Parsing */
+
+/* What getopt_long returns for an option. */
+static int code_of(const Option *option)
+{
+    return option->letter != 0 ? option->letter : UCHAR_MAX + 1 + (int)(option - table);
+}
+
+static const Option *option_with_code(int code)
+{
+    for (const Option *option = table; option < table + COUNT_OF(table); option++)
+        if (code_of(option) == code)
+            return option;
+    return NULL;
+}
+
+static int report_bad_option(const char *word)
+{
+    const Option *option = option_with_code(optopt);
+    if (option != NULL)
+        return report_usage("--%s %s", option->name,
+                            option->value != NULL ? "needs a value" : "takes no value");
+    return optopt != 0 ? report_usage("unknown option '-%c'", optopt)
+                       : report_usage("unknown option '%s'", word);
+}
+
+static int apply(const Option *option, const char *command_name, Options *options)
+{
+    if (!(option->commands & options->command))
+        return report_usage("--%s is not an option of '%s'", option->name, command_name);
+    if (option->value == NULL) {
+        *(bool *)((char *)options + option->flag) = true;
+        return 0;
+    }
+    const char *problem = option->set(options, optarg);
+    return problem == NULL ? 0 : report_usage("--%s '%s': %s", option->name, optarg, problem);
+}
+
+static int read_options(int count, char **words, const char *command_name, Options *options)
+{
+    struct option names[COUNT_OF(table) + 1] = {0};
+    char letters[2 * COUNT_OF(table) + 2] = {0};
+    char *letter = letters;
+    if (options->command == COMMAND_RUN)
+        *letter++ = '+'; /* what follows FILE belongs to the program */
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        bool has_value = table[i].value != NULL;
+        names[i] = (struct option){table[i].name, has_value ? required_argument : no_argument, NULL,
+                                   code_of(&table[i])};
+        if (table[i].letter != 0) {
+            *letter++ = table[i].letter;
+            if (has_value)
+                *letter++ = ':';
+        }
+    }
+
+    opterr = 0;
+    int status = 0;
+    for (int code; status == 0 && (code = getopt_long(count, words, letters, names, NULL)) != -1;) {
+        const Option *option = option_with_code(code);
+        status = option == NULL ? report_bad_option(words[optind - 1]) : apply(option, command_name, options);
+    }
+    return status;
+}
+
+static int read_operands(int count, char **words, Options *options)
+{
+    if (count <= 0)
+        return report_usage("no FILE was given");
+    options->input = words[0];
+    options->arguments = words + 1;
+    options->argument_count = count - 1;
+    if (options->command != COMMAND_RUN && count > 1)
+        return report_usage("there can be only one FILE, but '%s' follows '%s'", words[1], words[0]);
+    if (options->command == COMMAND_BUILD && options->output == NULL)
+        return report_usage("'build' needs -o OUT.ose");
+    if (options->output != NULL && file_is_same(options->input, options->output))
+        return report_usage("the output '%s' would replace the input", options->output);
+    if (options->command == COMMAND_BUILD && file_has_extension(options->output, ".ask"))
+        return report_usage("the output '%s' is named like ASKA source", options->output);
+    return 0;
+}
+
+int options_parse(int count, char **words, Options *options)
+{
+    *options = (Options){.command = COMMAND_RUN, .seed = (uint32_t)time(NULL), .schedule.stop_at = NEVER};
+    const char *command_name = "run";
+    for (size_t i = 0; i < COUNT_OF(commands) && count > 1; i++) {
+        if (strcmp(words[1], commands[i].name) == 0) {
+            options->command = commands[i].command;
+            command_name = *++words;
+            count--;
+            break;
+        }
+    }
+    int status = read_options(count, words, command_name, options);
+    if (status != 0 || options->wants_help || options->wants_version)
+        return status;
+    return read_operands(count - optind, words + optind, options);
+}
+
+void options_free(Options *options)
+{
+    free(options->schedule.keys);
+}

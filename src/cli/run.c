@@ -1,0 +1,82 @@
+/* run.c - `osecpu run`: compile a program and run it. */
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "host/host.h"
+#include "host/image.h"
+
+static double milliseconds_now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+/* A program that never drew leaves what its first drawing call would have found. */
+static int write_frame(const char *path, OsePicture picture)
+{
+    if (picture.pixels == NULL)
+        picture = (OsePicture){NULL, OSE_DEFAULT_WIDTH, OSE_DEFAULT_HEIGHT};
+    return report_file(path, "write", image_write(path, picture));
+}
+
+/* Returns the status of the first failure, or else the program's own. */
+static int run_instance(const Options *options, OseInstance *instance, Host *host)
+{
+    int32_t exit_status = 0;
+    OseError error;
+    OseStatus outcome = ose_instance_run(instance, &exit_status, &error);
+    if (outcome != OSE_OK && host->line_open && isatty(STDOUT_FILENO))
+        putchar('\n');
+    host_finish(host);
+
+    int failure = outcome == OSE_OK ? report_output(host->output_error) : report_error(&error);
+    if (host->starved_of_keys)
+        fprintf(stderr, "%s: note: the program was ended while waiting for a key; %s\n", options->input,
+                options->headless ? "--keys can give it one" : "it has no window to get one from");
+    int frame_failure = options->output == NULL ? 0 : write_frame(options->output, host->picture);
+    return failure != 0 ? failure : frame_failure != 0 ? frame_failure : exit_status & 0xFF;
+}
+
+static int run_program(const Options *options, const OseProgram *program)
+{
+    static Headless headless; /* its queue then takes no memory until it is used */
+    headless.schedule = options->schedule;
+    Host host = {.arguments = options->arguments,
+                 .argument_count = options->argument_count,
+                 .headless = options->headless ? &headless : NULL};
+    OseInstanceOptions setup = {
+        .host = host_callbacks(&host), .seed = options->seed, .max_memory = options->max_memory};
+    OseInstance *instance = NULL;
+    OseError error;
+    if (ose_instance_new(program, &setup, &instance, &error) != OSE_OK)
+        return report_error(&error);
+    int status = run_instance(options, instance, &host);
+    ose_instance_free(instance);
+    return status;
+}
+
+int command_run(const Options *options)
+{
+    double start = milliseconds_now();
+    OseModule *module = NULL;
+    int status = load_module(options, &module);
+    if (status != 0)
+        return status;
+
+    OseProgram *program = NULL;
+    OseError error;
+    if (ose_program_compile(module, &options->compile, &program, &error) == OSE_OK) {
+        double compile_time = milliseconds_now() - start;
+        status = run_program(options, program);
+        if (options->stats) /* last, so that standard error starts with any trap */
+            fprintf(stderr, "compile: %.3f ms\n", compile_time);
+        ose_program_free(program);
+    } else {
+        status = report_error(&error);
+    }
+    ose_module_free(module);
+    return status;
+}

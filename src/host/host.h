@@ -1,0 +1,32 @@
+/* host.h - the world of a guest that the command runs: standard streams, argument files, and a real or a
+ * headless window and clock. */
+#ifndef OSE_HOST_HOST_H
+#define OSE_HOST_HOST_H
+
+#include "host/files.h"
+#include "host/headless.h"
+#include "host/window.h"
+
+/* Set the first group and leave the rest zero. */
+typedef struct {
+    char *const *arguments; /* the only files that the guest can name */
+    int argument_count;
+    Headless *headless; /* NULL for a real window and clock */
+
+    OsePicture picture;   /* its pixels are NULL until a window opens */
+    int output_error;     /* the errno value of a failed write */
+    bool line_open;       /* the output does not end with a newline */
+    bool starved_of_keys; /* the run was ended because it waited for a key that could not come */
+
+    Window *window;
+    FileContents file;
+    char problem[200];
+} Host;
+
+/* If the user closes the window while the guest runs, the process exits with status 1. */
+OseHost host_callbacks(Host *host);
+
+/* Flushes the output, and frees what the callbacks kept. */
+void host_finish(Host *host);
+
+#endif
