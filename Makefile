@@ -1,0 +1,40 @@
+# A front for CMake. PRESET names one of CMakePresets.json, as in `make test PRESET=sanitize`.
+PRESET ?= release
+BUILD := $(if $(filter release,$(PRESET)),build,build-$(PRESET))
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+MAKEFLAGS += --no-print-directory
+
+configure = cmake --preset $(PRESET) --log-level=WARNING
+compile = cmake --build $(BUILD) --parallel $(JOBS)
+
+.PHONY: all demo test lint format clean
+
+# The programs build without libpng and SDL2 too, and then lack PNG frames and the window.
+all:
+	@tools/need build
+	@tools/need graphics || echo "Building without them."
+	$(configure)
+	$(compile) --target osecpu osegen
+
+demo: all
+	@tools/demo $(BUILD)
+
+test:
+	@tools/need build graphics test
+	$(configure) -DOSE_TESTS=ON
+	$(compile)
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+
+# clang-tidy needs the generated interpreter, so this builds first.
+lint:
+	@tools/need build graphics test lint
+	$(configure) -DOSE_TESTS=ON
+	$(compile) --target ose_core
+	tools/lint $(BUILD) $(JOBS)
+
+format:
+	@tools/need lint
+	git ls-files -z '*.c' '*.h' ':!bench/kernels' | xargs -0 clang-format -i
+
+clean:
+	rm -rf build build-*/
