@@ -32,3 +32,9 @@ foreach(source ${command_tests})
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/command)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT OSE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+
+# Every conformance case, in both engines, with and without checks.
+foreach(form ask ose built)
+  add_test(NAME conformance_${form} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run_conformance.py
+    "'$<TARGET_FILE:osecpu>'" ${CMAKE_CURRENT_SOURCE_DIR}/conformance --forms ${form} --levels 2,5)
+endforeach()
