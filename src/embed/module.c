@@ -1,6 +1,7 @@
 /* module.c - load, write and free modules. A module owns its arena, which holds all the rest. */
 #include <inttypes.h>
 
+#include "aska/aska.h"
 #include "bytecode/operand.h"
 #include "bytecode/stream.h"
 #include "osecpu_tools.h"
@@ -33,7 +34,9 @@ static void load(Task *task, void *argument)
     Module *module = loading->module = module_new(loading->arena, name != NULL ? name : "program");
 
     Problem problem;
-    if (!read_program_file(module, loading->input, &problem) || !module_verify(task, module, &problem))
+    if (loading->options->language == OSE_ASKA)
+        aska_compile(task, module, loading->input, loading->options);
+    else if (!read_program_file(module, loading->input, &problem) || !module_verify(task, module, &problem))
         task_refuse(task, "%s: error: %s at byte %" PRIu32, module->name, problem.cause, problem.origin);
     loading->arena->task = NULL;
 }

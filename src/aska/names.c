@@ -1,0 +1,139 @@
+/* names.c - intern identifiers, and know the keywords, registers and constants among them. */
+#include "aska/names.h"
+
+#include "bytecode/instruction.h"
+#include "bytecode/types.h"
+
+enum { FIRST_BUCKET_COUNT = 128 };
+
+static const struct {
+    char text[11];
+    uint8_t word;
+    uint32_t value;
+} known_words[] = {
+    {"SInt32", WORD_TYPE, CLASS_INTEGER},
+    {"Int32s", WORD_TYPE, CLASS_INTEGER},
+    {"VPtr", WORD_TYPE, CLASS_POINTER},
+    {"VoidPtr", WORD_TYPE, CLASS_POINTER},
+    {"if", WORD_IF, 0},
+    {"else", WORD_ELSE, 0},
+    {"for", WORD_FOR, 0},
+    {"do", WORD_DO, 0},
+    {"while", WORD_WHILE, 0},
+    {"break", WORD_BREAK, 0},
+    {"continue", WORD_CONTINUE, 0},
+    {"continue0", WORD_CONTINUE0, 0},
+    {"goto", WORD_GOTO, 0},
+    {"REVISION", WORD_CONSTANT, 2},
+    {"API_REG", WORD_CONSTANT, API_REG},
+    {"MODE_COL3", WORD_CONSTANT, 0},
+    {"MODE_COL9", WORD_CONSTANT, 1},
+    {"MODE_COL15", WORD_CONSTANT, 2},
+    {"MODE_COL24", WORD_CONSTANT, 3},
+    {"MODE_PSET", WORD_CONSTANT, 0x00},
+    {"MODE_OR", WORD_CONSTANT, 0x04},
+    {"MODE_XOR", WORD_CONSTANT, 0x08},
+    {"MODE_AND", WORD_CONSTANT, 0x0C},
+    {"MODE_MON8", WORD_CONSTANT, 0x100},
+};
+
+unsigned digit_value(char character)
+{
+    unsigned letter = ((unsigned)character | 0x20) - 'a';
+    if (character >= '0' && character <= '9')
+        return (unsigned)character - '0';
+    return letter < 6 ? letter + 10 : UINT8_MAX;
+}
+
+/* R00 to R3F, likewise with P and F, and DR0 to DR9. Returns -1 for any other name. */
+static int32_t register_code(const Name *name)
+{
+    const char *text = name->text;
+    if (name->length != 3 || text[2] >= 'a' || digit_value(text[2]) > 15)
+        return -1;
+    unsigned number = digit_value(text[1]) * 16 + digit_value(text[2]);
+    if (text[0] == 'D' && text[1] == 'R' && text[2] <= '9')
+        return CLASS_DEBUG + (text[2] - '0');
+    if (number >= REGISTER_COUNT)
+        return -1;
+    switch (text[0]) {
+    case 'R': return (int32_t)(CLASS_INTEGER + number);
+    case 'P': return (int32_t)(CLASS_POINTER + number);
+    case 'F': return (int32_t)(CLASS_FLOAT + number);
+    default: return -1;
+    }
+}
+
+static void recognise(Name *name)
+{
+    name->value = register_code(name);
+    if (name->value >= 0) {
+        name->word = WORD_REGISTER;
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(known_words); i++) {
+        if (name->text[0] == known_words[i].text[0] && strcmp(name->text, known_words[i].text) == 0) {
+            name->word = known_words[i].word;
+            name->value = (int32_t)known_words[i].value;
+        }
+    }
+    for (int32_t type = T_VPTR; name->text[0] == 'T' && type < TYPE_COUNT; type++) {
+        if (strcmp(name->text, type_table[type].name) == 0) {
+            name->word = WORD_CONSTANT;
+            name->value = type;
+        }
+    }
+}
+
+static void add_to_bucket(Names *names, Name *name)
+{
+    Name **bucket = &names->buckets[name->hash & (names->bucket_count - 1)];
+    name->next = *bucket;
+    *bucket = name;
+}
+
+static void grow(Names *names)
+{
+    Names old = *names;
+    names->bucket_count = old.bucket_count == 0 ? FIRST_BUCKET_COUNT : old.bucket_count * 4;
+    names->buckets = ARENA_ARRAY(names->arena, Name *, names->bucket_count);
+    for (uint32_t i = 0; i < old.bucket_count; i++) {
+        for (Name *name = old.buckets[i], *next; name != NULL; name = next) {
+            next = name->next;
+            add_to_bucket(names, name);
+        }
+    }
+}
+
+/* FNV-1a, with the better-mixed high bits folded down. */
+static uint32_t hash_text(const char *text, size_t length)
+{
+    uint32_t hash = 2166136261U;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (uint8_t)text[i]) * 16777619U;
+    return hash ^ hash >> 16;
+}
+
+Name *name_intern(Names *names, const char *text, size_t length)
+{
+    if (names->count == names->bucket_count)
+        grow(names);
+    uint32_t hash = hash_text(text, length);
+    for (Name *name = names->buckets[hash & (names->bucket_count - 1)]; name != NULL; name = name->next) {
+        if (name->hash == hash && name->length == length && memcmp(name->text, text, length) == 0)
+            return name;
+    }
+    Name *name = arena_array(names->arena, 1, sizeof *name + length + 1);
+    memcpy(name->text, text, length);
+    name->hash = hash;
+    name->length = (uint32_t)length;
+    recognise(name);
+    add_to_bucket(names, name);
+    names->count++;
+    return name;
+}
+
+Name *name_of(Names *names, const char *text)
+{
+    return name_intern(names, text, strlen(text));
+}

@@ -1,0 +1,78 @@
+/* names.h - the symbol table: one record for each distinct identifier, holding all that it can mean.
+ *
+ * Keywords, registers and the header's constants are recognised when a name is first seen, so a compilation
+ * pays only for the names that its program uses. */
+#ifndef OSE_ASKA_NAMES_H
+#define OSE_ASKA_NAMES_H
+
+#include "base/arena.h"
+
+/* A register's code is its class plus its number. */
+typedef enum {
+    CLASS_INTEGER = 0x00,
+    CLASS_POINTER = 0x40,
+    CLASS_FLOAT = 0x80,
+    CLASS_DEBUG = 0xC0,
+    CLASS_MASK = 0xC0,
+    NUMBER_MASK = 0x3F
+} RegisterClass;
+
+/* In an inline array, this plus n stands for the value of Rn. */
+#define API_REG 0x80520000U
+
+typedef enum {
+    WORD_PLAIN,
+    WORD_REGISTER,
+    WORD_CONSTANT,
+    /* Keywords */
+    WORD_TYPE,
+    WORD_IF,
+    WORD_ELSE,
+    WORD_FOR,
+    WORD_DO,
+    WORD_WHILE,
+    WORD_BREAK,
+    WORD_CONTINUE,
+    WORD_CONTINUE0,
+    WORD_GOTO
+} Word;
+
+typedef struct Macro Macro;
+typedef struct Variable Variable;
+typedef struct Builtin Builtin;
+
+typedef struct Name {
+    struct Name *next; /* in its bucket */
+    Macro *macro;
+    Variable *variable;     /* the innermost in scope */
+    const Builtin *builtin; /* once it has been called */
+    uint32_t label;         /* 1 + its LabelId, once it has named a label */
+    int32_t value;          /* a register's code, a constant, or a type's RegisterClass */
+    uint32_t hash;
+    uint32_t length;
+    uint16_t parameter; /* 1 + its index, in the macro that is being defined */
+    uint8_t word;
+    bool reported; /* as undeclared */
+    char text[];
+} Name;
+
+/* Start one as (Names){.arena = arena}. */
+typedef struct {
+    Arena *arena;
+    Name **buckets;
+    uint32_t bucket_count;
+    uint32_t count;
+} Names;
+
+Name *name_intern(Names *names, const char *text, size_t length);
+Name *name_of(Names *names, const char *text);
+
+static inline bool name_is_keyword(const Name *name)
+{
+    return name->word >= WORD_TYPE;
+}
+
+/* The value of a digit in any base up to 16; more than 15 for any other character. */
+unsigned digit_value(char character);
+
+#endif

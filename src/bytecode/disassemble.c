@@ -1,0 +1,141 @@
+/* disassemble.c - print instructions in ASKA's syntax, as the instruction table describes them. */
+#include "bytecode/disassemble.h"
+
+#include <inttypes.h>
+
+#include "bytecode/arithmetic.h"
+#include "bytecode/operand.h"
+
+enum { ELEMENTS_PER_LINE = 16, NAMED_DEBUG_REGISTERS = 10, MAX_QUOTED_SOURCE = 80 };
+
+static void print_data(const DataBlock *block, Text *text)
+{
+    text_printf(text, "%s", type_table[block->type].name);
+    for (uint32_t i = 0; i < block->length; i++) {
+        bool starts_line = block->length > ELEMENTS_PER_LINE && i % ELEMENTS_PER_LINE == 0;
+        text_printf(text, ",%s%" PRId32, starts_line ? "\n        " : " ",
+                    cell_load(block->cells, block->type, i));
+    }
+}
+
+static void print_remark(const Module *module, const Instr *instr, Text *text)
+{
+    const uint32_t *counted = &module->remarks.items[instr->aux];
+    text_printf(text, "0x%02" PRIX64, (uint64_t)instr->imm);
+    for (uint32_t i = 1; i <= counted[0]; i++)
+        text_printf(text, counted[i] > INT32_MAX ? ", 0x%" PRIX32 : ", %" PRIu32, counted[i]);
+}
+
+static void print_float_constant(const Instr *instr, Text *text)
+{
+    if (instr->type == FLOAT_INTEGER) {
+        text_printf(text, "%" PRId64, instr->imm);
+    } else if (instr->type == FLOAT_FRACTION) {
+        text_printf(text, "%" PRId64 ", %" PRId32, instr->imm, (int32_t)instr->aux);
+    } else {
+        if (instr->type == FLOAT_BINARY64)
+            text_printf(text, "0x%08" PRIX32 ", ", (uint32_t)((uint64_t)instr->imm >> 32));
+        text_printf(text, "0x%08" PRIX32 " /* %.9g */", (uint32_t)instr->imm, float_constant(instr));
+    }
+}
+
+static void print_operand(const Module *module, const Instr *instr, Operand operand, Text *text)
+{
+    int64_t value = operand_get(instr, operand);
+    switch (operand) {
+    case OPD_R_A:
+    case OPD_R_B:
+    case OPD_R_D: text_printf(text, "R%02X", (unsigned)value); break;
+    case OPD_P_A:
+    case OPD_P_D:
+    case OPD_P_D_READ: text_printf(text, "P%02X", (unsigned)value); break;
+    case OPD_F_A:
+    case OPD_F_B:
+    case OPD_F_D: text_printf(text, "F%02X", (unsigned)value); break;
+    case OPD_TYPE: text_printf(text, "%s", type_table[value].name); break;
+    case OPD_DEBUG_REG:
+        text_printf(text, "%s%" PRId64, value < NAMED_DEBUG_REGISTERS ? "DR" : "", value);
+        break;
+    case OPD_FLOAT_CONSTANT: print_float_constant(instr, text); break;
+    case OPD_DATA: print_data(&module->blocks.items[instr->aux], text); break;
+    case OPD_REMARK: print_remark(module, instr, text); break;
+    default: text_printf(text, "%" PRId64, value);
+    }
+}
+
+void instr_disassemble(const Module *module, const Instr *instr, Text *text)
+{
+    const OpInfo *info = &op_table[instr->op];
+    EACH_BIT (prefix, instr->prefixes)
+        text_printf(text, "PREFIX(%u); ", (unsigned)prefix);
+    text_printf(text, "%s", info->name);
+    if (instr->op == OP_FLIMM)
+        text_printf(text, "%u", instr->type);
+    text_append(text, "(", 1);
+    for (const uint8_t *operand = info->shape->source; *operand != OPD_END; operand++) {
+        if (operand != info->shape->source)
+            text_append(text, ", ", 2);
+        print_operand(module, instr, *operand, text);
+    }
+    text_append(text, ");", 2);
+}
+
+/* The name of each label, by its index. The names are listed in the order of the labels. */
+static const char **find_label_names(const Module *module, Arena *arena)
+{
+    const char **names = ARENA_ARRAY(arena, const char *, module->labels.count);
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < module->labels.count && next < module->label_names.count; i++) {
+        if (module->labels.items[i].number == module->label_names.items[next].number)
+            names[i] = module->label_names.items[next++].name;
+    }
+    return names;
+}
+
+/* Where each line starts, by its line record; NULL for a number that is no line's. */
+typedef VEC(const char *) Lines;
+
+static Lines find_lines(const Module *module, Arena *arena)
+{
+    Lines lines = {0};
+    VEC_EACH (const Source, source, module->sources) {
+        while (lines.count <= source->line_base)
+            VEC_PUSH(arena, lines, NULL);
+        for (size_t i = 0; i < source->size; i++) {
+            if (i == 0 || source->text[i - 1] == '\n')
+                VEC_PUSH(arena, lines, source->text + i);
+        }
+    }
+    return lines;
+}
+
+/* Keeps to printable ASCII and drops a last backslash, so that the comment stays one harmless line. */
+static void quote_source(const char *line, Text *text)
+{
+    line += strspn(line, " \t");
+    size_t length = 0;
+    while (length < MAX_QUOTED_SOURCE &&
+           ((line[length] >= ' ' && line[length] <= '~') || line[length] == '\t'))
+        length++;
+    while (length > 0 && strchr(" \t\\", line[length - 1]) != NULL)
+        length--;
+    text_printf(text, " // %.*s", (int)length, line);
+}
+
+void module_disassemble(const Module *module, Text *text)
+{
+    const char **label_names = find_label_names(module, text->arena);
+    Lines lines = find_lines(module, text->arena);
+    text_printf(text, "VERBATIM();\n");
+    VEC_EACH (const Instr, instr, module->code) {
+        bool is_line_record = instr->op == OP_LIDR && instr->aux == 0;
+        if (instr->op != OP_LB && !is_line_record)
+            text_append(text, "    ", 4);
+        instr_disassemble(module, instr, text);
+        if ((instr->op == OP_LB || instr->op == OP_PLIMM) && label_names[instr->aux] != NULL)
+            text_printf(text, " // %s", label_names[instr->aux]);
+        if (is_line_record && instr->line < lines.count && lines.items[instr->line] != NULL)
+            quote_source(lines.items[instr->line], text);
+        text_append(text, "\n", 1);
+    }
+}

@@ -1,0 +1,112 @@
+/* source.c - keep source files, and turn positions back into files, lines and macros. */
+#include "front/source.h"
+
+#define FIRST_EXPANDED ((Position)1 << 31)
+
+/* Line records of a later file start at a round number, well past those of the file before. */
+enum { LINE_BASE_GAP = 100, LINE_BASE_STEP = 1000 };
+
+unsigned utf8_length(const char *text)
+{
+    unsigned first = (uint8_t)text[0];
+    if (first < 0x80)
+        return 1;
+    if (first < 0xC2 || first > 0xF4)
+        return 0;
+    unsigned length = 2 + (first >= 0xE0) + (first >= 0xF0);
+    for (unsigned i = 1; i < length; i++) {
+        if (((uint8_t)text[i] & 0xC0) != 0x80)
+            return 0;
+    }
+    return length;
+}
+
+static bool is_utf8(const char *text, size_t size)
+{
+    for (size_t at = 0; at < size;) {
+        unsigned length = utf8_length(text + at);
+        if (length == 0)
+            return false;
+        at += length;
+    }
+    return true;
+}
+
+static void find_lines(Arena *arena, SourceFile *file, char *text)
+{
+    VEC_PUSH(arena, file->line_starts, 0);
+    for (uint32_t i = 0; i < file->size; i++) {
+        if (text[i] == '\r' && text[i + 1] != '\n')
+            text[i] = '\n';
+        if (text[i] == '\n')
+            VEC_PUSH(arena, file->line_starts, i + 1);
+    }
+}
+
+const SourceFile *source_add_file(SourceMap *map, const char *name, OseBytes contents)
+{
+    static const char byte_order_mark[3] = {'\xEF', '\xBB', '\xBF'};
+    if (contents.size >= sizeof byte_order_mark &&
+        memcmp(contents.data, byte_order_mark, sizeof byte_order_mark) == 0)
+        contents = (OseBytes){contents.data + sizeof byte_order_mark, contents.size - sizeof byte_order_mark};
+
+    Module *module = map->module;
+    char *text = arena_string(module->arena, (const char *)contents.data, contents.size);
+    SourceFile *file = ARENA_NEW(map->arena, SourceFile);
+    file->name = arena_string(module->arena, name, strlen(name));
+    file->text = text;
+    file->size = (uint32_t)contents.size;
+    file->is_utf8 = is_utf8(text, contents.size);
+    find_lines(map->arena, file, text);
+    if (map->files.count > 0) {
+        const SourceFile *last = VEC_LAST(map->files);
+        uint32_t least_base = last->line_base + last->line_starts.count + LINE_BASE_GAP;
+        file->line_base = (least_base + LINE_BASE_STEP - 1) / LINE_BASE_STEP * LINE_BASE_STEP;
+        file->start = last->start + last->size + 1;
+    }
+    VEC_PUSH(map->arena, map->files, file);
+    VEC_PUSH(module->arena, module->sources, (Source){file->name, text, file->size, file->line_base});
+    return file;
+}
+
+static Position root_of(const SourceMap *map, Position at)
+{
+    const Expansion *expansion = source_expansion(map, at);
+    return expansion == NULL ? at : expansion->root;
+}
+
+Position source_add_expansion(SourceMap *map, const MacroSpelling *macro, Position use)
+{
+    Position start = FIRST_EXPANDED;
+    if (map->expansions.count > 0)
+        start = VEC_LAST(map->expansions).start + VEC_LAST(map->expansions).macro->token_count;
+    if (macro->token_count > 0)
+        VEC_PUSH(map->arena, map->expansions, (Expansion){macro, start, use, root_of(map, use)});
+    return start;
+}
+
+/* Sets `index` to the last one below `count` at which `key`, an expression in `middle`, is at most `wanted`.
+ */
+#define FIND_LAST(index, count, key, wanted)                                                                 \
+    for (uint32_t end = (count), middle; middle = (index) + (end - (index)) / 2, middle != (index);)         \
+    *((key) <= (wanted) ? &(index) : &end) = middle
+
+const Expansion *source_expansion(const SourceMap *map, Position at)
+{
+    if (at < FIRST_EXPANDED)
+        return NULL;
+    uint32_t index = 0;
+    FIND_LAST(index, map->expansions.count, map->expansions.items[middle].start, at);
+    return &map->expansions.items[index];
+}
+
+Place source_place(const SourceMap *map, Position at)
+{
+    at = root_of(map, at);
+    uint32_t index = 0;
+    FIND_LAST(index, map->files.count, map->files.items[middle]->start, at);
+    const SourceFile *file = map->files.items[index];
+    uint32_t line = 0;
+    FIND_LAST(line, file->line_starts.count, file->line_starts.items[middle], at - file->start);
+    return (Place){file, line + 1, at - file->start};
+}
