@@ -46,7 +46,8 @@ OseStatus ose_instance_run(OseInstance *instance, int32_t *exit_status, OseError
     }
     instance->has_run = true;
 
-    interp_run(instance->program->interpreted, machine);
+    if (!interp_run(instance->program->interpreted, machine))
+        return error_out_of_memory(error);
     api_finish(machine);
     if (machine->trap.kind != OSE_TRAP_NONE) {
         trap_report(machine, error);

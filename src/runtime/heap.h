@@ -96,6 +96,11 @@ static inline Handle handle_of_block(const Module *module, uint32_t block)
                        1);
 }
 
+static inline Handle handle_of_freed(unsigned type)
+{
+    return handle_make(0, type, 1);
+}
+
 /* What PLIMM loads for a label, by its index. */
 static inline Handle handle_of_label(const Module *module, uint32_t label)
 {

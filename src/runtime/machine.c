@@ -28,4 +28,5 @@ void machine_free(Machine *machine)
     api_free(machine);
     heap_free(machine);
     memory_free(&machine->allocator, machine->frames.bytes, machine->frames.capacity);
+    memory_free(&machine->allocator, machine->calls.bytes, machine->calls.capacity);
 }

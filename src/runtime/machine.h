@@ -10,8 +10,11 @@
 #include "runtime/heap.h"
 #include "runtime/trap.h"
 
+/* An extra integer register that is always 0, and that no program can name. */
+enum { REG_ZERO = REGISTER_COUNT };
+
 struct Machine {
-    int32_t r[REGISTER_COUNT];
+    int32_t r[REGISTER_COUNT + 1];
     uint8_t r_width[REGISTER_COUNT];
     uint8_t f_width[REGISTER_COUNT];
     double f[REGISTER_COUNT];
@@ -28,6 +31,7 @@ struct Machine {
     int32_t exit_status;
     Trap trap; /* its kind is OSE_TRAP_NONE until there is one */
     FrameStack frames;
+    FrameStack calls; /* the interpreter's return stack */
     Devices devices;
 };
 

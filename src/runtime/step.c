@@ -274,7 +274,7 @@ bool machine_step(Machine *machine, const Instr *step)
                set_float(machine, step, float_result(step->op, f[step->a], f[step->b]), step->bit);
 
     case OP_PLIMM: return set_pointer(machine, step, handle_of_label(machine->flow->module, step->aux));
-    case STEP_DEAD_POINTER: return set_pointer(machine, step, handle_make(0, step->type, 1));
+    case STEP_DEAD_POINTER: return set_pointer(machine, step, handle_of_freed(step->type));
     case OP_PCP: machine->p[step->d] = machine->p[step->a]; return true;
     case OP_PADD: return move_pointer(machine, step);
     case OP_LMEM: return load(machine, step);

@@ -1,0 +1,30 @@
+/* list.c - lists a module at one stage of its compilation. */
+#include "bytecode/disassemble.h"
+#include "embed/program.h"
+#include "osecpu_tools.h"
+
+typedef struct {
+    const Module *module;
+    OseStage stage;
+    const OseCompileOptions *options;
+    OseSink sink;
+} Listing;
+
+static void list(Task *task, void *argument)
+{
+    const Listing *listing = argument;
+    Text text = {.arena = &task->scratch};
+    compile_options_complete(task, listing->module, listing->options);
+    if (listing->stage != OSE_STAGE_BYTECODE)
+        task_refuse(task, "%s: error: this build has no JIT, so only bytecode can be listed",
+                    listing->module->name);
+    module_disassemble(listing->module, &text);
+    listing->sink.write(listing->sink.context, (OseBytes){text.bytes.items, text.bytes.count});
+}
+
+OseStatus ose_module_list(const OseModule *module, OseStage stage, const OseCompileOptions *options,
+                          OseSink sink, OseError *error)
+{
+    Listing listing = {module, stage, options, sink};
+    return task_run(&module->arena->allocator, error, list, &listing);
+}

@@ -1,0 +1,51 @@
+/* code.h - decoded code: what the decoder writes and the engine runs. */
+#ifndef OSE_INTERP_CODE_H
+#define OSE_INTERP_CODE_H
+
+#include "interp/interp.h"
+
+#define INST_ADDR(name) DO_##name
+typedef enum {
+#include "interp-labels.i"
+    OPCODE_COUNT
+} Opcode;
+#undef INST_ADDR
+
+/* What a call stack needs to know of a native call. */
+typedef struct {
+    const FlowBlock *block;
+    uint32_t saved_cells; /* on the return stack, below the return address */
+} CallSite;
+
+/* Code is a handler and then its operands, a cell each. The return stack is made of cells too. */
+typedef union Cell Cell;
+union Cell {
+    const void *handler;
+    Opcode opcode; /* in place of the handler, where dispatch is by `switch` */
+    size_t reg;
+    size_t view; /* see view_offset */
+    int32_t k;
+    int64_t wide;
+    uint64_t mask;
+    double real;
+    Handle handle;
+    const Instr *step;
+    const CallSite *site;
+    const Cell *target;
+};
+
+enum {
+    /* A call's operands are its site and then its target. */
+    SITE_BEFORE_RETURN = 2,
+    /* The most that a call pushes: two cells for each register, and the return address. */
+    MAX_CALL_CELLS = 3 * 2 * REGISTER_COUNT + 1
+};
+
+struct InterpCode {
+    const Cell *start;
+};
+
+/* The cell that makes the engine run an instruction. */
+Cell engine_handler(Opcode opcode);
+
+#endif

@@ -1,0 +1,357 @@
+/* decode.c - lays out a flow's blocks as code, and decodes their exits.
+ *
+ * Decoding follows control for as long as it can without a label, because a label ends a superinstruction and
+ * all that is known of the registers. It runs on into a block that has no other way in, and copies a short
+ * one in place of a jump to it. A block is decoded at most twice apart from those short copies. */
+#include "interp/select.h"
+#include "osecpu_tools.h"
+
+enum { MAX_COPIED_STEPS = 6 };
+
+typedef struct {
+    uint32_t position; /* of its label, or NO_INDEX */
+    uint8_t ways_in;   /* 2 stands for more too */
+    bool decoded;
+    bool wanted; /* something jumps to it */
+} Placement;
+
+typedef struct {
+    uint32_t cell;
+    uint32_t block;
+} Jump;
+
+typedef struct {
+    const FlowFunction *function;
+    Cell *targets; /* by label */
+} DispatchTable;
+
+typedef struct {
+    Selector selector;
+    const Flow *flow;
+    Arena *arena;
+    Arena *scratch;
+    RegSet *clobbers; /* by function: what it, or anything that it calls, may overwrite */
+    Placement *placements;
+    IndexVec waiting; /* wanted blocks that may have no label yet */
+    VEC(Jump) jumps;
+    VEC(DispatchTable) tables;
+    VEC(RegSet) live; /* after each step of the block being decoded */
+    bool in_copy;
+} Decoder;
+
+static const FlowBlock *block_at(const Decoder *decoder, uint32_t index)
+{
+    return &decoder->flow->blocks.items[index];
+}
+
+static void find_clobbers(Decoder *decoder)
+{
+    const Flow *flow = decoder->flow;
+    RegSet *clobbers = ARENA_ARRAY(decoder->scratch, RegSet, flow->functions.count);
+    IndexVec *callers = ARENA_ARRAY(decoder->scratch, IndexVec, flow->functions.count);
+    IndexVec changed = {0};
+    VEC_EACH (const FlowBlock, block, flow->blocks)
+        if (block->exit == EXIT_CALL)
+            VEC_PUSH(decoder->scratch, callers[block->target], block->function);
+    for (uint32_t function = 0; function < flow->functions.count; function++) {
+        clobbers[function] = flow->functions.items[function].touches;
+        VEC_PUSH(decoder->scratch, changed, function);
+    }
+    while (changed.count > 0) {
+        uint32_t callee = VEC_POP(changed);
+        VEC_EACH (const uint32_t, caller, callers[callee]) {
+            if (regs_any(regs_without(clobbers[callee], clobbers[*caller]))) {
+                clobbers[*caller] = regs_union(clobbers[*caller], clobbers[callee]);
+                VEC_PUSH(decoder->scratch, changed, *caller);
+            }
+        }
+    }
+    decoder->clobbers = clobbers;
+}
+
+static void count_ways_in(Decoder *decoder)
+{
+    const Flow *flow = decoder->flow;
+    Placement *placements = ARENA_ARRAY(decoder->scratch, Placement, flow->blocks.count);
+    VEC_EACH (const FlowFunction, function, flow->functions)
+        placements[function->first_block].ways_in = 1;
+    for (uint32_t index = 0; index < flow->blocks.count; index++) {
+        placements[index].position = NO_INDEX;
+        uint32_t next;
+        for (uint32_t n = 0; (next = flow_successor(flow, block_at(decoder, index), n)) != NO_INDEX; n++)
+            placements[next].ways_in += placements[next].ways_in < 2;
+    }
+    decoder->placements = placements;
+}
+
+static void want_label(Decoder *decoder, uint32_t block)
+{
+    if (!decoder->placements[block].wanted)
+        VEC_PUSH(decoder->scratch, decoder->waiting, block);
+    decoder->placements[block].wanted = true;
+}
+
+/* Ends the run, whose last operand is to point at `block`. */
+static void end_with_target(Decoder *decoder, uint32_t block)
+{
+    Jump jump = {emitter_end_run(&decoder->selector.emitter) - 1, block};
+    VEC_PUSH(decoder->scratch, decoder->jumps, jump);
+    want_label(decoder, block);
+}
+
+static void know_only(Selector *selector, RegSet plain)
+{
+    bank_reset(&selector->integers, selector->specialises ? plain.r : 0);
+    bank_reset(&selector->floats, selector->specialises ? plain.f : 0);
+}
+
+static void place_label(Decoder *decoder, uint32_t index)
+{
+    decoder->placements[index].position = emitter_end_run(&decoder->selector.emitter);
+    know_only(&decoder->selector, block_at(decoder, index)->plain);
+    decoder->in_copy = false;
+}
+
+/* Gives the machine what code that knows only `plain` will read. */
+static void hand_over(Selector *selector, RegSet live, RegSet plain)
+{
+    bank_store_values(&selector->floats, live.f);
+    bank_store_values(&selector->integers, live.r);
+    bank_store_widths(&selector->floats, live.f & ~plain.f);
+    bank_store_widths(&selector->integers, live.r & ~plain.r);
+}
+
+static void hand_over_to(Decoder *decoder, uint32_t index)
+{
+    hand_over(&decoder->selector, block_at(decoder, index)->live, block_at(decoder, index)->plain);
+}
+
+static bool runs_on_into(const Decoder *decoder, uint32_t index)
+{
+    const Placement *placement = &decoder->placements[index];
+    return placement->ways_in == 1 && !placement->decoded && !placement->wanted;
+}
+
+static bool is_worth_copying(const Decoder *decoder, uint32_t index)
+{
+    const FlowBlock *block = block_at(decoder, index);
+    bool saves_dispatch =
+        decoder->placements[index].position != NO_INDEX || decoder->selector.emitter.run.count > 0;
+    return decoder->selector.specialises && !decoder->in_copy && saves_dispatch &&
+           block->step_count <= MAX_COPIED_STEPS &&
+           (block->exit == EXIT_BRANCH || block->exit == EXIT_RETURN);
+}
+
+/* Returns the block to decode next, or NO_INDEX after a jump. */
+static uint32_t go_to(Decoder *decoder, uint32_t index)
+{
+    if (runs_on_into(decoder, index)) {
+        decoder->in_copy = false;
+        return index;
+    }
+    if (is_worth_copying(decoder, index)) {
+        decoder->in_copy = true;
+        return index;
+    }
+    hand_over_to(decoder, index);
+    if (decoder->placements[index].position == NO_INDEX) {
+        place_label(decoder, index);
+        return index;
+    }
+    EMIT(&decoder->selector.emitter, DO_jump, {0});
+    end_with_target(decoder, index);
+    return NO_INDEX;
+}
+
+/* Lower is better to fall into: first a block with no label yet, then the nearest ahead in the program. */
+static uint64_t falling_cost(const Decoder *decoder, uint32_t from, uint32_t to)
+{
+    return (uint64_t)(decoder->placements[to].position != NO_INDEX) << 32 | (uint32_t)(to - from - 1);
+}
+
+/* `comparison` is the block's last step if only the branch reads its result, and otherwise NULL. */
+static uint32_t decode_branch(Decoder *decoder, uint32_t index, const Instr *comparison, RegSet live)
+{
+    Selector *selector = &decoder->selector;
+    const FlowBlock *block = block_at(decoder, index);
+    bool jumps_if = falling_cost(decoder, index, block->next) <= falling_cost(decoder, index, block->target);
+    uint32_t taken = jumps_if ? block->target : block->next, fallen = jumps_if ? block->next : block->target;
+
+    hand_over_to(decoder, taken);
+    if (!runs_on_into(decoder, fallen))
+        hand_over_to(decoder, fallen);
+    selector_focus(selector, comparison, live);
+    Condition condition = {OP_TSTNZ, true, {.k = 1}};
+    if (comparison != NULL)
+        condition = select_comparison(selector, comparison);
+    else
+        bank_load(&selector->integers, block->reg);
+    select_branch(selector, condition, jumps_if);
+    end_with_target(decoder, taken);
+    return go_to(decoder, fallen);
+}
+
+/* Each returns how many cells it has the code push. */
+static uint32_t emit_saves(Emitter *emitter, Opcode opcode, uint64_t registers)
+{
+    uint32_t count = 0;
+    EACH_BIT (reg, registers) {
+        EMIT(emitter, opcode, {.reg = reg});
+        count++;
+    }
+    return count;
+}
+
+static uint32_t save_bank(Bank *bank, uint64_t registers, uint64_t plain)
+{
+    uint32_t cells = emit_saves(bank->emitter, bank->kind->save_width, registers & ~plain);
+    return cells + emit_saves(bank->emitter, bank->kind->save, registers);
+}
+
+static void emit_restores(Emitter *emitter, Opcode opcode, uint64_t registers)
+{
+    for (; registers != 0; registers &= ~BIT(highest_bit(registers)))
+        EMIT(emitter, opcode, {.reg = highest_bit(registers)});
+}
+
+static void restore_bank(Bank *bank, uint64_t registers, uint64_t plain)
+{
+    emit_restores(bank->emitter, bank->kind->restore, registers);
+    emit_restores(bank->emitter, bank->kind->restore_width, registers & ~plain);
+}
+
+static uint32_t decode_call(Decoder *decoder, const FlowBlock *block)
+{
+    Selector *selector = &decoder->selector;
+    Emitter *emitter = &selector->emitter;
+    const FlowFunction *callee = &decoder->flow->functions.items[block->target];
+    RegSet live = block_at(decoder, block->next)->live;
+    RegSet kept = regs_without(live, callee->writes);
+    RegSet saved = selector->specialises ? regs_common(kept, decoder->clobbers[block->target]) : (RegSet){0};
+    RegSet plain = {selector->integers.full, 0, selector->floats.full};
+    hand_over_to(decoder, callee->first_block);
+    hand_over(selector, kept, plain);
+
+    CallSite *site = ARENA_NEW(decoder->arena, CallSite);
+    site->block = block;
+    site->saved_cells = 2 * emit_saves(emitter, DO_save_pointer, saved.p);
+    site->saved_cells += save_bank(&selector->floats, saved.f, plain.f);
+    site->saved_cells += save_bank(&selector->integers, saved.r, plain.r);
+    EMIT(emitter, DO_call, {.site = site}, {0});
+    end_with_target(decoder, callee->first_block);
+
+    restore_bank(&selector->integers, saved.r, plain.r);
+    restore_bank(&selector->floats, saved.f, plain.f);
+    emit_restores(emitter, DO_restore_pointer, saved.p);
+    if (selector->specialises && callee->changes_heap && kept.p != 0)
+        EMIT(emitter, DO_expire_views, {.mask = kept.p});
+    know_only(selector, regs_union(regs_without(plain, callee->writes),
+                                   regs_common(callee->plain_at_return, callee->writes)));
+    return go_to(decoder, block->next);
+}
+
+static void decode_dispatch(Decoder *decoder)
+{
+    const FlowFunction *function = decoder->selector.function;
+    DispatchTable table = {function, NULL};
+    VEC_EACH (const DispatchTable, known, decoder->tables)
+        if (known->function == function)
+            table = *known;
+    if (table.targets == NULL) {
+        table.targets = ARENA_ARRAY(decoder->arena, Cell, decoder->flow->module->labels.count);
+        VEC_PUSH(decoder->scratch, decoder->tables, table);
+    }
+    VEC_EACH (const DispatchCase, way, function->cases) {
+        hand_over_to(decoder, way->block);
+        want_label(decoder, way->block);
+    }
+    EMIT(&decoder->selector.emitter, DO_dispatch, {.target = table.targets});
+}
+
+static void find_live(Decoder *decoder, const FlowBlock *block, RegSet live)
+{
+    VEC_RESERVE(decoder->scratch, decoder->live, block->step_count);
+    for (uint32_t i = block->step_count; i-- > 0;) {
+        decoder->live.items[i] = live;
+        live = flow_live_before(decoder->selector.function, &block->steps[i], live);
+    }
+}
+
+static const Instr *fused_comparison(const Decoder *decoder, const FlowBlock *block)
+{
+    if (block->exit != EXIT_BRANCH || block->step_count == 0)
+        return NULL;
+    const Instr *last = &block->steps[block->step_count - 1];
+    uint64_t live = block_at(decoder, block->next)->live.r | block_at(decoder, block->target)->live.r;
+    return is_simple_comparison(&decoder->selector, last) && last->d == block->reg && !(live & BIT(last->d))
+               ? last
+               : NULL;
+}
+
+/* Returns the block to decode next, or NO_INDEX if control cannot run on. */
+static uint32_t decode_block(Decoder *decoder, uint32_t index)
+{
+    Selector *selector = &decoder->selector;
+    const FlowBlock *block = block_at(decoder, index);
+    const Instr *comparison = fused_comparison(decoder, block);
+    RegSet live = flow_live_at_exit(decoder->flow, block);
+    decoder->placements[index].decoded = true;
+    selector->function = &decoder->flow->functions.items[block->function];
+    find_live(decoder, block, live);
+
+    uint32_t count = block->step_count - (comparison != NULL);
+    for (uint32_t at = 0; at < count;)
+        at += select_steps(selector, &block->steps[at], &decoder->live.items[at], count - at);
+
+    switch (block->exit) {
+    case EXIT_GOTO: return go_to(decoder, block->next);
+    case EXIT_BRANCH: return decode_branch(decoder, index, comparison, live);
+    case EXIT_CALL: return decode_call(decoder, block);
+    case EXIT_RETURN:
+        hand_over(selector, live, selector->function->plain_at_return);
+        EMIT_BARE(&selector->emitter, DO_return);
+        break;
+    case EXIT_DISPATCH: decode_dispatch(decoder); break;
+    default: EMIT_BARE(&selector->emitter, DO_end);
+    }
+    return NO_INDEX;
+}
+
+static const Cell *link_code(Decoder *decoder)
+{
+    Emitter *emitter = &decoder->selector.emitter;
+    uint32_t count = emitter_end_run(emitter);
+    Cell *cells = arena_copy(decoder->arena, emitter->cells.items, count * sizeof *cells);
+    VEC_EACH (const Jump, jump, decoder->jumps)
+        cells[jump->cell].target = &cells[decoder->placements[jump->block].position];
+    VEC_EACH (const DispatchTable, table, decoder->tables)
+        VEC_EACH (const DispatchCase, way, table->function->cases)
+            table->targets[way->label].target = &cells[decoder->placements[way->block].position];
+    return cells;
+}
+
+const InterpCode *interp_decode(Task *task, Arena *arena, const Flow *flow, uint32_t passes_off)
+{
+    bool specialises = (passes_off & OSE_PASS_FUSE) == 0;
+    Decoder decoder = {.flow = flow, .arena = arena, .scratch = &task->scratch};
+    decoder.selector = (Selector){.flow = flow,
+                                  .specialises = specialises,
+                                  .emitter = emitter_new(&task->scratch, specialises),
+                                  .integers = {.kind = &integer_bank, .emitter = &decoder.selector.emitter},
+                                  .floats = {.kind = &float_bank, .emitter = &decoder.selector.emitter}};
+    find_clobbers(&decoder);
+    count_ways_in(&decoder);
+
+    want_label(&decoder, flow->functions.items[ROOT_FUNCTION].first_block);
+    while (decoder.waiting.count > 0) {
+        uint32_t index = VEC_POP(decoder.waiting);
+        if (decoder.placements[index].position != NO_INDEX)
+            continue;
+        place_label(&decoder, index);
+        while (index != NO_INDEX)
+            index = decode_block(&decoder, index);
+    }
+    InterpCode *code = ARENA_NEW(arena, InterpCode);
+    code->start = link_code(&decoder);
+    return code;
+}

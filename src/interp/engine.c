@@ -1,0 +1,213 @@
+/* engine.c - runs decoded code: the wrapper round the instruction bodies that osegen generates.
+ *
+ * Guest state is all in the machine, the return stack included. The locals here only cache it. */
+#include "bytecode/arithmetic.h"
+#include "interp/code.h"
+#include "interp/views.h"
+#include "runtime/api.h"
+
+/* What osegen's output asks for. `ip` points at the handler of the running instruction. */
+#define IP (ip + 1)
+#define IPTOS (ip[1])
+#define INC_IP(cells) (ip += (cells))
+#define SET_IP(target) (ip = (target)-1)
+#define IMM_ARG(cell, tag) (cell)
+#define NEXT_P0
+#define NEXT_P1 ip++
+#define DEF_CA
+#define LABEL2(name)
+#define SUPER_END
+#define vm_Cell2reg(cell, value) ((value) = (cell).reg)
+#define vm_Cell2view(cell, value) ((value) = (cell).view)
+#define vm_Cell2k(cell, value) ((value) = (cell).k)
+#define vm_Cell2wide(cell, value) ((value) = (cell).wide)
+#define vm_Cell2mask(cell, value) ((value) = (cell).mask)
+#define vm_Cell2real(cell, value) ((value) = (cell).real)
+#define vm_Cell2handle(cell, value) ((value) = (cell).handle)
+#define vm_Cell2step(cell, value) ((value) = (cell).step)
+#define vm_Cell2site(cell, value) ((value) = (cell).site)
+#define vm_Cell2target(cell, value) ((value) = (cell).target)
+
+#ifdef __GNUC__
+#define MAYBE_UNUSED __attribute__((unused))
+#else
+#define MAYBE_UNUSED
+#endif
+
+#if defined(__GNUC__) && !defined(OSE_SWITCH_DISPATCH)
+#define THREADED
+#define LABEL(name) do_##name:
+#define NEXT_P2 goto * ip->handler
+#else
+#define LABEL(name) case DO_##name:
+#define NEXT_P2 goto next
+#endif
+
+#ifdef OSE_COUNT_INSTRUCTIONS
+void count_instruction(const void *address, const char *name); /* in tools/superinstructions */
+#define NAME(name) count_instruction(ip, name);
+#else
+#define NAME(name)
+#endif
+
+/* What instructions.vmg uses. Clearing facc after a call keeps it out of memory: no float register survives
+ * one. */
+#define R(reg) (machine->r[reg])
+#define F(reg) (machine->f[reg])
+#define P(reg) (machine->p[reg])
+#define COMPUTE(op, a, b) (acc = (int32_t)integer_result(op, a, b))
+#define QUOTIENT(value, reciprocal, shift) ((int32_t)((value) * (reciprocal) >> (shift)) - ((value) >> 31))
+
+#define FAULT(fault, step, x, y)                                                                             \
+    do {                                                                                                     \
+        fault_at(machine, fault, step, x, y);                                                                \
+        goto stop;                                                                                           \
+    } while (0)
+
+#define CALL_OUT(goes_on, step)                                                                              \
+    do {                                                                                                     \
+        machine->trap.line = (step)->line;                                                                   \
+        if (UNLIKELY(!(goes_on)))                                                                            \
+            goto stop;                                                                                       \
+        facc = 0;                                                                                            \
+    } while (0)
+
+#define CHECK_COUNT(count, step)                                                                             \
+    if (UNLIKELY((uint32_t)(count) >= FULL_WIDTH))                                                           \
+    FAULT(FAULT_SHIFT, step, count, 0)
+
+#define CHECK_DIVISOR(divisor, step)                                                                         \
+    if (UNLIKELY((divisor) == 0))                                                                            \
+    FAULT(FAULT_ZERO_DIVISOR, step, acc, 0)
+
+#define CHECK_TAG(reg, tag, step)                                                                            \
+    if (UNLIKELY(handle_tag(P(reg).handle) != (unsigned)(tag)))                                              \
+    FAULT(FAULT_POINTER_TYPE, step, handle_tag(P(reg).handle), tag)
+
+#define ALLOCATE(allocate, reg, type, step)                                                                  \
+    Handle made;                                                                                             \
+    CALL_OUT(made = allocate(machine, type, acc), step);                                                     \
+    pointer_set(machine, views, reg, (Pointer){made, 0})
+
+#define LOAD(CellType, offset, step)                                                                         \
+    uint32_t at = (uint32_t)acc + (uint32_t)view_at(views, offset)->bias;                                    \
+    if (LIKELY(at < view_at(views, offset)->ready)) {                                                        \
+        acc = (int32_t)((const CellType *)view_at(views, offset)->cells)[at];                                \
+    } else {                                                                                                 \
+        int64_t loaded = view_load(views, offset, acc, step);                                                \
+        if (loaded == LOAD_FAILED)                                                                           \
+            goto stop;                                                                                       \
+        acc = (int32_t)loaded;                                                                               \
+        facc = 0;                                                                                            \
+    }
+
+#define STORE(CellType, offset, distance, step)                                                              \
+    uint32_t at = (uint32_t)(distance) + (uint32_t)view_at(views, offset)->bias;                             \
+    if (LIKELY(at < view_at(views, offset)->ready)) {                                                        \
+        ((CellType *)view_at(views, offset)->cells)[at] = (CellType)acc;                                     \
+    } else {                                                                                                 \
+        if (!view_store(views, offset, distance, step, acc))                                                 \
+            goto stop;                                                                                       \
+        facc = 0;                                                                                            \
+    }
+
+static NOINLINE void fault_at(Machine *machine, Fault fault, const Instr *step, int64_t x, int64_t y)
+{
+    machine_fault(machine, fault, step, x, y);
+    machine->trap.line = step->line;
+}
+
+static Cell *stack_cell(const FrameStack *stack, size_t offset)
+{
+    return (Cell *)(void *)(stack->bytes + offset);
+}
+
+static const CallSite *site_below(const Cell *top)
+{
+    return top[-1].target[-SITE_BEFORE_RETURN].site;
+}
+
+static bool make_room_for_call(Machine *machine)
+{
+    return frame_stack_reserve(machine, &machine->calls, MAX_CALL_CELLS * sizeof(Cell));
+}
+
+/* With no machine, gives the handler of `asked`: only this function can name its labels. */
+static NOINLINE Cell run(Machine *machine, Views *views, const Cell *ip, Opcode asked)
+{
+#ifdef THREADED
+    /* Distances need no relocation when the library is loaded. */
+#define INST_ADDR(name) (int32_t)((const char *)&&do_##name - (const char *)&&do_step)
+    static const int32_t distances[] = {
+#include "interp-labels.i"
+    };
+    if (machine == NULL)
+        return (Cell){.handler = (const char *)&&do_step + distances[asked]};
+#else
+    if (machine == NULL)
+        return (Cell){.opcode = asked};
+#endif
+    FrameStack *calls = &machine->calls;
+    Cell *sp, *stack_limit;
+    int32_t acc = 0;
+    double facc;
+
+resume:
+    sp = stack_cell(calls, calls->size);
+    stack_limit = stack_cell(calls, 0) + calls->capacity / sizeof(Cell) - MAX_CALL_CELLS;
+    facc = 0;
+#ifdef THREADED
+    NEXT_P2;
+#include "interp-vm.i"
+#else
+next:
+    switch (ip->opcode) {
+#include "interp-vm.i"
+    default: goto stop;
+    }
+#endif
+
+grow_stack:
+    NEXT_P1;
+    calls->size = (size_t)((char *)sp - calls->bytes);
+    if (make_room_for_call(machine))
+        goto resume;
+    machine->trap.line = site_below(sp)->block->line;
+stop:
+    calls->size = (size_t)((char *)sp - calls->bytes);
+    return (Cell){0};
+}
+
+Cell engine_handler(Opcode opcode)
+{
+    return run(NULL, NULL, NULL, opcode);
+}
+
+/* The function that serves calls through pointers is left out, and its caller's line given. */
+static void add_native_calls(Machine *machine)
+{
+    const FlowFunction *functions = machine->flow->functions.items;
+    uint32_t label = NO_INDEX;
+    for (const Cell *top = stack_cell(&machine->calls, machine->calls.size);
+         top > stack_cell(&machine->calls, 0); top -= site_below(top)->saved_cells + 1) {
+        const FlowBlock *call = site_below(top)->block;
+        if (functions[call->target].label != NO_INDEX)
+            label = functions[call->target].label;
+        if (call->function == ROOT_FUNCTION || functions[call->function].label != NO_INDEX)
+            trap_add_call(&machine->trap, label, call->line);
+    }
+}
+
+bool interp_run(const InterpCode *code, Machine *machine)
+{
+    Views *views = memory_allocate_zeroed(&machine->allocator, sizeof *views);
+    bool starts = views != NULL && make_room_for_call(machine);
+    if (starts) {
+        views->machine = machine;
+        run(machine, views, code->start, DO_end);
+        if (machine->trap.kind != OSE_TRAP_NONE)
+            add_native_calls(machine);
+    }
+    memory_free(&machine->allocator, views, sizeof *views);
+    return starts;
+}
