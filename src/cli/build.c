@@ -23,7 +23,7 @@ int command_build(const Options *options)
     Output output = {.path = options->output};
     OseError error;
     if (ose_module_write(module, (OseSink){write_output, &output}, &error) != OSE_OK)
-        status = report_error(&error);
+        status = report_library_error(&error);
     else
         status = report_file(output.path, "write", output.error);
     ose_module_free(module);

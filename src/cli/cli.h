@@ -48,7 +48,7 @@ int load_module(const Options *options, OseModule **module);
 
 /* report.c */
 int report_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
-int report_error(const OseError *error);
+int report_library_error(const OseError *error);
 /* These two take an errno value, and say nothing about 0. */
 int report_file(const char *path, const char *action, int error);
 int report_output(int error);

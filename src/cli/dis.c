@@ -22,7 +22,7 @@ int command_dis(const Options *options)
     OseSink sink = {print_listing, &output_error};
     OseError error;
     if (ose_module_list(module, options->stage, &options->compile, sink, &error) != OSE_OK)
-        status = report_error(&error);
+        status = report_library_error(&error);
     else
         status = report_output(output_error);
     ose_module_free(module);

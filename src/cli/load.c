@@ -57,7 +57,7 @@ static int load_bytes(const Options *options, OseBytes input, OseModule **module
     free(includes.last.data);
     if (status == OSE_OK)
         return 0;
-    int exit_status = report_error(&error);
+    int exit_status = report_library_error(&error);
     if (load.language == OSE_PROGRAM_FILE && input.size > 0 && input.data[0] != SIGNATURE_BYTE)
         fputs("If it is ASKA source, name it NAME.ask or give --lang aska.\n", stderr);
     return exit_status;

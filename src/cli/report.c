@@ -20,7 +20,7 @@ int report_usage(const char *format, ...)
     return STATUS_USAGE;
 }
 
-int report_error(const OseError *error)
+int report_library_error(const OseError *error)
 {
     fprintf(stderr, "%s\n", error->message);
     switch (error->status) {

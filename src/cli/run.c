@@ -32,7 +32,7 @@ static int run_instance(const Options *options, OseInstance *instance, Host *hos
         putchar('\n');
     host_finish(host);
 
-    int failure = outcome == OSE_OK ? report_output(host->output_error) : report_error(&error);
+    int failure = outcome == OSE_OK ? report_output(host->output_error) : report_library_error(&error);
     if (host->starved_of_keys)
         fprintf(stderr, "%s: note: the program was ended while waiting for a key; %s\n", options->input,
                 options->headless ? "--keys can give it one" : "it has no window to get one from");
@@ -52,7 +52,7 @@ static int run_program(const Options *options, const OseProgram *program)
     OseInstance *instance = NULL;
     OseError error;
     if (ose_instance_new(program, &setup, &instance, &error) != OSE_OK)
-        return report_error(&error);
+        return report_library_error(&error);
     int status = run_instance(options, instance, &host);
     ose_instance_free(instance);
     return status;
@@ -75,7 +75,7 @@ int command_run(const Options *options)
             fprintf(stderr, "compile: %.3f ms\n", compile_time);
         ose_program_free(program);
     } else {
-        status = report_error(&error);
+        status = report_library_error(&error);
     }
     ose_module_free(module);
     return status;
