@@ -1,0 +1,123 @@
+"""The guest API at its edges, in both engines. The conformance cases cover its ordinary use."""
+from command_case import CommandCase
+
+ENGINES = ("jit", "interp")
+WINDOW = "api_openWin(8, 16);"
+BYTES = "api_malloc_initInt(P01, T_UINT8, 4, 65);"
+
+
+def call(number, *arguments):
+    return "".join(f"R3{n:X} = {value};" for n, value in enumerate((number, *arguments))) + "PCALL(P2F);"
+
+
+def show(*registers):
+    return "".join(rf"api_putStringDec('\1 ', {register}, 11, 1);" for register in registers)
+
+
+READ_FILE = "junkApi_fileRead(R00, P02, 1);"
+TAKE_KEY = "api_inkey(R00, 0);" + show("R00")
+
+TRAPS = [
+    (call(7), "api-error: there is no API function"),
+    (call(0x10001, 0, 0), "api-error: .*R30 is 65537"),
+    ("R30 = 8; PCALL(P2F);", "(bad-width|uninitialised): .*R31"),
+    (WINDOW + "api_drawPoint(3, 0, 65537, 0);", "api-error: .*R33 is 65537"),
+    (WINDOW + "api_drawPoint(0x10003, 0, 0, 0);", "api-error: .*R31"),
+    (WINDOW + "api_drawPoint(3, 0, 8, 0);", r"api-error: the point \(8, 0\) .* 8 by 16"),
+    (WINDOW + "api_drawPoint(0, 8, 8, 0);", "api-error: there is no colour 8"),
+    ("api_drawPoint(1, 512, 0, 0);", "api-error: there is no colour"),
+    ("api_drawPoint(0x101, 8, 0, 0);", "api-error: there is no colour"),
+    ("api_drawPoint(2, -1, 0, 0);", "api-error: there is no colour"),
+    (WINDOW + "api_drawLine(0, 1, 0, 0, -2, 0);", "api-error: the point"),
+    (WINDOW + "api_fillRect(0, 1, 0, 0, 0, 0);", r"api-error: the point \(-1, -1\)"),
+    (WINDOW + "api_drawString(0, 1, 1, 1, 1, 0, 'a');", r"api-error: the point \(8, 15\)"),
+    (WINDOW + "api_openWin(8, 17);", "api-error: the window is 8 by 16"),
+    ("api_openWin(4097, 1);", "api-error: a window cannot be"),
+    ("api_openWin(0, 0);", "api-error: a window cannot be"),
+    ("api_sleep(0, -2);", "api-error: cannot sleep"),
+    ("api_inkey(R00, 6);", "api-error: inkey"),
+    ("api_rand(R00, -1);", "api-error: rand"),
+    ("R00 = 2; api_putcharRxx(R00);", "api-error: .*reserved"),
+    (BYTES + "api_putString2(5, P01);", "api-error"),
+    (BYTES + "api_putString2(-1, P01);", "api-error"),
+    (BYTES + "api_mfree(P01, T_UINT8, 4); api_putString2(1, P01);", "dead-pointer"),
+    ("api_malloc(P01, T_UINT8, 4); api_putString2(1, P01);", "uninitialised"),
+    ("api_malloc_initInt(P01, T_SINT8, 4, 0); api_putString2(1, P01);", "type-mismatch"),
+    (call(0x7C0, 0), "api-error: cannot read file argument 0"),
+    (call(0x7C0, 2), "api-error: .*gone: No such file"),
+    (call(0x7C0, 3), "api-error: .*larger than 8 MiB"),
+    (call(0x7C0, 4), "api-error: .*given 3 arguments"),
+    (READ_FILE + "SMEM0(32, R00, T_UINT8, P02);", "bad-access"),
+    (READ_FILE + "api_mfree(P02, T_UINT8, R00);", "bad-free"),
+    (BYTES + "junkApi_fileWrite(1, 5, P01);", "api-error"),
+    ("api_malloc(P01, T_UINT8, 4); junkApi_fileWrite(1, 4, P01);", "uninitialised"),
+]
+
+# The program, after a 2 by 1 window of 0x00FF0F has opened, and the two pixels that it leaves.
+PICTURES = [
+    ("api_drawPoint(0, -1, 0, 0); api_drawPoint(1, 83, 1, 0);", "FFFFFF 24486D"),
+    ("api_drawPoint(2, 0x1234, 0, 0); api_drawPoint(0x300, 128, 1, 0);", "208BA4 800000"),
+    ("api_drawPoint(0x101, 3, 0, 0); api_drawPoint(3, -2, 1, 0);", "6D6D6D FFFFFE"),
+    ("api_drawPoint(7, 0x330033, 0, 0); api_drawPoint(15, 0x333333, 1, 0);", "33FF3F 003303"),
+    ("api_fillOval(11, 0x333333, 1, 1, 1, 0);", "00FF0F 33CC3C"),
+    ("api_drawPoint(0x13, 1, 2, 0); api_drawLine(0x13, 2, -30000, 0, 0, 0);", "000002 00FF0F"),
+    ("api_fillOval(0x13, 1, 32767, 0, -16000, -16000);", "000001 000001"),
+    ("api_drawRect(0x13, 1, -2, 1, 1, 0); api_drawString(0x13, 1, -1, 1, 0, 0, '_');", "00FF0F 00FF0F"),
+    ("api_openWin0(8, 1, 2, 1);", "FF0000 FF0000"),
+]
+
+
+class Api(CommandCase):
+    def expect_in_both(self, body, options=(), arguments=(), **expected):
+        self.source(body)
+        for engine in ENGINES:
+            with self.subTest(body, engine=engine):
+                self.expect(["--headless", "--engine", engine, *options, "p.ask", *arguments], **expected)
+
+    def test_traps(self):
+        (self.folder / "data").write_text("kept")
+        for body, trap in TRAPS:
+            self.expect_in_both(body, arguments=["data", "gone", "/dev/zero"], status=70, output=b"",
+                                errors=f"p.ask:2: trap: {trap}")
+        self.assertEqual((self.folder / "data").read_text(), "kept")
+
+    def test_pictures(self):
+        for body, pixels in PICTURES:
+            self.expect_in_both("api_openWin0(3, 0x00FF0F, 2, 1);" + body, ["--frame", "/dev/stdout"],
+                                output=b"P6\n2 1\n255\n" + bytes.fromhex(pixels))
+
+    def test_a_glyph_may_touch_the_edges(self):
+        self.expect_in_both(WINDOW + "api_drawString(0, 1, 1, 0, 0, 0, 'longer than the window');")
+
+    def test_random_numbers(self):
+        for seed, numbers in (("0", b"1554204138 458299110 \n"), ("12345", b"1833545585 1359776979 \n")):
+            self.expect_in_both(("api_rand(R00, 0x7FFFFFFF);" + show("R00")) * 2, ["--seed", seed],
+                                output=numbers)
+
+    def test_standard_input_is_copied_across_buffers(self):
+        text = bytes(range(0x80, 0x100)) * 100 + b"\n"
+        self.expect_in_both("for (;;) { api_inkey(R01, 3); api_inkey(R00, 2);"
+                            "if (R00 != R01) { api_exit(1); }"
+                            "if (R00 < 0) break; api_putcharRxx(R00); }", given=text, output=text)
+
+    def test_files(self):
+        (self.folder / "in").write_bytes(bytes(range(256)))
+        (self.folder / "emptied").write_text("old")
+        self.expect_in_both(READ_FILE + "junkApi_fileWrite(2, R00, P02); junkApi_fileWrite(3, 0, P09);",
+                            arguments=["in", "out", "emptied"])
+        self.assertEqual((self.folder / "out").read_bytes(), bytes(range(256)))
+        self.assertEqual((self.folder / "emptied").read_bytes(), b"")
+
+    def test_modifiers(self):
+        key = 0x02810041  # A with right Ctrl, CapsLock and left Shift
+        body = "api_sleep(0, 0);" + "".join(f"api_inkey(R00, {n});" + show("R00") for n in (1, 5, 9, 13))
+        self.expect_in_both(body, ["--keys", f"0:{key}"],
+                            output=b"%d %d %d %d \n" % (0x02020041, 0x02830041, 0x02000041, key))
+
+    def test_virtual_time(self):
+        self.expect_in_both(f"for (;;) {{ api_sleep(0, 0); {TAKE_KEY} }}",
+                            ["--keys", "3:7,2:5,2:6", "--stop-at", "5"], output=b"-1 5 6 7 \n")
+        waits = f"for (;;) {{ api_sleep(1, 40); {TAKE_KEY} }}"
+        self.expect_in_both(waits, ["--keys", "90:1,130:2", "--stop-at", "160"], output=b"1 \n")
+        self.expect_in_both(waits, ["--keys", "9000000000000:1"], output=b"1 \n",
+                            errors="p.ask: note: .*waiting for a key")

@@ -1,0 +1,104 @@
+"""The real window, on an X server of the test's own: its pixels, its keys, and closing it."""
+import ctypes
+import os
+import struct
+import subprocess
+import time
+
+from command_case import PATIENCE, CommandCase
+
+SIDE = 64  # of the screen, which the window then fills
+OPEN = f"api_openWin({SIDE}, {SIDE});"
+LOOP = "for (;;) { R00 = 0; }"
+
+
+def fill(colour):
+    return f"api_fillRect(3, {colour}, -1, -1, 0, 0);"
+
+
+class ClientMessage(ctypes.Structure):
+    """Xlib's XClientMessageEvent, padded to the size of an XEvent."""
+    _fields_ = [("type", ctypes.c_int), ("serial", ctypes.c_ulong), ("send_event", ctypes.c_int),
+                ("display", ctypes.c_void_p), ("window", ctypes.c_ulong), ("message_type", ctypes.c_ulong),
+                ("format", ctypes.c_int), ("data", ctypes.c_long * 24)]
+
+
+class Window(CommandCase):
+    def setUp(self):
+        super().setUp()
+        server = subprocess.Popen(["Xvfb", "-displayfd", "1", "-screen", "0", f"{SIDE}x{SIDE}x24",
+                                   "-nocursor", "-noreset", "-nolisten", "tcp", "-fbdir", self.folder],
+                                  stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        self.addCleanup(server.communicate)
+        self.addCleanup(server.terminate)
+        self.display = f":{int(server.stdout.readline())}"
+        # SDL stays away from the user's session, and what the system's libraries leak is not our fault.
+        self.environment.update(DISPLAY=self.display, XMODIFIERS="@im=none", ASAN_OPTIONS="detect_leaks=0",
+                                DBUS_SESSION_BUS_ADDRESS="disabled:", DBUS_SYSTEM_BUS_ADDRESS="disabled:")
+
+    def xdotool(self, *words):
+        return subprocess.check_output(["xdotool", *words], env=self.environment, timeout=PATIENCE, text=True)
+
+    def window(self):
+        return self.xdotool("search", "--onlyvisible", "--name", "^osecpu$").strip()
+
+    def pixel(self, x=0, y=0):
+        screenshot = (self.folder / "Xvfb_screen0").read_bytes()  # in XWD format, which ends with the pixels
+        return struct.unpack_from("I", screenshot, 4 * (y * SIDE + x - SIDE * SIDE))[0] & 0xFFFFFF
+
+    def wait_for_pixel(self, colour, x=0, y=0):
+        deadline = time.monotonic() + PATIENCE
+        while self.pixel(x, y) != colour:
+            self.assertLess(time.monotonic(), deadline, f"the pixel stays {self.pixel(x, y):06X}")
+            time.sleep(0.01)
+
+    def close_window(self):
+        """Send what a window manager sends when the user clicks the close button."""
+        xlib = ctypes.CDLL("libX11.so.6")
+        xlib.XOpenDisplay.restype = ctypes.c_void_p
+        display = ctypes.c_void_p(xlib.XOpenDisplay(os.fsencode(self.display)))
+        message = ClientMessage(type=33, window=int(self.window()), format=32,
+                                message_type=xlib.XInternAtom(display, b"WM_PROTOCOLS", 0))
+        message.data[0] = xlib.XInternAtom(display, b"WM_DELETE_WINDOW", 0)
+        xlib.XSendEvent(display, ctypes.c_ulong(message.window), 0, ctypes.c_long(0), ctypes.byref(message))
+        xlib.XCloseDisplay(display)
+
+    def test_closing_ends_the_run_at_any_moment(self):
+        for colour, (rest, status) in enumerate([
+            ("", 0), ("api_end();", 0), (LOOP, 1), ("api_sleep(0, 1000000);", 1), ("api_sleep(1, 10);", 1),
+            ("api_inkey(R00, 2);", 1), ("for (;;) { api_sleep(0, 0); }", 1),
+        ], start=0x123450):
+            with self.subTest(rest):
+                self.source(f"api_putString('a'); {OPEN} api_putString('b');"
+                            f"api_drawPoint(3, {colour}, 5, 60); {rest}")
+                process = self.start("p.ask")
+                self.wait_for_pixel(colour, 5, 60)
+                self.close_window()
+                process.wait(PATIENCE)
+                self.expect_end(process, status, b"ab\n")
+
+    def test_exit_and_traps_do_not_wait(self):
+        self.expect([self.source(OPEN + "api_exit(3);")], 3)
+        self.expect([self.source(OPEN + "api_rand(R00, -1);")], 70, errors="p.ask:2: trap")
+
+    def test_unfinished_frames_are_not_shown(self):
+        frame = f"{fill(0xFF)} api_sleep(0, 5); {fill(1)} api_sleep(2, 50);"
+        self.start(self.source(f"{OPEN} for (;;) {{ {frame} }}"))
+        self.wait_for_pixel(0xFF)
+        for _ in range(50):
+            time.sleep(0.01)
+            self.assertEqual(self.pixel(), 0xFF)
+
+    def test_progress_shows_when_presenting_stops(self):
+        self.start(self.source(f"{OPEN} api_sleep(0, 1); {fill(0xFF)} {LOOP}"))
+        self.wait_for_pixel(0xFF)
+
+    def test_keys(self):
+        keys = {"a": 0x61, "shift+a": 0x10041, "shift+1": 0x10021, "ctrl+c": 0x20043, "alt+x": 0x40058,
+                "space": 32, "Return": 10, "BackSpace": 8, "Left": 0x1024, "Delete": 0x1029, "Escape": 27}
+        process = self.start(self.source(
+            f"{OPEN} {fill(0xFF)} for (;;) {{ api_sleep(1, 1); api_inkey(R00, 4);"
+            r"api_putStringHex('\1 ', R00, 8, 1); if (R00 == 27) { api_exit(0); } }"))
+        self.wait_for_pixel(0xFF)
+        self.xdotool("windowfocus", "--sync", self.window(), "key", *keys)
+        self.expect_end(process, output=b"".join(b"%X " % code for code in keys.values()) + b"\n")
