@@ -6,7 +6,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 # A folder may use those listed, whatever they may use, and the public headers.
-USES = {
+USES: dict[str, list[str]] = {
     "src/base": [],
     "src/bytecode": ["src/base"],
     "src/pack": ["src/bytecode"],
