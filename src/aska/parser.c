@@ -329,6 +329,8 @@ static Stmt *parse_body(Parser *parser)
     if (!is_block)
         descend(parser);
     Stmt *body = parse_statement(parser);
+    for (Stmt *last = body; last != NULL && last->kind == STMT_LABEL; last = last->next)
+        last->next = parse_statement(parser);
     parser->depth -= !is_block;
     return body;
 }

@@ -138,17 +138,15 @@ void emit_jump_if(Emitter *emitter, unsigned condition, LabelId label)
 /* Guards. CND skips one instruction, so longer code is jumped over. That form is emitted first, and is
  * taken back if the code turns out to be short. */
 
-enum { GUARD_LENGTH = 4 };
-
 Guard guard_begin(Emitter *emitter, unsigned condition)
 {
     LabelId body = label_new(emitter);
     Guard guard = {.end = label_new(emitter)};
     emit_jump_if(emitter, condition, body);
+    guard.start = emitter->module->code.count - 2;
     emit_jump(emitter, guard.end);
     emit_label(emitter, body, LABEL_LOCAL);
     guard.body = emitter->module->code.count;
-    guard.start = guard.body - GUARD_LENGTH;
     return guard;
 }
 
