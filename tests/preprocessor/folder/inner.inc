@@ -1,0 +1,3 @@
+#pragma once
+#define from_inner 9
+inner __FILE__

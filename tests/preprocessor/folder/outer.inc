@@ -1,0 +1,2 @@
+#include "inner.inc"
+outer __FILE__ __LINE__

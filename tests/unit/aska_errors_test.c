@@ -1,0 +1,253 @@
+/* How the ASKA compiler refuses bad source. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+#include "support/listing.h"
+
+static const char *read_include(void *context, const char *path, OseBytes *contents)
+{
+    (void)context;
+    if (strcmp(path, "self.h") == 0)
+        *contents = bytes_of_text("#include \"self.h\"\n");
+    else if (strcmp(path, "bad.h") == 0)
+        *contents = bytes_of_text("\nR00 = ;\n");
+    else
+        return "no such file";
+    return NULL;
+}
+
+static OseStatus try_compiling(OseBytes source, const OseAllocator *allocator, OseError *error)
+{
+    OseLoadOptions options = {
+        .name = "t.ask", .language = OSE_ASKA, .allocator = allocator, .read_include = read_include};
+    Module *module = NULL;
+    OseStatus status = ose_module_load(source, &options, &module, error);
+    ose_module_free(module);
+    return status;
+}
+
+static void assert_one_error(const char *source, const char *expected)
+{
+    OseError error = {0};
+    if (try_compiling(bytes_of_text(source), NULL, &error) != OSE_REFUSED ||
+        strstr(error.message, expected) == NULL ||
+        strstr(strstr(error.message, "error: ") + 1, "error: ") != NULL)
+        fail_msg("%.200s\nshould give only \"%s\", but gives\n%s", source, expected, error.message);
+}
+
+// clang-format off
+static const char *const mistakes[][2] = {
+    {"R00 = 1\nR01 = 2;",               "t.ask:1:8: error: expected ';' before 'R01'"},
+    {"R00 = (1 + ;",                    "1:12: error: expected an expression before ';'"},
+    {"if (R00 == 1 { R01 = 2; }",       "1:14: error: expected ')' before '{'"},
+    {"do {\n R00 = 1;\n",               "1:4: error: this '{' has no '}'"},
+    {"R00 = 1; }",                      "1:10: error: this '}' has no '{'"},
+    {"else R00 = 1;",                   "1:1: error: this 'else' has no 'if'"},
+    {"R00 = 12q;",                      "1:7: error: '12q' is not a decimal or hexadecimal integer"},
+    {"R00 = 'a;\n",                     "1:7: error: this quote is not closed"},
+    {"DB('\\q');",                      "unknown escape '\\q'"},
+    {"R00 = \"a\";",                    "a string is not a number"},
+    {"R00 = 1 @ 2;",                    "1:9: error: '@' has no meaning"},
+    {"/* \xC3\xA9 */ \xC3\xA9",         "1:9: error: only comments and quoted text"},
+    {"\xFF\xFER",                       "1:1: error: the file is UTF-16"},
+    {"\n /* open",                      "2:2: error: this comment has no end"},
+    {"Int32s a;",                       "1:9: error: expected ':' and a register"},
+    {"Int32s R00:R01;",                 "1:8: error: expected a variable's name"},
+    {"Int32s a:P01;",                   "1:10: error: expected an integer"},
+
+    {"R00 = x + 1; x = 2;",             "1:7: error: 'x' is not declared"},
+    {"{ Int32s a:R00; } a = 1;",        "1:19: error: 'a' is not declared"},
+    {"api_nothing(1);",                 "'api_nothing' is not an instruction"},
+    {"ADD(32, R00, R01);",              "ADD takes 4 arguments, not 3"},
+    {"ADD(32, R00, R01, 1);",           "1:19: error: expected an integer register"},
+    {"ADD(33, R00, R01, R02);",         "1:5: error: the width of ADD is 33, not 0 to 32"},
+    {"ADDI(32, R00, R01, R02);",        "1:20: error: expected a constant"},
+    {"\n R3F = R00 + R01;",             "2:2: error: ADD cannot have integer register 3F"},
+    {"R00 = R3F + 1;",                  "1:7: error: R3F is needed"},
+    {"P01 = R00;",                      "1:7: error: expected a pointer register"},
+    {"R00 = P01 + 1;",                  "1:7: error: expected an integer value, but this is a pointer"},
+    {"R00 + 0 = 2;",                    "only a variable or a register can be assigned"},
+    {"R00 = R01 / (2 - 2);",            "1:11: error: division by zero"},
+    {"R00 = 1 << 32;",                  "the shift count is 32"},
+    {"R00 = %(R00 * 2 + 1);",           "no register is left for a temporary"},
+    {"api_putString(R00);",             "1:15: error: expected quoted text"},
+
+    {"if (R00) { }",                    "1:5: error: this condition is not a truth value; write 'x != 0'"},
+    {"R00 = 2 && 4;",                   "1:7: error: this condition is not a truth value"},
+    {"Int32s n:R00 = 1; while (n) n--;", "1:26: error: 'n' may hold more than truth values"},
+    {"Int32s a:R00, b:R01; while (a) { a = b; b = 2; }", "1:29: error: 'a' may hold more"},
+    {"Int32s a:R00, b:R01; a = b; R02 = !a;", "1:36: error: 'a' may hold more"},
+
+    {"break;",                          "this is not inside any loop"},
+    {"LOOP();",                         "this loop is never ended"},
+    {"ENDIF();",                        "this is not inside any IF()"},
+    {"R00 = 1;\n goto nowhere;",        "2:2: error: the label 'nowhere' is never defined"},
+    {"LB0(3); LB0(3);",                 "1:9: error: label 3 is defined twice"},
+    {"LOCALLABELS(2); LB0(LOCAL(2));",  "LOCAL(2) is outside the latest LOCALLABELS, which reserves 2"},
+    {"do { CND(R00); }",                "1:6: error: CND has no statement after it"},
+    {"PREFIX(0); NOP();",               "1:12: error: this statement has no instruction that can take a prefix"},
+    {"DAT_SA(0, T_UINT8, 3); DB(1, 2); DAT_END();", "1:1: error: this block has 3 elements, but its items give 2"},
+    {"DB(0xF0);\n DB(0x94, 0x80);",     "2:2: error: these bytes are not valid code: they end inside"},
+    {"REM38(0, 0, T_UINT8, R31, P31); DB('a');", "must end with 0"},
+    {"NOP(); VERBATIM();",              "must come before all code"},
+
+    {"#error stop here",                "1:2: error: #error stop here"},
+    {"#bogus",                          "1:2: error: unknown directive"},
+    {"#if 1\n",                         "1:2: error: this #if has no #endif"},
+    {"#endif",                          "#endif has no #if"},
+    {"#if 0\n#else\n#else\n#endif",     "3:2: error: #else comes after #else"},
+    {"#if 1 / 0\n#endif",               "1:7: error: division by zero"},
+    {"#if 1 2\n#endif",                 "1:7: error: expected an operator"},
+    {"#define f(a, a)",                 "1:14: error: this parameter is named twice"},
+    {"#define f(a) #b",                 "'#' must be followed by a parameter"},
+    {"#define f(a) a\nf(1, 2)",         "2:1: error: the macro 'f' takes 1 argument, not 2"},
+    {"#define f(a) a\nf(1",             "2:1: error: the arguments of the macro 'f' have no ')'"},
+    {"#define f(a) a ## +\nf(1)",       "'##' makes '1+', which is not one token"},
+    {"#include \"none.h\"",             "1:10: error: cannot include 'none.h': no such file"},
+    {"#include \"bad.h\"",              "bad.h:2:7: error: expected an expression"},
+    {"#include \"self.h\"",             "includes are nested more than 64 deep"},
+    {"#define t(x) x x x x x x x x\nt(t(t(t(t(t(t(t(;))))))))", "error: this macro expands to more than 1048576 tokens"},
+};
+
+/* Each is a start, a middle that is repeated, and the refusal. */
+static const char *const excesses[][3] = {
+    {"",                 "{",        "nested more than 256 deep"},
+    {"R00 = ",           "(",        "nested more than 256 deep"},
+    {"R00 = ",           "~",        "nested more than 256 deep"},
+    {"",                 "R00 = ",   "nested more than 256 deep"},
+    {"",                 "for(;;)",  "nested more than 256 deep"},
+    {"R00 = 1",          "+ R01",    "chains more than 1024 operators"},
+    {"#if ",             "(",        "nested more than 256 deep"},
+};
+// clang-format on
+
+static void each_mistake_gives_one_error(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++)
+        assert_one_error(mistakes[i][0], mistakes[i][1]);
+}
+
+static char *repeated(const char *start, const char *middle, unsigned count)
+{
+    char *text = malloc(strlen(start) + strlen(middle) * count + 1);
+    assert_non_null(text);
+    char *end = stpcpy(text, start);
+    while (count-- > 0)
+        end = stpcpy(end, middle);
+    return text;
+}
+
+static void deep_nesting_is_refused(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(excesses); i++) {
+        char *source = repeated(excesses[i][0], excesses[i][1], 20000);
+        assert_one_error(source, excesses[i][2]);
+        free(source);
+    }
+}
+
+static void a_report_shows_lines_carets_and_macros(void **state)
+{
+    (void)state;
+    OseError error;
+    try_compiling(bytes_of_text("#define bump(r) r += step\n\tbump(R00);\r\nP01 = 1;"), NULL, &error);
+    assert_int_equal(error.line, 2);
+    assert_string_equal(error.message,
+                        "t.ask:2:2: error: 'step' is not declared\n"
+                        "    2 | \tbump(R00);\n"
+                        "      | \t^\n"
+                        "t.ask:1:22: note: in the macro 'bump'\n"
+                        "    1 | #define bump(r) r += step\n"
+                        "      |                      ^\n"
+                        "t.ask:3:7: error: expected a pointer register, but this is an integer value\n"
+                        "    3 | P01 = 1;\n"
+                        "      |       ^");
+}
+
+static void a_full_report_ends_with_a_whole_error(void **state)
+{
+    (void)state;
+    OseError error;
+    char *source = repeated("", "R00 = ;\n", 500);
+    try_compiling(bytes_of_text(source), NULL, &error);
+    assert_non_null(strstr(error.message, "t.ask:20:7: error"));
+    assert_non_null(strstr(error.message, "^\nfurther errors are not shown"));
+    free(source);
+}
+
+static void damaged_source_is_compiled_or_refused_with_a_place(void **state)
+{
+    (void)state;
+    static const char noise[] = "(){},;:#%'\"\\/*=<&!?0xRP \n\x81";
+    size_t size;
+    char *original = read_path("../examples/bricks.ask", &size);
+    char *source = malloc(size);
+    assert_non_null(source);
+    uint32_t seed = 1;
+    for (int round = 0; round < 2000; round++) {
+        memcpy(source, original, size);
+        for (int change = 0; change <= round % 3; change++) {
+            seed = seed * 1664525 + 1013904223;
+            source[(seed >> 8) % size] = noise[(seed >> 24) % sizeof noise];
+        }
+        OseError error;
+        size_t kept = round % 5 == 0 ? (seed >> 4) % size : size;
+        if (try_compiling((OseBytes){(const uint8_t *)source, kept}, NULL, &error) != OSE_OK)
+            assert_true(error.status == OSE_REFUSED && error.line > 0 &&
+                        strncmp(error.message, "t.ask:", 6) == 0);
+    }
+    free(source);
+    free(original);
+}
+
+typedef struct {
+    unsigned allowed;
+    size_t held;
+} Ration;
+
+static void *rationed_resize(void *context, void *block, size_t old_size, size_t new_size)
+{
+    Ration *ration = context;
+    if (new_size > 0 && ration->allowed-- == 0)
+        return NULL;
+    ration->held += new_size - old_size;
+    if (new_size > 0)
+        return realloc(block, new_size);
+    free(block);
+    return NULL;
+}
+
+static void running_out_of_memory_leaks_nothing(void **state)
+{
+    (void)state;
+    char *source = repeated("#define say(x) api_putString(#x)\n", "if (R00 < 3) say(hello);\n", 300);
+    OseStatus status = OSE_NO_MEMORY;
+    unsigned attempts = 0;
+    for (; status == OSE_NO_MEMORY; attempts++) {
+        Ration ration = {attempts, 0};
+        OseError error;
+        status = try_compiling(bytes_of_text(source), &(OseAllocator){rationed_resize, &ration}, &error);
+        assert_int_equal(ration.held, 0);
+    }
+    assert_int_equal(status, OSE_OK);
+    assert_true(attempts > 3);
+    free(source);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_mistake_gives_one_error),
+        cmocka_unit_test(deep_nesting_is_refused),
+        cmocka_unit_test(a_report_shows_lines_carets_and_macros),
+        cmocka_unit_test(a_full_report_ends_with_a_whole_error),
+        cmocka_unit_test(damaged_source_is_compiled_or_refused_with_a_place),
+        cmocka_unit_test(running_out_of_memory_leaks_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
