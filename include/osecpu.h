@@ -183,4 +183,7 @@ void ose_instance_free(OseInstance *instance);
 /* Runs the program, once, to its end. On OSE_OK, *exit_status is the program's own. */
 OseStatus ose_instance_run(OseInstance *instance, int32_t *exit_status, OseError *error);
 
+/* What the program has drawn, presented or not. The pixels are NULL if it has opened no window. */
+OsePicture ose_instance_picture(const OseInstance *instance);
+
 #endif

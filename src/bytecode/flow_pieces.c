@@ -116,8 +116,7 @@ static void end_with_api_call(FlowBuilder *builder, Piece *piece, const Instr *j
     if ((number == API_PUT_STRING && piece_leaves(piece, 0x32, FULL_WIDTH, 0)) ||
         (number == API_DRAW_STRING && piece_leaves(piece, 0x38, FULL_WIDTH, 0)))
         step.a = 1;
-    if (builder->fuse_idioms && number == API_INKEY &&
-        (piece_leaves(piece, 0x31, API_WIDTH, 2) || piece_leaves(piece, 0x31, API_WIDTH, 3)))
+    if (builder->fuse_idioms && number == API_INKEY && piece_leaves(piece, 0x31, API_WIDTH, 2))
         step.op = STEP_GET_CHAR;
     if (number == API_EXIT || (number == API_SLEEP && piece_leaves(piece, 0x32, FULL_WIDTH, -1)))
         piece->exit = PIECE_END;

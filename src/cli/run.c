@@ -36,7 +36,8 @@ static int run_instance(const Options *options, OseInstance *instance, Host *hos
     if (host->starved_of_keys)
         fprintf(stderr, "%s: note: the program was ended while waiting for a key; %s\n", options->input,
                 options->headless ? "--keys can give it one" : "it has no window to get one from");
-    int frame_failure = options->output == NULL ? 0 : write_frame(options->output, host->picture);
+    int frame_failure =
+        options->output == NULL ? 0 : write_frame(options->output, ose_instance_picture(instance));
     return failure != 0 ? failure : frame_failure != 0 ? frame_failure : exit_status & 0xFF;
 }
 

@@ -56,3 +56,9 @@ OseStatus ose_instance_run(OseInstance *instance, int32_t *exit_status, OseError
     *exit_status = machine->exit_status;
     return OSE_OK;
 }
+
+OsePicture ose_instance_picture(const OseInstance *instance)
+{
+    const Canvas *canvas = &instance->machine.devices.canvas;
+    return (OsePicture){canvas->pixels, canvas->width, canvas->height};
+}

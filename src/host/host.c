@@ -100,7 +100,6 @@ static const char *open_window(void *context, OsePicture picture)
             return host->problem;
         }
     }
-    host->picture = picture;
     return NULL;
 }
 

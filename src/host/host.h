@@ -13,7 +13,6 @@ typedef struct {
     int argument_count;
     Headless *headless; /* NULL for a real window and clock */
 
-    OsePicture picture;   /* its pixels are NULL until a window opens */
     int output_error;     /* the errno value of a failed write */
     bool line_open;       /* the output does not end with a newline */
     bool starved_of_keys; /* the run was ended because it waited for a key that could not come */

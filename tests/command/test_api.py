@@ -20,7 +20,7 @@ TAKE_KEY = "api_inkey(R00, 0);" + show("R00")
 TRAPS = [
     (call(7), "api-error: there is no API function"),
     (call(0x10001, 0, 0), "api-error: .*R30 is 65537"),
-    ("R30 = 8; PCALL(P2F);", "(bad-width|uninitialised): .*R31"),
+    ("LIMM(16, R31, 1); R30 = 8; PCALL(P2F);", "bad-width: .*R31"),
     (WINDOW + "api_drawPoint(3, 0, 65537, 0);", "api-error: .*R33 is 65537"),
     (WINDOW + "api_drawPoint(0x10003, 0, 0, 0);", "api-error: .*R31"),
     (WINDOW + "api_drawPoint(3, 0, 8, 0);", r"api-error: the point \(8, 0\) .* 8 by 16"),
