@@ -54,7 +54,7 @@ static void choose_instruction(const Emitter *emitter, uint32_t start)
             run[start].length = (uint16_t)(end - start);
             run[start].dispatches = dispatches;
         }
-        if (end == emitter->run.count || emitter->joins == NULL)
+        if (end == emitter->run.count || emitter->joins == NULL || COUNT_OF(join_table) == 1)
             return;
         unsigned row = emitter->joins[join_slot(emitter->joins, opcode, run[end].opcode)];
         if (row == 0)
