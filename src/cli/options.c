@@ -121,7 +121,7 @@ static const char *set_frame(Options *options, const char *value)
 {
     options->headless = true;
     options->output = value;
-    return image_check_name(value);
+    return image_prepare(value);
 }
 
 static const char *set_stop_at(Options *options, const char *value)

@@ -4,10 +4,10 @@
 
 #include "osecpu.h"
 
-/* Returns NULL if the name tells a format that can be written, or else what is wrong with it. */
-const char *image_check_name(const char *path);
+/* Gets ready to write the format that the name tells. Returns NULL, or why it cannot. */
+const char *image_prepare(const char *path);
 
-/* Writes the file whole or not at all; NULL pixels are black. Returns 0 or an errno value. */
+/* Writes a prepared file whole or not at all; NULL pixels are black. Returns 0 or an errno value. */
 int image_write(const char *path, OsePicture picture);
 
 #endif

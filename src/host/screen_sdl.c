@@ -10,8 +10,9 @@
 #define SDL_FUNCTIONS(X)                                                                                     \
     X(ConvertPixels)                                                                                         \
     X(CreateWindow)                                                                                          \
-    X(GetCurrentVideoDriver) X(GetError) X(GetWindowSurface) X(Init) X(PushEvent) X(Quit) X(SetHint)         \
-        X(UpdateWindowSurface) X(WaitEventTimeout)
+    X(GetCurrentVideoDriver)                                                                                 \
+    X(GetError) X(GetWindowSurface) X(Init) X(PushEvent) X(Quit) X(SetHint) X(UpdateWindowSurface)           \
+        X(WaitEventTimeout)
 
 #define AS_POINTER(name) __typeof__(SDL_##name) *(name);
 static struct {

@@ -15,6 +15,9 @@ class CommandCase(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
         self.environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+        # SDL stays away from the user's session.
+        self.environment.update(XMODIFIERS="@im=none", DBUS_SESSION_BUS_ADDRESS="disabled:",
+                                DBUS_SYSTEM_BUS_ADDRESS="disabled:")
 
     def source(self, body, name="p.ask"):
         (self.folder / name).write_text(f'#include "osecpu_ask.h"\n{body}\n')

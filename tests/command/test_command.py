@@ -81,7 +81,10 @@ class CommandLine(CommandCase):
         self.expect(["--max-memory", "1024K", "p.ask"], 70, errors="p.ask:2: trap: bad-alloc")
 
     def test_no_display(self):
-        self.expect([self.source(PICTURE)], 70, errors=r"p.ask:2: trap: api-error: [^\n]*no display.*--frame")
+        message = r"p.ask:2: trap: api-error: [^\n]*no display[^\n]*--frame"
+        self.expect([self.source(PICTURE)], 70, errors=message)
+        self.environment["DISPLAY"] = "malformed"
+        self.expect(["p.ask"], 70, errors=message)
 
 
 class Outputs(CommandCase):

@@ -32,9 +32,8 @@ class Window(CommandCase):
         self.addCleanup(server.communicate)
         self.addCleanup(server.terminate)
         self.display = f":{int(server.stdout.readline())}"
-        # SDL stays away from the user's session, and what the system's libraries leak is not our fault.
-        self.environment.update(DISPLAY=self.display, XMODIFIERS="@im=none", ASAN_OPTIONS="detect_leaks=0",
-                                DBUS_SESSION_BUS_ADDRESS="disabled:", DBUS_SYSTEM_BUS_ADDRESS="disabled:")
+        # What SDL and Xlib keep until exit would count as leaks.
+        self.environment.update(DISPLAY=self.display, ASAN_OPTIONS="detect_leaks=0")
 
     def xdotool(self, *words):
         return subprocess.check_output(["xdotool", *words], env=self.environment, timeout=PATIENCE, text=True)
