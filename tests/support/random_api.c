@@ -1,0 +1,61 @@
+/* random_api.c - random calls of the guest API. */
+#include "random_generator.h"
+#include "random_program.h"
+
+void write_api_call(Generator *g)
+{
+    static const char *const calls[] = {
+        "api_putString('text ');",
+        "api_putString('');",
+        "api_putStringDec('\\1 ', $v, 11, 1);",
+        "api_putStringHex_2('\\1:\\1\\n', R2E, 8, 6, $v, 4, 6);",
+        "R3D = ($e & 63) + 32; api_putcharRxx(R3D);",
+        "R3D = ($v & 15) + 16; api_putcharRxx(R3D);",
+        "api_inkey($d, 2);",
+        "api_inkey(R3D, 3); $d $x R3D;",
+        "api_inkey(R3D, 0); $d $x R3D + R31;",
+        "api_rand(R3D, $v & 0xFFFF); $d $x R3D;",
+        "api_rand($d, 0x7FFFFFFF);",
+        "api_sleep(0, $v & 3);",
+        "R30 = 0x13 + $z; R31 = 99; PCALL(P2F); $d $x R30;",
+        "P34 = P2F; R30 = 0x13; R31 = 9; PCALL(P34); $d $x R30;",
+    };
+    static const char *const risky_calls[] = {
+        "R3D = $v & 511; api_putcharRxx(R3D);",
+        "R3D = $v & 7; api_putcharRxx(R3D);",
+        "api_rand($d, ($v & 3) - 1);",
+        "if (($e & 3) == 0) { api_exit($v & 63); }",
+    };
+    put(g, "%s", slips(g) ? ONE_OF(g, risky_calls) : ONE_OF(g, calls));
+    if (g->reads_leftovers)
+        put(g, "ALU(LOOSE, OP_ADD, 32, R2E, R2E, R%02X);", between(g, 0x30, 0x3F));
+}
+
+void write_drawing(Generator *g)
+{
+    static const char *const inks[] = {
+        "MODE_COL24, $v",    "MODE_COL24, $v",          "MODE_COL3, $v & 7",  "MODE_COL24 | MODE_XOR, $v",
+        "3 + ($v & 12), $v", "MODE_COL15, $v & 0x7FFF", "MODE_MON8, $v & 255"};
+    put(g, "R3E = R%02X;", index_between(g, 0, WINDOW_WIDTH));
+    int y = index_between(g, 0, WINDOW_HEIGHT);
+    const char *ink = slips(g) ? "MODE_COL3, $v & 15" : ONE_OF(g, inks);
+    if (chance(g, 85))
+        put(g, "api_drawPoint(%s, R3E, R%02X);", ink, y);
+    else
+        put(g, "api_drawLine(%s, 1, 2, R3E, R%02X);", ink, y);
+}
+
+void write_file_use(Generator *g)
+{
+    Scope outer = g->scope;
+    int size = (int)strlen(RANDOM_PROGRAM_INPUT);
+    Array file = {hold_pointer(g), T_UINT8, size, 0, size, .is_read_only = true};
+    put(g, "junkApi_fileRead($d, P%02X, 1);", file.pointer);
+    g->scope.arrays[g->scope.array_count++] = file;
+    g->scope.depth++;
+    write_statements(g, 3);
+    int offset = index_between(g, 0, size - 3);
+    put(g, "PADD(32, P35, T_UINT8, P%02X, R%02X); %s", file.pointer, offset,
+        chance(g, 50) ? "api_putString2(4, P35);" : "junkApi_fileWrite(2, 4, P35);");
+    g->scope = outer;
+}

@@ -1,0 +1,188 @@
+/* random_generator.h - what the parts of the random-program generator share.
+ *
+ * Programs are right by construction. Any statement may overwrite a *value* register, a *narrow* one or a
+ * float. *Control* registers and local pointers are held by one construct at a time, so loops end and the
+ * generator knows the range of every index. Mistakes come only from slips(), which each construct asks at
+ * the places where a programmer could be off by one. */
+#ifndef OSE_TESTS_RANDOM_GENERATOR_H
+#define OSE_TESTS_RANDOM_GENERATOR_H
+
+#include "base/text.h"
+#include "bytecode/types.h"
+
+enum {
+    LOCAL_INTEGERS = 0x20,
+    LOCAL_POINTERS = 0x10,
+    FLOAT_COUNT = 0x14,
+    MOST_COUNTERS = 32,
+    MOST_ARRAYS = 32,
+    MOST_FUNCTIONS = 8,
+    MOST_STATEMENT_KINDS = 32,
+    WINDOW_WIDTH = 24,
+    WINDOW_HEIGHT = 16,
+    NO_LABEL = 0
+};
+
+/* A held register whose value, less `bias` and wrapping, lies in low..high. */
+typedef struct {
+    int reg;
+    int low, high;
+    uint32_t bias;
+} Counter;
+
+typedef struct {
+    int pointer;
+    ElementType type;
+    int length;
+    int first_written, end_written; /* the cells that are sure to be readable */
+    bool is_read_only;
+    bool is_renewable; /* any statement may free and remake it, so it must have no other pointer */
+} Array;
+
+/* What a statement may use. A construct copies the scope, adds to it, and puts the copy back. */
+typedef struct {
+    Counter counters[MOST_COUNTERS];
+    int counter_count;
+    Array arrays[MOST_ARRAYS];
+    int array_count;
+    uint64_t held_integers, held_pointers;
+    int depth;
+    long repeats;   /* how often a statement here may run, for each run of its function */
+    bool can_break; /* `break` and `continue` are safe */
+    int exit_label; /* a place further out that it is safe to jump to */
+} Scope;
+
+/* The operands of ENTER and LEAVE. */
+typedef struct {
+    int integers, bit, pointers, floats, float_bit;
+} Frame;
+
+typedef struct {
+    Text text;
+    int label;
+    int tail_label; /* where another function with the same frame may join it */
+    bool has_frame;
+    Frame frame;
+    bool is_leaf; /* it leaves P30 alone, so it cannot call even the API */
+    bool has_slips;
+    int arguments;   /* values, from R32 */
+    Array parameter; /* if it has a length: what P31 points at; R30 is from 1 to that length */
+    int most_depth;  /* if it recurses: the largest R31 */
+    bool escapes;    /* it may return to P33 instead */
+    long cost;       /* in statements run */
+    uint64_t used_integers, used_pointers; /* held by it, or lost in its calls */
+} Function;
+
+typedef struct {
+    Arena *arena;
+    uint64_t random_state;
+    uint64_t controls, values, narrows; /* sets of integer registers */
+    int narrow_widths[LOCAL_INTEGERS];  /* the least width that each has, which its value always fits */
+    uint64_t singles;                   /* the float registers of width 32 */
+    ElementType favourite_types[3];
+    int weights[MOST_STATEMENT_KINDS];
+    bool reads_leftovers;
+    int slip_percent;
+    int label_count;
+
+    Function functions[MOST_FUNCTIONS];
+    int function_count; /* of finished ones, which are all that may be called */
+    Function *function; /* the one being written; the main program counts as one */
+    Scope scope;
+} Generator;
+
+/* random_text.c. To keep seeds portable, no expression may draw two numbers in an unspecified order. */
+
+int between(Generator *g, int low, int high);
+bool chance(Generator *g, int percent);
+/* Whether to make a mistake here. */
+bool slips(Generator *g);
+/* 0, or after a slip 1 or -1. */
+int slip_by_one(Generator *g);
+int member_of(Generator *g, uint64_t set);
+#define ONE_OF(g, array) ((array)[between((g), 0, (int)COUNT_OF(array) - 1)])
+
+const char *spell(Generator *g, const char *format, ...) PRINTF_LIKE(2);
+/* Writes a line. After printf's conversions, each of these becomes a random one of its kind:
+ *   $d value register to write    $v register to read    $k constant    $o $v or $k    $e expression
+ *   $r relation    $c condition    $x assignment operator    $z zero, perhaps unknown to the compiler
+ * R3C (an index), R3D and R3E are temporaries, R2E is the checksum, and R2F is the unknown zero. */
+void put(Generator *g, const char *format, ...) PRINTF_LIKE(2);
+
+int new_label(Generator *g);
+int hold_integer(Generator *g);
+int hold_pointer(Generator *g);
+void add_counter(Generator *g, Counter counter);
+/* An operand with this value: a constant, or a register that is held until the scope ends. */
+const char *known(Generator *g, int32_t value);
+
+/* random_program.c */
+
+void write_statements(Generator *g, int most);
+/* Whether there is time left to run so many more statements here. */
+bool can_afford(const Generator *g, long cost);
+
+/* random_values.c */
+
+void reset_integer(Generator *g, int reg);
+void reset_float(Generator *g, int reg);
+void fold_float(Generator *g, int reg);
+void write_arithmetic(Generator *g);
+void write_mixing(Generator *g);
+void write_division(Generator *g);
+void write_selection(Generator *g);
+void write_narrow(Generator *g);
+void write_float(Generator *g);
+
+/* random_flow.c */
+
+typedef enum { UPWARD, DOWNWARD } Direction;
+
+/* Opens a loop that visits `low` and every stride-th number after it below `end`. Returns its counter, which
+ * has no bias. The caller restores the scope after close_loop. */
+int open_loop(Generator *g, int low, int end, int stride, Direction direction);
+void close_loop(Generator *g);
+void jump_sometimes(Generator *g, int label);
+void write_loop(Generator *g);
+void write_branch(Generator *g);
+void write_exit(Generator *g);
+void write_tangle(Generator *g);
+void write_state_machine(Generator *g);
+
+/* random_access.c */
+
+/* Returns a register, computed if need be, that is at least `low` and below `end`. */
+int index_between(Generator *g, int low, int end);
+void store_at(Generator *g, const Array *array, int index);
+void load_at(Generator *g, const Array *array, int index);
+void walk_array(Generator *g, const Array *array, int low, int end, bool stores);
+void fold_array(Generator *g, const Array *array);
+void write_access(Generator *g);
+void write_guarded_access(Generator *g);
+void write_sweep(Generator *g);
+void write_unwriting(Generator *g);
+
+/* random_arrays.c */
+
+void add_global_array(Generator *g, int pointer);
+void write_local_array(Generator *g);
+void write_alias(Generator *g);
+void write_renewal(Generator *g);
+
+/* random_calls.c */
+
+void add_function(Generator *g);
+void write_call(Generator *g);
+void write_abandoned_frame(Generator *g);
+
+/* random_api.c */
+
+void write_api_call(Generator *g);
+void write_drawing(Generator *g);
+void write_file_use(Generator *g);
+
+/* random_mistakes.c */
+
+void write_mistake(Generator *g);
+
+#endif

@@ -1,0 +1,71 @@
+/* random_mistakes.c - outright mistakes, for the kinds of trap that being off by one seldom gives. */
+#include "random_generator.h"
+
+static const char *const mistakes[] = {
+    /* bad-width */
+    "LIMM(8, R3D, 1); CND(R2F); LIMM(32, R3D, 1); $d += R3D;",
+    "R3D = 200 + $z; R3E = -200; CMPL(32, 8, R3D, R3D, R3E);",
+    "FLIMM0(32, F20, 1); FADD(64, F20, F20, F20);",
+    /* range-overflow */
+    "R3D = 0x80000000 + $z; R3E = $z - 1; DIV(32, R3D, R3D, R3E);",
+    "R3D = 65536 + $z; MUL(24, R3D, R3D, R3D);",
+    "FLIMM0(64, F20, 0); FDIV(64, F20, F20, F20); CNVFI(32, 64, R3D, F20);",
+    "LIMM(4, R3D, 8);",
+    /* bad-shift */
+    "R3E = 32 + $z; SHL(32, R3D, $v, R3E);",
+    "R3E = $z - 1; SAR(32, $d, $v, R3E);",
+    /* division-by-zero */
+    "R3E = $z; DIV(32, $d, $v, R3E);",
+    "R3E = $z; MOD(32, R3D, $v, R3E);",
+    /* type-mismatch */
+    "api_malloc(P35, T_UINT8 + $z, 2); R3D = 0; SMEM0(32, R3D, T_SINT8, P35);",
+    "PADDI(32, P35, T_SINT32, P2F, 0);",
+    "PJMP(P10);",
+    "LMEM0(32, R3D, T_SINT32, P2E);",
+    /* out-of-bounds, with offsets that would wrap in 32 bits */
+    "api_malloc_initInt(P35, T_SINT32, 4, 0); R3C = 0x40000000 + $z; PALMEM0(32, $d, T_SINT32, P35, R3C);",
+    "talloc(P35, T_UINT8, 4); R3C = 0x80000000 + $z; PADD(32, P35, T_UINT8, P35, R3C); R3D = 0; "
+    "PASMEM0(32, R3D, T_UINT8, P35, R3C);",
+    "api_malloc(P35, T_SINT16, $z); R3D = 0; SMEM0(32, R3D, T_SINT16, P35);",
+    /* bad-access */
+    "junkApi_fileRead(R3D, P35, 1); LMEM0(32, R3D, T_UINT8, P35); SMEM0(32, R3D, T_UINT8, P35);",
+    "junkApi_fileRead(R3D, P35, 1); STORE(FORGET, 32, R3D, T_UINT8, P35);",
+    /* api-error */
+    "R30 = 0x77 + $z; PCALL(P2F);",
+    "api_putString('\\2');",
+    /* stack-mismatch */
+    "talloc(P35, T_UINT8, 4); tfree(P35, T_UINT8, 3 + $z);",
+    "talloc(P35, T_SINT32, 1); talloc(P36, T_SINT32, 1); tfree(P35, T_SINT32, 1);",
+    "FRAME(OP_LEAVE, 33, 32, 16, 16, 64);",
+    "FRAME(OP_ENTER, 1, 32, 0, 0, 64); talloc(P35, T_UINT8, 1); FRAME(OP_LEAVE, 1, 32, 0, 0, 64);",
+    /* bad-alloc */
+    "api_malloc(P35, T_SINT32, $z - 1);",
+    "talloc(P35, 22 + $z, 1);",
+    "api_malloc(P35, T_UINT1, 0x10000001 + $z);",
+    /* bad-free */
+    "api_malloc(P35, T_SINT8, 4); api_mfree(P35, T_SINT8, 5 + $z);",
+    "api_malloc(P35, T_SINT8, 4); PADDI(32, P35, T_SINT8, P35, 1); api_mfree(P35, T_SINT8, 4);",
+    "talloc(P35, T_SINT8, 4); api_mfree(P35, T_SINT8, 4);",
+    /* dead-pointer */
+    "api_malloc(P35, T_SINT8, 4); api_mfree(P35, T_SINT8, 4); api_mfree(P35, T_SINT8, 4);",
+    "api_malloc_initInt(P35, T_SINT32, 4, 1); P36 = P35; LMEM0(32, $d, T_SINT32, P36); api_mfree(P35, "
+    "T_SINT32, 4); "
+    "api_malloc_initInt(P35, T_SINT32, 4, 2); LMEM0(32, $d, T_SINT32, P36);",
+    "api_putString('gone'); LMEM0(32, R3D, T_UINT8, P31);",
+    /* uninitialised */
+    "FADD(64, F21, F21, F21);",
+    "talloc(P35, T_SINT32, 2); LOAD(LOOSE, 32, R3D, T_SINT32, P35); $d += R3D;",
+};
+
+/* The mistake waits for the last round of a loop. */
+void write_mistake(Generator *g)
+{
+    Scope outer = g->scope;
+    int rounds = between(g, 1, 6);
+    int counter = open_loop(g, 0, rounds, 1, UPWARD);
+    write_statements(g, 2);
+    put(g, "if (R%02X == %d) { %s }", counter, rounds - 1, ONE_OF(g, mistakes));
+    write_statements(g, 1);
+    close_loop(g);
+    g->scope = outer;
+}

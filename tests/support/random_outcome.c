@@ -1,0 +1,122 @@
+#include "random_outcome.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static const OseBytes input = {(const uint8_t *)RANDOM_PROGRAM_INPUT, sizeof RANDOM_PROGRAM_INPUT - 1};
+
+typedef struct {
+    RandomOutcome outcome;
+    size_t input_read;
+    OsePicture picture;
+} World;
+
+static void digest(Digest *into, OseBytes bytes)
+{
+    into->size += bytes.size;
+    for (size_t i = 0; i < bytes.size; i++)
+        into->hash = (into->hash ^ bytes.data[i]) * 0x100000001B3U + 1;
+}
+
+static bool write_output(void *context, OseBytes bytes)
+{
+    digest(&((World *)context)->outcome.output, bytes);
+    return true;
+}
+
+/* A few bytes at a time, so that the guest's buffer runs dry in the middle of its loops. */
+static size_t read_input(void *context, uint8_t *buffer, size_t capacity)
+{
+    World *world = context;
+    size_t count = 0;
+    while (count < 3 && count < capacity && world->input_read < input.size)
+        buffer[count++] = input.data[world->input_read++];
+    return count;
+}
+
+static const char *open_window(void *context, OsePicture picture)
+{
+    ((World *)context)->picture = picture;
+    return NULL;
+}
+
+static const char *read_file(void *context, int32_t number, size_t size_limit, OseBytes *contents)
+{
+    (void)context;
+    *contents = input;
+    return number == 1 && input.size <= size_limit ? NULL : "no such file";
+}
+
+static const char *write_file(void *context, int32_t number, OseBytes contents)
+{
+    digest(&((World *)context)->outcome.files, contents);
+    return number == 2 ? NULL : "no such file";
+}
+
+OseModule *random_program_load(const RandomProgram *program)
+{
+    OseBytes source = {(const uint8_t *)program->source, strlen(program->source)};
+    OseLoadOptions options = {.name = "random.ask", .language = OSE_ASKA};
+    OseModule *module = NULL;
+    OseError error;
+    if (ose_module_load(source, &options, &module, &error) != OSE_OK)
+        fail_msg("%s", error.message);
+    return module;
+}
+
+RandomOutcome random_program_run(const OseModule *module, OseCompileOptions options)
+{
+    World world = {0};
+    OseInstanceOptions instance_options = {
+        .host = {.context = &world,
+                 .write_output = write_output,
+                 .read_input = read_input,
+                 .open_window = open_window,
+                 .read_file = read_file,
+                 .write_file = write_file},
+    };
+    OseProgram *program = NULL;
+    OseInstance *instance = NULL;
+    OseError error;
+    if (ose_program_compile(module, &options, &program, &error) != OSE_OK ||
+        ose_instance_new(program, &instance_options, &instance, &error) != OSE_OK)
+        fail_msg("%s", error.message);
+
+    RandomOutcome *outcome = &world.outcome;
+    OseStatus status = ose_instance_run(instance, &outcome->exit_status, &error);
+    if (status != OSE_OK) {
+        assert_int_equal(status, OSE_TRAPPED);
+        outcome->trap = error.trap;
+        outcome->line = error.line;
+        snprintf(outcome->report, sizeof outcome->report, "%.*s", (int)strcspn(error.message, "\n"),
+                 error.message);
+    }
+    size_t pixel_count = (size_t)world.picture.width * world.picture.height;
+    digest(&outcome->picture,
+           (OseBytes){(const uint8_t *)world.picture.pixels, pixel_count * sizeof(uint32_t)});
+    ose_instance_free(instance);
+    ose_program_free(program);
+    return *outcome;
+}
+
+static bool differ(Digest a, Digest b)
+{
+    return a.size != b.size || a.hash != b.hash;
+}
+
+const char *random_outcome_difference(const RandomOutcome *a, const RandomOutcome *b)
+{
+    if (a->trap != b->trap || a->line != b->line || strcmp(a->report, b->report) != 0)
+        return "trap";
+    if (differ(a->output, b->output))
+        return "output";
+    if (differ(a->files, b->files))
+        return "files";
+    if (differ(a->picture, b->picture))
+        return "picture";
+    return a->exit_status != b->exit_status ? "exit status" : NULL;
+}

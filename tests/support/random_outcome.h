@@ -1,0 +1,30 @@
+/* random_outcome.h - runs a random program in a world of its own, and records all that it can be seen to do.
+ */
+#ifndef OSE_TESTS_RANDOM_OUTCOME_H
+#define OSE_TESTS_RANDOM_OUTCOME_H
+
+#include "random_program.h"
+
+typedef struct {
+    size_t size;
+    uint64_t hash;
+} Digest;
+
+typedef struct {
+    int32_t exit_status;
+    OseTrapKind trap;
+    uint32_t line;
+    char report[256]; /* the first line of the trap's message */
+    Digest output, files, picture;
+} RandomOutcome;
+
+/* Fails the test if the source is refused. The caller frees the module. */
+OseModule *random_program_load(const RandomProgram *program);
+
+/* Fails the test if the module cannot be compiled. */
+RandomOutcome random_program_run(const OseModule *module, OseCompileOptions options);
+
+/* Names the first thing that differs, or returns NULL. */
+const char *random_outcome_difference(const RandomOutcome *a, const RandomOutcome *b);
+
+#endif
