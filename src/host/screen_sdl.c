@@ -4,15 +4,17 @@
 #include "host/screen.h"
 
 #include <SDL.h>
+#include <ctype.h>
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#define SDL_FUNCTIONS(X)                                                                                     \
-    X(ConvertPixels)                                                                                         \
-    X(CreateWindow)                                                                                          \
-    X(GetCurrentVideoDriver)                                                                                 \
-    X(GetError) X(GetWindowSurface) X(Init) X(PushEvent) X(Quit) X(SetHint) X(UpdateWindowSurface)           \
-        X(WaitEventTimeout)
+// clang-format off
+#define SDL_FUNCTIONS(X)                                                                      \
+    X(ConvertPixels) X(CreateWindow) X(GetCurrentVideoDriver) X(GetError) X(GetWindowSurface) \
+    X(Init) X(PushEvent) X(Quit) X(SetHint) X(UpdateWindowSurface) X(WaitEventTimeout)
+// clang-format on
 
 #define AS_POINTER(name) __typeof__(SDL_##name) *(name);
 static struct {
@@ -52,8 +54,10 @@ const char *screen_open(uint32_t width, uint32_t height)
     sdl.SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     sdl.SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     sdl.SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
-    if (sdl.Init(SDL_INIT_VIDEO) != 0)
+    if (sdl.Init(SDL_INIT_VIDEO) != 0) {
+        sdl.Quit();
         return no_display;
+    }
     /* X11 takes pixels as they are, which saves loading OpenGL. */
     if (strcmp(sdl.GetCurrentVideoDriver(), "x11") == 0)
         sdl.SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
@@ -63,6 +67,7 @@ const char *screen_open(uint32_t width, uint32_t height)
         return NULL;
     static char cause[100];
     snprintf(cause, sizeof cause, "%s", sdl.GetError());
+    sdl.Quit();
     return cause;
 }
 
