@@ -19,7 +19,7 @@ USES: dict[str, list[str]] = {
     "src/host": [],
     "src/cli": ["src/host"],
     "tools/osegen": ["src/base"],
-    "tools/superinstructions": ["src/embed"],
+    "tools/superinstructions": [],
 }
 
 
