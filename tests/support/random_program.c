@@ -163,10 +163,19 @@ static void write_start(Generator *g)
         add_global_array(g, LOCAL_POINTERS + i);
 }
 
+/* Keeps a wrong value from being overwritten unseen. */
+static void fold_values(Generator *g)
+{
+    EACH_BIT (reg, g->values)
+        put(g, "R2E = R2E * 31 + R%02X;", (int)reg);
+}
+
 static void write_stages(Generator *g, int count)
 {
     for (; count > 0; count--) {
         write_statement(g, NESTS | CALLS);
+        if (chance(g, 80))
+            fold_values(g);
         if (chance(g, 3))
             write_abandoned_frame(g);
         if (chance(g, 40))
@@ -177,11 +186,11 @@ static void write_stages(Generator *g, int count)
 static void write_faulty_stages(Generator *g)
 {
     g->function->cost /= 2;
-    if (chance(g, 40)) {
+    if (chance(g, 35)) {
         write_mistake(g);
         return;
     }
-    g->slip_percent = between(g, 4, 20);
+    g->slip_percent = between(g, 8, 30);
     if (chance(g, 40))
         add_function(g);
     write_stages(g, 5);
@@ -196,8 +205,7 @@ static void write_end(Generator *g)
         fold_float(g, reg);
     EACH_BIT (reg, g->narrows)
         put(g, "R2E *= 3; ALU(LOOSE, OP_ADD, 32, R2E, R2E, R%02X);", (int)reg);
-    EACH_BIT (reg, g->values)
-        put(g, "R2E = R2E * 31 + R%02X;", (int)reg);
+    fold_values(g);
     put(g, "api_putStringHex_2('end \\1 \\1\\n', R2E, 8, 6, $v, 8, 6);");
     put(g, chance(g, 50) ? "api_exit(R2E & 63);" : "api_end();");
 }
@@ -228,7 +236,7 @@ static void generate(Task *task, void *argument)
         add_function(g);
     write_stages(g, between(g, 2, 6));
     request->program.first_faulty_line = UINT32_MAX;
-    if (chance(g, 55)) {
+    if (chance(g, 60)) {
         /* The extra line is GLOBALLABELS. */
         uint32_t sound_lines = count_lines(prologue) + 1 + count_lines(text_string(&main_program.text));
         request->program.first_faulty_line = sound_lines + 1;

@@ -92,7 +92,7 @@ static void expand(Generator *g, const char *pattern, int depth);
 static void expand_one(Generator *g, char kind, int depth)
 {
     static const char *const relations[] = {"==", "!=", "<", "<=", ">", ">=", "<", ">"};
-    static const char *const assignments[] = {"=", "+=", "^=", "-=", "+=", "^="};
+    static const char *const assignments[] = {"=", "+=", "^=", "-=", "+=", "^=", "+=", "-="};
     static const char *const conditions[] = {"$v $r $v",       "$v $r $o",      "($v & 7) $r 3",
                                              "($v & $k) == 0", "($v & 1) != 0", "$e $r $o"};
     static const char *const expressions[] = {

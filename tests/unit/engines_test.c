@@ -166,7 +166,7 @@ static void half_end_and_the_rest_trap_late_in_every_way(void **state)
 static int print_program(uint32_t seed)
 {
     RandomProgram program = random_program(seed);
-    printf("%s\n// Seed %u. The test runs it with max_frames %u, and much like this:\n"
+    printf("%s\n// Seed %u. The test runs it with max_frames %u (--max-frames), much like this:\n"
            "//   echo '%.*s' > in.txt; osecpu --headless --seed 0 random.ask in.txt out.txt < in.txt\n",
            program.source, (unsigned)seed, (unsigned)program.max_frames,
            (int)strlen(RANDOM_PROGRAM_INPUT) - 1, RANDOM_PROGRAM_INPUT);
