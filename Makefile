@@ -7,7 +7,7 @@ MAKEFLAGS += --no-print-directory
 configure = cmake --preset $(PRESET) --log-level=WARNING
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test lint format clean
+.PHONY: all demo test bench lint format clean
 
 # The programs build without libpng and SDL2 too, and then lack PNG frames and the window.
 all:
@@ -24,6 +24,11 @@ test:
 	$(configure) -DOSE_TESTS=ON
 	$(compile)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+
+# BENCH holds options, as in `make bench BENCH="--sections kernels --kernels fib"`.
+bench: all
+	@tools/need bench
+	python3 -B bench/benchmark.py --build $(BUILD) $(BENCH)
 
 # clang-tidy needs the generated interpreter, so this builds first.
 lint:

@@ -127,7 +127,7 @@ def main() -> None:
 
     folder = ROOT / "bench/kernels"
     profiles = {kernel["name"]: measure(options.command, folder / f"{kernel['name']}.ask", kernel["small"])
-                for kernel in json.loads((folder / "kernels.json").read_text())}
+                for kernel in json.loads((folder / "kernels.json").read_text()) if "held_out" not in kernel}
     held_out = options.hold_out.split(",")
     chosen = choose([profile for name, profile in profiles.items() if name not in held_out], options.budget)
 

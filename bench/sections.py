@@ -1,0 +1,208 @@
+"""The benchmark's sections. Each measures one thing and prints it as Markdown tables."""
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import geometric_mean
+
+import generated
+from peers import HERE, Peer
+from timing import Failure, Job, Run, Stopwatch
+
+PROGRAMS = HERE / "programs"
+BRIEF_REPEATS = 10  # a run of a millisecond is repeated this many times more often
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """An entry of kernels.json."""
+    name: str
+    size: int
+    stdout: str
+    medium: int
+    medium_stdout: str
+    small: int
+    small_stdout: str
+    held_out: bool = False
+
+
+@dataclass(frozen=True)
+class Setup:
+    stopwatch: Stopwatch
+    cache: Path
+    gcc: Peer
+    peers: list[Peer]  # the others
+    kernels: list[Kernel]
+    repeats: int
+    small: bool
+
+    def engines(self) -> list[Peer]:
+        return [peer for peer in self.peers if peer.suffix == ".ask"]
+
+    def job(self, peer: Peer, stem: Path, stdin: str, expected: str) -> Job:
+        return Job(peer.command(stem, self.cache), stdin.encode(), expected.encode())
+
+    def scaled(self, size: int) -> int:
+        return max(1, size // 100) if self.small else size
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Prints each row as soon as it is measured."""
+    def print_row(cells: Sequence[str]) -> None:
+        figures = (cell.rjust(max(6, len(heading))) for cell, heading in zip(cells[1:], header[1:]))
+        print("|", " | ".join([cells[0].ljust(20), *figures]), "|", flush=True)
+
+    print(f"\n{title}\n")
+    print_row(header)
+    print_row(["---", *["--:"] * (len(header) - 1)])
+    for row in rows:
+        print_row(row)
+
+
+def names(peers: Iterable[Peer]) -> list[str]:
+    return [peer.name for peer in peers]
+
+
+def mebibytes(run: Run) -> str:
+    return f"{run.peak_kib / 1024:.1f}"
+
+
+def hello_runs(setup: Setup, repeats: int) -> dict[Peer, Run]:
+    jobs = {peer: setup.job(peer, PROGRAMS / "hello", "", "hello, world\n")
+            for peer in [setup.gcc, *setup.peers]}
+    return setup.stopwatch.best(jobs, repeats)
+
+
+def time_kernel(setup: Setup, kernel: Kernel) -> dict[Peer, tuple[Run, Run]]:
+    """Gives each peer's run, and gcc's at the same size."""
+    def case(peer: Peer) -> tuple[int, str]:
+        if setup.small:
+            return kernel.small, kernel.small_stdout
+        return (kernel.medium, kernel.medium_stdout) if peer.is_slow else (kernel.size, kernel.stdout)
+
+    stem = HERE / "kernels" / kernel.name
+    peers = [setup.gcc, *setup.peers]
+    jobs = {}
+    for peer in peers:
+        size, expected = case(peer)
+        for runner in (setup.gcc, peer):
+            jobs[runner, case(peer)] = setup.job(runner, stem, f"{size}\n", expected)
+    runs = setup.stopwatch.best(jobs, setup.repeats)
+    return {peer: (runs[peer, case(peer)], runs[setup.gcc, case(peer)]) for peer in peers}
+
+
+def kernels(setup: Setup) -> None:
+    hello = hello_runs(setup, setup.repeats + 1)
+    ratios: dict[Peer, list[float]] = {peer: [] for peer in setup.peers}
+    memory = []
+
+    def net_seconds(peer: Peer, run: Run) -> float:
+        return max(run.seconds - hello[peer].seconds, 1e-6)
+
+    def rows() -> Iterable[list[str]]:
+        for kernel in setup.kernels:
+            runs = time_kernel(setup, kernel)
+            for peer, column in ratios.items():
+                own, yardstick = runs[peer]
+                column.append(net_seconds(peer, own) / net_seconds(setup.gcc, yardstick))
+            memory.append([kernel.name, *(mebibytes(own) for own, _ in runs.values())])
+            gcc_seconds = net_seconds(setup.gcc, runs[setup.gcc][0])
+            yield [kernel.name, f"{gcc_seconds:.3f}", *(f"{column[-1]:.2f}" for column in ratios.values())]
+        yield ["geometric mean", "", *(f"{geometric_mean(column):.2f}" for column in ratios.values())]
+        yield ["worst", "", *(f"{max(column):.2f}" for column in ratios.values())]
+
+    print_table("CPU time, less that of hello world, as a multiple of gcc -O2's",
+                ["kernel", "gcc, s", *names(setup.peers)], rows())
+    print_table("Peak resident memory, MiB", ["kernel", "gcc", *names(setup.peers)], memory)
+
+
+def startup(setup: Setup) -> None:
+    runs = hello_runs(setup, setup.repeats * BRIEF_REPEATS)
+    print_table("Hello world, from source to exit (C is compiled beforehand)", ["", *names(runs)],
+                [["CPU time, ms", *(f"{run.seconds * 1000:.2f}" for run in runs.values())],
+                 ["peak memory, MiB", *map(mebibytes, runs.values())]])
+
+
+def compile_milliseconds(run: Run) -> float:
+    match = re.search(r"^compile: ([\d.]+) ms", run.stderr, re.MULTILINE)
+    if match is None:
+        raise Failure(f"--stats gave no compile time:\n{run.stderr}")
+    return float(match[1])
+
+
+def compile_row(setup: Setup, title: str, text: str) -> list[str]:
+    source = setup.stopwatch.scratch / "generated.ask"
+    source.write_text(text)
+    lines = text.count("\n")
+    row = [title, str(lines)]
+    repeats = setup.repeats * (BRIEF_REPEATS if lines < 1000 else 1)
+    expected = None  # the engines must agree with the first
+    for engine in setup.engines():
+        job = Job([*engine.runner, "--stats", str(source)], b"", expected)
+        runs = [setup.stopwatch.run(job) for _ in range(repeats)]
+        expected = runs[0].result
+        milliseconds = min(map(compile_milliseconds, runs))
+        row += [f"{milliseconds:.2f}", f"{milliseconds * 1000 / lines:.1f}", mebibytes(runs[0])]
+    return row
+
+
+def compile_time(setup: Setup) -> None:
+    programs = [("one function", generated.one_function(lines))
+                for lines in (50, 200, setup.scaled(10_000), setup.scaled(100_000))]
+    programs += [(f"{count} functions", generated.many_functions(count))
+                 for count in (setup.scaled(1000), setup.scaled(10_000))]
+    columns = [column for name in names(setup.engines()) for column in (f"{name}, ms", "us/line", "MiB")]
+    print_table("Source text to runnable code, by --stats", ["program", "lines", *columns],
+                (compile_row(setup, title, text) for title, text in programs))
+
+
+def memory_for_checks(setup: Setup) -> None:
+    def bytes_each(engine: Peer, program: str, count: int, more_input: str) -> float:
+        jobs = (setup.job(engine, PROGRAMS / program, f"{n}\n{more_input}", f"{n}\n") for n in (2, count + 2))
+        few, many = map(setup.stopwatch.run, jobs)
+        return (many.peak_kib - few.peak_kib) * 1024 / count
+
+    def element_bits(stride: int) -> Iterable[str]:
+        for engine in setup.engines():
+            yield f"{(bytes_each(engine, 'elements', setup.scaled(1 << 26), f'{stride} ') - 1) * 8:.2f}"
+
+    object_bytes = (f"{bytes_each(engine, 'objects', setup.scaled(1_000_000), '') - 16:.1f}"
+                    for engine in setup.engines())
+    print_table("Resident memory beyond the data: bits for an element, bytes for an object",
+                ["", *names(setup.engines())],
+                [["element, in order", *element_bits(1)], ["element, scattered", *element_bits(2)],
+                 ["object of 16 bytes", *object_bytes]])
+
+
+def api_row(setup: Setup, program: str, stdin: bytes, calls: int) -> list[str]:
+    """Our engines must print, or draw, just what the C does."""
+    yardstick = Job(setup.gcc.command(PROGRAMS / program, setup.cache), stdin, None)
+    expected = setup.stopwatch.run(yardstick).result
+    jobs = {setup.gcc: yardstick}
+    for engine in setup.engines():
+        job = Job(engine.command(PROGRAMS / program, setup.cache), stdin, expected)
+        if program == "points":
+            frame = setup.stopwatch.scratch / "frame.ppm"
+            *runner, source = job.command
+            job = replace(job, command=[*runner, "--frame", str(frame), source], result_file=frame)
+        jobs[engine] = job
+    seconds = [run.seconds for run in setup.stopwatch.best(jobs, setup.repeats).values()]
+    return [program, f"{seconds[0] * 1e9 / calls:.2f}", *(f"{own / seconds[0]:.2f}" for own in seconds[1:])]
+
+
+def api_calls(setup: Setup) -> None:
+    frames, lines = setup.scaled(500), setup.scaled(500_000)
+    text = (bytes(range(32, 95)) + b"\n") * lines
+    cases = [("points", b"%d\n" % frames, frames * 640 * 480), ("putchar", b"%d\n" % lines, len(text)),
+             ("getchar", text, len(text))]
+    print_table("A loop of API calls, as a multiple of C's time",
+                ["loop", "C, ns a call", *names(setup.engines())], (api_row(setup, *case) for case in cases))
+
+
+SECTIONS: dict[str, Callable[[Setup], None]] = {
+    "kernels": kernels,
+    "compile": compile_time,
+    "startup": startup,
+    "memory": memory_for_checks,
+    "api": api_calls,
+}

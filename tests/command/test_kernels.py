@@ -1,0 +1,45 @@
+"""Every benchmark kernel gives its checksum in both engines, and the benchmark itself runs."""
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from command_case import OSECPU, CommandCase
+
+BENCH = Path(__file__).resolve().parents[2] / "bench"
+ENGINES = [["--engine", "interp"], ["--engine", "jit"], ["--engine", "jit", "--level", "5"]]
+
+
+class KernelsTest(CommandCase):
+    def test_small_checksums(self):
+        kernels = json.loads((BENCH / "kernels/kernels.json").read_text())
+        self.assertCountEqual([kernel["name"] for kernel in kernels],
+                              [path.stem for path in BENCH.glob("kernels/*.ask")])
+        for kernel in kernels:
+            for engine in ENGINES:
+                with self.subTest(kernel["name"], engine=engine):
+                    self.expect([*engine, str(BENCH / "kernels" / f"{kernel['name']}.ask")],
+                                given=b"%d\n" % kernel["small"], output=kernel["small_stdout"].encode())
+
+    def benchmark(self, *options):
+        if shutil.which("gcc") is None:
+            self.skipTest("the benchmark measures against gcc")
+        command = [sys.executable, "-B", BENCH / "benchmark.py", "--build", self.folder]
+        return subprocess.run([*command, "--small", "--repeats=1", "--kernels=fib", *options],
+                              capture_output=True, text=True)
+
+    def test_every_section_of_the_benchmark_runs(self):
+        (self.folder / "osecpu").symlink_to(OSECPU)
+        result = self.benchmark("--peers=jit,interp")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        for row in ["geometric mean", "100 functions", "CPU time, ms", "object of 16 bytes", "getchar"]:
+            self.assertRegex(result.stdout, rf"\| {row} [ |]+-?\d")
+
+    def test_the_benchmark_notices_a_wrong_checksum(self):
+        impostor = self.folder / "osecpu"
+        impostor.write_text("#!/bin/sh\necho hello, world\n")
+        impostor.chmod(0o755)
+        result = self.benchmark("--peers=jit")
+        self.assertEqual(result.returncode, 1)
+        self.assertRegex(result.stderr, "fib.ask gave .*, not .*832040")
