@@ -1,5 +1,6 @@
 #include "base/task.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -20,8 +21,17 @@ OseStatus task_run(const OseAllocator *allocator, OseError *error, void (*body)(
     error->trap = OSE_TRAP_NONE;
     error->line = 0;
     OseStatus status = completes(&task, body, argument) ? OSE_OK : error->status;
+    for (size_t i = 0; i < COUNT_OF(task.owned) && task.owned[i] != NULL; i++)
+        arena_free(task.owned[i]);
     arena_free(&task.scratch);
     return status;
+}
+
+void task_own_arena(Task *task, Arena *arena)
+{
+    assert(task->owned[1] == NULL);
+    *arena = arena_for(task);
+    task->owned[task->owned[0] != NULL] = arena;
 }
 
 void task_refuse(Task *task, const char *format, ...)

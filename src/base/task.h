@@ -11,6 +11,7 @@
 
 struct Task {
     Arena scratch; /* freed when the task ends */
+    Arena *owned[2];
     OseError *error;
     jmp_buf escape;
 };
@@ -18,6 +19,9 @@ struct Task {
 /* Calls body(task, argument). Returns OSE_OK, or the status of the failure, which *error describes. */
 OseStatus task_run(const OseAllocator *allocator, OseError *error, void (*body)(Task *, void *),
                    void *argument);
+
+/* Starts one of up to two more arenas that are freed when the task ends. It may itself be in `scratch`. */
+void task_own_arena(Task *task, Arena *arena);
 
 /* Ends the task with OSE_REFUSED and this whole message. */
 _Noreturn void task_refuse(Task *task, const char *format, ...) PRINTF_LIKE(2);

@@ -10,6 +10,13 @@ void text_append(Text *text, const char *more, size_t length)
     bytes_append(text->arena, &text->bytes, more, length);
 }
 
+void text_append_lower(Text *text, const char *word)
+{
+    for (; *word != '\0'; word++)
+        VEC_PUSH(text->arena, text->bytes,
+                 (uint8_t)(*word >= 'A' && *word <= 'Z' ? *word - 'A' + 'a' : *word));
+}
+
 void text_printf(Text *text, const char *format, ...)
 {
     ByteVec *bytes = &text->bytes;

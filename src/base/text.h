@@ -12,6 +12,8 @@ typedef struct {
 } Text;
 
 void text_append(Text *text, const char *more, size_t length);
+/* Appends a word of ASCII in lower case. */
+void text_append_lower(Text *text, const char *word);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);
 
 /* The text so far, ended by a NUL; valid until it next grows. */

@@ -223,6 +223,8 @@ static void find_liveness(Facts *facts)
     }
     VEC_EACH (FlowFunction, function, facts->flow->functions)
         function->gives = function->restored = (RegSet){0};
+    /* A trap report finds the call in an explicit frame's P30, whether or not the program ever returns. */
+    facts->functions[ROOT_FUNCTION].restored.p = BIT(REG_RETURN);
 
     while (facts->work.count > 0) {
         uint32_t index = work_take(&facts->work);

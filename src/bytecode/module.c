@@ -25,3 +25,11 @@ void module_append_remark(Module *module, uint32_t id, const uint32_t *arguments
     for (uint32_t i = 0; i < count; i++)
         VEC_PUSH(module->arena, module->remarks, arguments[i]);
 }
+
+const char *module_label_name(const Module *module, uint32_t label)
+{
+    VEC_EACH (const LabelName, name, module->label_names)
+        if (name->number == module->labels.items[label].number)
+            return name->name;
+    return NULL;
+}

@@ -74,6 +74,9 @@ void *module_append_data(Module *module, ElementType type, uint32_t length, uint
 void module_append_remark(Module *module, uint32_t id, const uint32_t *arguments, uint32_t count,
                           uint32_t origin);
 
+/* The source's name for a label, by its index; NULL if it has none. */
+const char *module_label_name(const Module *module, uint32_t label);
+
 /* Appends the instructions in `code`, a nibble stream without signature that starts at byte `origin`. */
 bool module_read(Module *module, OseBytes code, uint32_t origin, Problem *problem);
 

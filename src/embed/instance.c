@@ -46,7 +46,9 @@ OseStatus ose_instance_run(OseInstance *instance, int32_t *exit_status, OseError
     }
     instance->has_run = true;
 
-    if (!interp_run(instance->program->interpreted, machine))
+    const OseProgram *program = instance->program;
+    if (!(program->compiled != NULL ? jit_run(program->compiled, machine)
+                                    : interp_run(program->interpreted, machine)))
         return error_out_of_memory(error);
     api_finish(machine);
     if (machine->trap.kind != OSE_TRAP_NONE) {

@@ -14,11 +14,12 @@ static void list(Task *task, void *argument)
 {
     const Listing *listing = argument;
     Text text = {.arena = &task->scratch};
-    compile_options_complete(task, listing->module, listing->options);
-    if (listing->stage != OSE_STAGE_BYTECODE)
-        task_refuse(task, "%s: error: this build has no JIT, so only bytecode can be listed",
-                    listing->module->name);
-    module_disassemble(listing->module, &text);
+    OseCompileOptions options = compile_options_complete(task, listing->module, listing->options);
+    if (listing->stage == OSE_STAGE_BYTECODE)
+        module_disassemble(listing->module, &text);
+    else
+        jit_list(task, flow_build(task, &task->scratch, listing->module, options.passes_off), &options,
+                 listing->stage, &text);
     listing->sink.write(listing->sink.context, (OseBytes){text.bytes.items, text.bytes.count});
 }
 

@@ -29,7 +29,11 @@ static void compile(Task *task, void *argument)
     program->arena = arena_for(task);
     program->options = compile_options_complete(task, compilation->module, compilation->options);
     program->flow = flow_build(task, &program->arena, compilation->module, program->options.passes_off);
-    program->interpreted = interp_decode(task, &program->arena, program->flow, program->options.passes_off);
+    if (program->options.engine == OSE_ENGINE_JIT)
+        program->compiled = jit_compile(task, &program->arena, program->flow, &program->options);
+    if (program->compiled == NULL)
+        program->interpreted =
+            interp_decode(task, &program->arena, program->flow, program->options.passes_off);
 }
 
 OseStatus ose_program_compile(const OseModule *module, const OseCompileOptions *options, OseProgram **program,
@@ -52,6 +56,7 @@ void ose_program_free(OseProgram *program)
     if (program == NULL)
         return;
     OseAllocator allocator = program->arena.allocator;
+    jit_free(program->compiled);
     arena_free(&program->arena);
     memory_free(&allocator, program, sizeof *program);
 }

@@ -3,11 +3,13 @@
 #define OSE_EMBED_PROGRAM_H
 
 #include "interp/interp.h"
+#include "jit/jit.h"
 
 struct OseProgram {
     Arena arena;               /* holds all that the program points at */
     OseCompileOptions options; /* with the defaults filled in */
     const Flow *flow;
+    JitCode *compiled; /* one of these two */
     const InterpCode *interpreted;
 };
 

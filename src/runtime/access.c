@@ -51,6 +51,15 @@ bool machine_check_store(Machine *machine, Array *array, int64_t index, unsigned
     return true;
 }
 
+bool machine_mark_range(Machine *machine, Array *array, int64_t low, int64_t high)
+{
+    (void)machine;
+    if (low < 0 || high < low || high >= array->length)
+        return false;
+    array_mark_range(array, (uint32_t)low, (uint32_t)high + 1);
+    return true;
+}
+
 bool machine_forget(Machine *machine, Array *array, int64_t index, unsigned type)
 {
     if (!check_writable(machine, array, index, type))

@@ -16,6 +16,11 @@ bool api_put_char(Machine *machine, uint8_t cell); /* putString with a text of o
 int32_t api_get_char(Machine *machine);
 bool api_plot(Machine *machine, int32_t mode, int32_t colour, int32_t x, int32_t y);
 
+/* For compiled code that plots by itself: this mode sets a pixel to those bits of the colour, */
+enum { API_MODE_SET_RGB = 3, API_RGB_BITS = 0xFFFFFF };
+/* and this gives the pen of any mode and colour, unless they are a mistake. */
+bool api_pen(int32_t mode, int32_t colour, Pen *pen);
+
 /* Does what is due when the run has ended in any way: the last newline, the flush, the open window. */
 void api_finish(Machine *machine);
 

@@ -80,6 +80,14 @@ static inline Pen pen_of(int32_t mode, int32_t colour)
     }
 }
 
+bool api_pen(int32_t mode, int32_t colour, Pen *pen)
+{
+    if ((uint32_t)mode > INT16_MAX || !colour_is_valid(mode, colour))
+        return false;
+    *pen = pen_of(mode, colour);
+    return true;
+}
+
 static bool check_colour(Machine *machine, int32_t mode, int32_t colour)
 {
     return colour_is_valid(mode, colour) ||

@@ -108,6 +108,14 @@ static inline Handle handle_of_label(const Module *module, uint32_t label)
     return block == NO_INDEX ? handle_make(0, TAG_CODE, label) : handle_of_block(module, block);
 }
 
+/* What pointer register `reg` holds when the program starts. */
+static inline Handle handle_at_start(const Module *module, unsigned reg)
+{
+    if (reg >= 1 && reg <= PRELOADED_BLOCKS && module->preloaded[reg - 1] != NO_INDEX)
+        return handle_of_block(module, module->preloaded[reg - 1]);
+    return handle_make(0, reg == REG_API ? TAG_API : TAG_INVALID, 0);
+}
+
 /* The descriptor to use for accesses of `type`. It never fails: the access does, since a stand-in's run is
  * empty. The result holds until an array is next made or freed. */
 static inline Array *heap_resolve(const Heap *heap, Handle handle, unsigned type)
@@ -151,6 +159,7 @@ static inline bool array_append(Array *array, int64_t index)
 
 /* The element must be in bounds. Any series of these takes time linear in its length and the array's. */
 void array_mark_written(Array *array, uint32_t index);
+void array_mark_range(Array *array, uint32_t from, uint32_t to); /* `to` is not included */
 void array_mark_unwritten(Array *array, uint32_t index);
 
 #endif

@@ -15,10 +15,8 @@ bool machine_init(Machine *machine, const Flow *flow, const OseCompileOptions *c
         return false;
 
     memset(machine->r_width, FULL_WIDTH, sizeof machine->r_width);
-    machine->p[REG_API].handle = handle_make(0, TAG_API, 0);
-    for (unsigned i = 0; i < PRELOADED_BLOCKS; i++)
-        if (module->preloaded[i] != NO_INDEX)
-            machine->p[1 + i].handle = handle_of_block(module, module->preloaded[i]);
+    for (unsigned reg = 0; reg < REGISTER_COUNT; reg++)
+        machine->p[reg].handle = handle_at_start(module, reg);
     api_init(machine, options);
     return true;
 }

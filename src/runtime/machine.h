@@ -20,6 +20,12 @@ struct Machine {
     double f[REGISTER_COUNT];
     Pointer p[REGISTER_COUNT];
 
+    /* Compiled code's own: where the host's stack was, and what a rare path passes or a trap reports. */
+    struct {
+        void *host_stack;
+        int64_t values[4];
+    } native;
+
     Heap heap;
     uint32_t jump_label; /* see STEP_AIM */
     uint32_t frame_room; /* max_frames, less the explicit frames now open */
@@ -54,6 +60,9 @@ bool machine_step(Machine *machine, const Instr *step);
  * needs them only outside the run, or where the array may be read-only. A store marks the element written. */
 bool machine_check_load(Machine *machine, Array *array, int64_t index, unsigned type);
 bool machine_check_store(Machine *machine, Array *array, int64_t index, unsigned type);
+/* Marks elements `low` to `high` as written, ahead of a loop that will store them all. False, with no trap
+ * and no effect, if any is out of bounds. */
+bool machine_mark_range(Machine *machine, Array *array, int64_t low, int64_t high);
 /* Those of a store that un-writes the element. */
 bool machine_forget(Machine *machine, Array *array, int64_t index, unsigned type);
 /* Those of a load that takes an uninitialised element too. */

@@ -153,14 +153,11 @@ static void say_function(OseError *error, const Module *module, uint32_t label)
         say(error, "a function");
         return;
     }
-    uint32_t number = module->labels.items[label].number;
-    VEC_EACH (const LabelName, name, module->label_names) {
-        if (name->number == number) {
-            say(error, "%s", name->name);
-            return;
-        }
-    }
-    say(error, "the function at label %" PRIu32, number);
+    const char *name = module_label_name(module, label);
+    if (name != NULL)
+        say(error, "%s", name);
+    else
+        say(error, "the function at label %" PRIu32, module->labels.items[label].number);
 }
 
 static void say_calls(OseError *error, const Module *module, const Trap *trap)

@@ -64,34 +64,39 @@ static void set_run(Array *array, uint32_t first, uint32_t end)
     array->ready = end - first;
 }
 
-void array_mark_written(Array *array, uint32_t index)
+static void set_bits(Array *array, uint32_t from, uint32_t to)
+{
+    make_bitmap(array);
+    for (; from < to; from = (from | 63) + 1) {
+        uint64_t bits = to - from >= 64 ? ALL_SET : BIT(to - from) - 1;
+        array->written[from / 64] |= bits << from % 64;
+    }
+}
+
+void array_mark_range(Array *array, uint32_t from, uint32_t to)
 {
     uint32_t first = (uint32_t)array->first;
     uint32_t end = first + (uint32_t)array->ready;
-    if (array_run_has(array, index) || array_append(array, index))
-        return;
     if (first == end) {
-        set_run(array, index, index + 1);
-    } else if (index == end) {
-        set_run(array, first, end + 1);
-    } else if (index + 1 == first) {
-        set_run(array, index, end);
-    } else {
-        make_bitmap(array);
-        array->written[index / 64] |= BIT(index % 64);
-        if (index > first && index <= array->append_limit)
-            array->append_limit = index - 1;
+        set_run(array, from, to);
+    } else if (from > end || to < first) {
+        set_bits(array, from, to);
+        if (from > first && from <= array->append_limit)
+            array->append_limit = from - 1;
+    } else if (from < first || to > end) {
+        set_run(array, from < first ? from : first, to > end ? to : end);
     }
+}
+
+void array_mark_written(Array *array, uint32_t index)
+{
+    if (!array_append(array, index))
+        array_mark_range(array, index, index + 1);
 }
 
 static void move_run_to_bitmap(Array *array)
 {
-    make_bitmap(array);
-    uint64_t end = array->first + array->ready;
-    for (uint64_t from = array->first; from < end; from = (from | 63) + 1) {
-        uint64_t bits = end - from >= 64 ? ALL_SET : BIT(end - from) - 1;
-        array->written[from / 64] |= bits << from % 64;
-    }
+    set_bits(array, (uint32_t)array->first, (uint32_t)(array->first + array->ready));
     array->first = 0;
     array->ready = 0;
     array->append_limit = 0;

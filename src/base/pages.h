@@ -1,0 +1,24 @@
+/* pages.h - memory straight from the system, for machine code and its stack. */
+#ifndef OSE_BASE_PAGES_H
+#define OSE_BASE_PAGES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Readable and writable; NULL on failure. */
+void *pages_map(size_t size);
+/* The pages stop being writable. False if the system refuses. */
+bool pages_make_executable(void *pages, size_t size);
+void pages_unmap(void *pages, size_t size);
+
+typedef struct {
+    void *memory;
+    size_t size;
+    void *top;
+} Stack;
+
+/* At least `size` bytes above a guard. They cost nothing until they are touched. */
+bool pages_map_stack(Stack *stack, uint64_t size);
+
+#endif

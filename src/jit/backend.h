@@ -1,0 +1,27 @@
+/* backend.h - what the JIT asks of the one target that it is built for. */
+#ifndef OSE_JIT_BACKEND_H
+#define OSE_JIT_BACKEND_H
+
+#include "jit/code.h"
+#include "jit/codegen/codegen.h"
+
+/* The code starts with the entry, of this type. It runs the root function on the stack that ends at
+ * `stack_top`. It returns NULL when the program runs off its end, and otherwise points at the return address
+ * of the call that stopped it. Above each return address are that function's frame and the next address. */
+typedef void **(*CodeEntry)(Machine *machine, void *stack_top);
+
+extern const Target backend_target;
+
+/* Begins the code with the routines that all functions share. Returns the label of flow function 0; those of
+ * the others follow it. */
+CodeLabel backend_start(Code *code, uint32_t function_count);
+
+/* Returns the size of the function's frame. */
+uint32_t backend_emit(Code *code, CodeLabel functions, uint32_t flow_function, const IrFunction *function,
+                      const Allocation *allocation, const Layout *layout);
+
+/* Returns the size of the finished code, and moves each label to its offset there. */
+size_t backend_settle(Code *code);
+void backend_write(const Code *code, uint8_t *out);
+
+#endif

@@ -1,0 +1,132 @@
+/* builder.h - the state of SSA construction: what each guest register holds at the current place.
+ *
+ * Blocks are built in order, so a register's value is simply looked up. The flow's liveness and its list of
+ * what each loop writes say where phis are needed. */
+#ifndef OSE_JIT_BUILDER_H
+#define OSE_JIT_BUILDER_H
+
+#include "jit/build/build.h"
+
+/* The three banks of registers, numbered in one series. */
+enum { R = 0, P = REGISTER_COUNT, F = 2 * REGISTER_COUNT, ALL_REGISTERS = 3 * REGISTER_COUNT };
+
+typedef struct {
+    uint8_t items[ALL_REGISTERS];
+    uint32_t count;
+} RegList;
+
+typedef struct {
+    Node *value; /* a pointer's is its handle */
+    Node *extra; /* the width, or a pointer's index; a known constant where the flow says "plain" */
+} Register;
+
+/* The registers of a set, in order, and the rest of the state. */
+typedef struct {
+    const Register *registers;
+    const Register *frame;
+    Node *epoch;
+    RegSet stored;
+} Snapshot;
+
+/* A function, or one inlined copy of it. */
+typedef struct Instance {
+    const FlowFunction *function;
+    const InlinedCall *call;
+    const FlowBlock *continuation; /* in the caller */
+    uint32_t frames_below;         /* that are open in the instances around it */
+    uint32_t depth;
+    Snapshot at_call; /* of the registers that the continuation needs and this does not write */
+} Instance;
+
+typedef struct {
+    Block *from; /* not yet ended */
+    Snapshot state;
+} Arrival;
+
+/* A block of the plan: one of the flow's in some instance, or one test of a dispatch. */
+typedef struct {
+    const FlowBlock *flow;
+    Instance *instance;
+    Instance *inlined;    /* the callee of its call */
+    uint32_t label_below; /* a dispatch goes to the first successor for labels below this */
+    VEC(Arrival) arrivals;
+} Part;
+
+/* The function's control flow after inlining. Part n belongs to block n of `graph`, and 0 is the entry. */
+typedef struct {
+    IrFunction *graph;
+    VEC(Part) parts;
+    uint32_t step_count;
+} Plan;
+
+typedef struct {
+    Program *program;
+    IrFunction *function;
+    Block *block;
+    const Instance *instance;
+    const Instr *step;
+    Register registers[ALL_REGISTERS];
+    const Register *frame; /* what the open ENTER keeps of function->restored */
+    Node *epoch;
+    Node *frame_room; /* at the function's entry */
+    RegSet stored;    /* globals whose place in the Machine is up to date */
+} Builder;
+
+/* plan.c */
+Plan plan_function(Program *program, uint32_t flow_function, Arena *arena, Arena *temp);
+
+/* registers.c */
+void regs_list(RegSet set, RegList *list);
+RegSet regs_only(unsigned reg);
+bool regs_have(RegSet set, unsigned reg);
+Node *plain_extra(Builder *builder, unsigned reg);
+void set_register(Builder *builder, unsigned reg, Node *value, Node *extra);
+void store_registers(Builder *builder, RegSet set);
+void load_registers(Builder *builder, RegSet set, RegSet plain);
+const Register *copy_registers(Builder *builder, RegSet set);
+Snapshot take_snapshot(Builder *builder, RegSet set);
+void restore_registers(Builder *builder, RegSet set, const Register *copy);
+void start_epoch(Builder *builder);
+const Site *site_here(Builder *builder, uint32_t line, unsigned fault);
+
+/* calls.c */
+void build_entry(Builder *builder);
+void build_call(Builder *builder, const FlowBlock *block);
+void build_return(Builder *builder);
+void build_enter(Builder *builder);
+void build_leave(Builder *builder);
+
+/* steps.c */
+void build_step(Builder *builder, const Instr *step, const Instr *end);
+/* Traps if the test holds, reporting x and y. Unchecked code has no guards. */
+void guard(Builder *builder, Test test, Fault fault, Node *x, Node *y);
+void guard_within(Builder *builder, Node *value, int64_t lo, int64_t hi, Fault fault, Node *y);
+/* Integer register step->a or step->b, once it is known to be at least this wide. */
+Node *read_a(Builder *builder, unsigned bit);
+Node *read_b(Builder *builder, unsigned bit);
+Node *low_bits_signed(Builder *builder, Node *value, unsigned bit);
+/* The value as a result of this width: checked, or wrapped if the step says so. */
+Node *fitted(Builder *builder, Node *value, unsigned bit);
+void set_integer(Builder *builder, unsigned reg, Node *value, unsigned bit);
+Node *call_helper(Builder *builder, Helper helper, uint32_t count, Node *const *inputs);
+/* Has machine_step do the step, on the Machine's own registers. */
+void build_by_runtime(Builder *builder);
+
+static inline Node *int32(Builder *builder, int64_t value)
+{
+    return ir_const(builder->function, IR_I32, value);
+}
+
+/* memory.c */
+void build_pointer_move(Builder *builder, const Instr *end);
+void build_load(Builder *builder);
+/* Register step->a, checked or masked for a cell of this type. */
+Node *read_stored(Builder *builder, unsigned element_type);
+void build_store(Builder *builder);
+void build_allocation(Builder *builder);
+void build_aim(Builder *builder);
+
+/* api.c */
+void build_api_call(Builder *builder);
+
+#endif

@@ -1,0 +1,210 @@
+/* calls.c - native functions: how registers cross calls and returns, and what ENTER and LEAVE come to.
+ *
+ * A call passes the callee's live registers and gets back those that it gives. As many as fit travel in
+ * machine registers and the rest in the Machine. The first argument is the room left for frames. */
+#include <stddef.h>
+
+#include "jit/build/builder.h"
+
+typedef struct {
+    RegList direct; /* in machine registers */
+    RegSet stored;
+    RegSet plain;
+} Passage;
+
+static Passage plan_passage(const Builder *builder, RegSet set, RegSet plain, uint32_t integers_taken)
+{
+    const Program *program = builder->program;
+    int64_t integers = (int64_t)program->integer_arguments - integers_taken,
+            floats = program->float_arguments;
+    Passage passage = {.stored = set, .plain = plain};
+    RegList candidates;
+    regs_list(regs_without(set, program->globals), &candidates);
+    for (uint32_t i = 0; i < candidates.count; i++) {
+        unsigned reg = candidates.items[i];
+        int needs_floats = reg >= F, needs_integers = !needs_floats + !regs_have(plain, reg);
+        if (needs_floats > floats || needs_integers > integers)
+            continue;
+        floats -= needs_floats;
+        integers -= needs_integers;
+        passage.direct.items[passage.direct.count++] = (uint8_t)reg;
+        passage.stored = regs_without(passage.stored, regs_only(reg));
+    }
+    return passage;
+}
+
+static Passage arguments_of(const Builder *builder, const FlowFunction *callee)
+{
+    const FlowBlock *entry = &builder->program->settings.flow->blocks.items[callee->first_block];
+    return plan_passage(builder, entry->live, entry->plain, builder->program->settings.checked);
+}
+
+static Passage results_of(const Builder *builder, const FlowFunction *callee)
+{
+    return plan_passage(builder, callee->gives, callee->plain_at_return, 0);
+}
+
+/* Appends the direct values to `inputs`, and stores the others. */
+static uint32_t send(Builder *builder, const Passage *passage, Node **inputs, uint32_t count)
+{
+    store_registers(builder, passage->stored);
+    for (uint32_t i = 0; i < passage->direct.count; i++) {
+        unsigned reg = passage->direct.items[i];
+        inputs[count++] = builder->registers[reg].value;
+        if (!regs_have(passage->plain, reg))
+            inputs[count++] = builder->registers[reg].extra;
+    }
+    return count;
+}
+
+/* `taken` counts the integers and the floats. */
+static Node *receive_one(Builder *builder, IrOp op, IrType type, uint32_t taken[2])
+{
+    Node *node = ir_append(builder->function, builder->block, op, type, 0, NULL);
+    node->imm = taken[type_is_float(type)]++;
+    return node;
+}
+
+static void receive(Builder *builder, const Passage *passage, IrOp op, uint32_t taken[2])
+{
+    for (uint32_t i = 0; i < passage->direct.count; i++) {
+        unsigned reg = passage->direct.items[i];
+        Node *value = receive_one(builder, op, reg >= F ? IR_F64 : reg >= P ? IR_HANDLE : IR_I32, taken);
+        Node *extra = plain_extra(builder, reg);
+        set_register(builder, reg, value,
+                     regs_have(passage->plain, reg) ? extra : receive_one(builder, op, extra->type, taken));
+    }
+    load_registers(builder, passage->stored, passage->plain);
+}
+
+static bool is_root(const Builder *builder, const FlowFunction *function)
+{
+    return function == &builder->program->settings.flow->functions.items[ROOT_FUNCTION];
+}
+
+static void set_start_state(Builder *builder)
+{
+    const Settings *settings = &builder->program->settings;
+    const Module *module = settings->flow->module;
+    RegList live;
+    regs_list(settings->flow->blocks.items[0].live, &live);
+    for (uint32_t i = 0; i < live.count; i++) {
+        unsigned reg = live.items[i];
+        if (reg >= F)
+            set_register(builder, reg, ir_float(builder->function, IR_F64, 0), int32(builder, 0));
+        else if (reg >= P)
+            set_register(builder, reg,
+                         ir_const(builder->function, IR_HANDLE, (int64_t)handle_at_start(module, reg - P)),
+                         plain_extra(builder, reg));
+        else
+            set_register(builder, reg, int32(builder, 0), plain_extra(builder, reg));
+    }
+    builder->stored = builder->program->globals;
+    builder->frame_room = int32(builder, settings->max_frames);
+}
+
+void build_entry(Builder *builder)
+{
+    const FlowFunction *function = builder->instance->function;
+    if (is_root(builder, function)) {
+        set_start_state(builder);
+    } else {
+        uint32_t taken[2] = {0, 0};
+        if (builder->program->settings.checked)
+            builder->frame_room = receive_one(builder, IR_PARAM, IR_I32, taken);
+        Passage arguments = arguments_of(builder, function);
+        receive(builder, &arguments, IR_PARAM, taken);
+    }
+    start_epoch(builder);
+}
+
+/* The room before any frame of this function or of one inlined in it. The root's own frames are explicit. */
+static Node *outer_room(Builder *builder)
+{
+    if (builder->program->root_has_frames && ir_is_const(builder->frame_room))
+        return ir_get(builder->function, builder->block, IR_I32, builder->function->machine,
+                      offsetof(Machine, frame_room));
+    return builder->frame_room;
+}
+
+void build_call(Builder *builder, const FlowBlock *block)
+{
+    const FlowFunction *callee = &builder->program->settings.flow->functions.items[block->target];
+    const Instance *instance = builder->instance;
+    Node *inputs[2 * ALL_REGISTERS];
+    uint32_t count = 0, taken[2] = {0, 0};
+    if (builder->program->settings.checked) {
+        int64_t open = instance->frames_below + (instance->function->label != NO_INDEX);
+        inputs[count++] = ir_binary_const(builder->function, IR_SUB, outer_room(builder), open);
+    }
+    Passage passage = arguments_of(builder, callee);
+    count = send(builder, &passage, inputs, count);
+
+    Node *call = ir_append(builder->function, builder->block, IR_CALL, IR_VOID, count, inputs);
+    call->imm = block->target;
+    call->site = site_here(builder, block->line, FAULT_RECORDED);
+    builder->stored = regs_without(builder->stored, callee->writes);
+    passage = results_of(builder, callee);
+    receive(builder, &passage, IR_RESULT, taken);
+    if (callee->changes_heap)
+        start_epoch(builder);
+}
+
+void build_return(Builder *builder)
+{
+    Node *inputs[2 * ALL_REGISTERS];
+    Passage results = results_of(builder, builder->instance->function);
+    ir_end(builder->function, builder->block, IR_RETURN, send(builder, &results, inputs, 0), inputs);
+}
+
+static RegSet kept_by_frame(const Builder *builder)
+{
+    return regs_common(builder->instance->function->restored, frame_registers(builder->step));
+}
+
+void build_enter(Builder *builder)
+{
+    if (is_root(builder, builder->instance->function)) {
+        store_registers(builder, kept_by_frame(builder));
+        build_by_runtime(builder);
+        return;
+    }
+    if (builder->program->settings.checked)
+        guard(builder,
+              ir_test_const(builder->function, COND_NOT_ABOVE, outer_room(builder),
+                            builder->instance->frames_below),
+              FAULT_TOO_DEEP, NULL, NULL);
+    builder->frame = copy_registers(builder, kept_by_frame(builder));
+}
+
+/* What a frame gives back of a register that was wider than it. */
+static void narrow_to_frame(Builder *builder, unsigned reg)
+{
+    IrFunction *function = builder->function;
+    Register saved = builder->registers[reg];
+    unsigned bit = reg >= F ? builder->step->bit2 : builder->step->bit;
+    Test too_wide = ir_test_const(function, COND_GT, saved.extra, bit);
+    if (reg < P && bit < FULL_WIDTH) {
+        set_register(builder, reg, ir_select(function, too_wide, int32(builder, 0), saved.value),
+                     ir_select(function, too_wide, int32(builder, 0), saved.extra));
+    } else if (reg >= F && bit < FULL_FLOAT_WIDTH) {
+        Node *rounded = bit == 0 ? saved.value
+                                 : ir_unary(function, IR_FWIDEN, IR_F64,
+                                            ir_unary(function, IR_FNARROW, IR_F32, saved.value));
+        set_register(builder, reg, ir_select(function, too_wide, rounded, saved.value),
+                     ir_select(function, too_wide, int32(builder, bit), saved.extra));
+    }
+}
+
+void build_leave(Builder *builder)
+{
+    if (is_root(builder, builder->instance->function)) {
+        build_by_runtime(builder);
+        return;
+    }
+    RegList kept;
+    regs_list(kept_by_frame(builder), &kept);
+    restore_registers(builder, kept_by_frame(builder), builder->frame);
+    for (uint32_t i = 0; i < kept.count; i++)
+        narrow_to_frame(builder, kept.items[i]);
+}

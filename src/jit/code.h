@@ -1,0 +1,49 @@
+/* code.h - a program's machine code as it is put together, for any target.
+ *
+ * Instructions go straight into `bytes`. What depends on a label is a *link* between them, which gets its
+ * size and contents once everything is there. */
+#ifndef OSE_JIT_CODE_H
+#define OSE_JIT_CODE_H
+
+#include "base/text.h"
+#include "jit/site.h"
+
+typedef uint32_t CodeLabel;
+
+typedef struct {
+    uint32_t offset; /* in `bytes`, and after code_settle in the finished code */
+    uint32_t links_before;
+} LabelPlace;
+
+typedef struct {
+    uint32_t offset;
+    CodeLabel label;
+    uint8_t kind; /* the target's own */
+    uint8_t size;
+} Link;
+
+/* What a return address on the native stack stands for. */
+typedef struct {
+    Site site;
+    uint32_t address;  /* a CodeLabel, and in the finished code its offset */
+    uint32_t function; /* in the flow */
+    uint32_t frame_size;
+} ReturnPoint;
+
+typedef struct {
+    Arena *arena;
+    ByteVec bytes;
+    VEC(LabelPlace) labels;
+    VEC(Link) links;
+    VEC(ReturnPoint) returns; /* in order of address */
+    Text *listing;            /* or NULL */
+} Code;
+
+/* Returns the first of `count` new labels. */
+CodeLabel code_labels(Code *code, uint32_t count);
+void code_bind(Code *code, CodeLabel label);
+/* The same, without showing in the listing. */
+void code_mark(Code *code, CodeLabel label);
+void code_link(Code *code, unsigned kind, unsigned size, CodeLabel label);
+
+#endif

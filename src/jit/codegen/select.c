@@ -1,0 +1,131 @@
+/* select.c - fold constants into addresses, and sums of shifts into single instructions. */
+#include "jit/codegen/codegen.h"
+#include "osecpu_tools.h"
+
+enum { MAX_FOLDED_OFFSET = 1 << 24, MAX_SCALE_SHIFT = 3 };
+
+static bool is_access(const Node *node)
+{
+    return node->op == IR_LOAD || node->op == IR_STORE;
+}
+
+static bool is_small_const(const Node *node)
+{
+    return ir_is_const(node) && node->imm >= -MAX_FOLDED_OFFSET && node->imm <= MAX_FOLDED_OFFSET;
+}
+
+/* An index that is used is small and not negative, so adding a small constant to make it did not wrap. */
+static void fold_into_address(IrFunction *function, Node *access, const uint32_t *uses_as_index)
+{
+    Node *index = access->in[1];
+    int64_t size = 1 << cell_shift(access->variant);
+    if (index->op != IR_ADD || !is_small_const(index->in[1]) || uses_as_index[index->id] != index->uses)
+        return;
+    Node *rest = index->in[0];
+    access->imm += index->in[1]->imm * size;
+    access->in[1] =
+        rest->type == IR_I32 && rest->range.lo < 0 ? ir_unary(function, IR_SEXT, IR_I64, rest) : rest;
+}
+
+static void make_scaled_add(Node *node, Node *a, Node *b, unsigned shift, int64_t constant)
+{
+    node->op = IR_SCALED_ADD;
+    node->in[0] = a;
+    node->in[1] = b;
+    node->variant = (uint8_t)shift;
+    node->imm = constant;
+}
+
+static bool serves_only(const Node *input, const Node *user)
+{
+    return input->uses == 1 && input->block == user->block;
+}
+
+static void combine_sum(Node *sum)
+{
+    Node *a = sum->in[0];
+    if (ir_is_const(sum->in[1])) {
+        bool is_sum = a->op == IR_SCALED_ADD ? a->imm == 0 : a->op == IR_ADD && !ir_is_const(a->in[1]);
+        if (is_sum && serves_only(a, sum) && is_small_const(sum->in[1]))
+            make_scaled_add(sum, a->in[0], a->in[1], a->variant, sum->in[1]->imm);
+        return;
+    }
+    for (int side = 0; side < 2; side++) {
+        const Node *shifted = sum->in[side];
+        if (ir_is_with_const(shifted, IR_SHL) && serves_only(shifted, sum) &&
+            (uint64_t)shifted->in[1]->imm <= MAX_SCALE_SHIFT) {
+            make_scaled_add(sum, sum->in[1 - side], shifted->in[0], (unsigned)shifted->in[1]->imm, 0);
+            return;
+        }
+    }
+}
+
+static bool is_power_of_two(int64_t value)
+{
+    return value > 0 && (value & (value - 1)) == 0;
+}
+
+/* A shift and an addition finish sooner than a multiplication. */
+static void reduce_product(IrFunction *function, Node *product)
+{
+    Node *a = product->in[0];
+    if (!is_small_const(product->in[1]))
+        return;
+    int64_t factor = product->in[1]->imm;
+    if (is_power_of_two(factor - 1) && factor - 1 <= 1 << MAX_SCALE_SHIFT) {
+        make_scaled_add(product, a, a, lowest_bit((uint64_t)factor - 1), 0);
+    } else if (is_power_of_two(factor + 1) || is_power_of_two(factor - 1)) {
+        bool subtracts = is_power_of_two(factor + 1);
+        product->op = subtracts ? IR_SUB : IR_ADD;
+        product->in[0] = ir_binary_const(function, IR_MUL, a, subtracts ? factor + 1 : factor - 1);
+        product->in[1] = a;
+    }
+}
+
+/* Marks what the emitter need not test: `imm` on a RESOLVE means that it cannot miss, and on a check that the
+ * array has imm - 1 elements, all written. */
+static void mark_known_arrays(IrFunction *function, Node *node)
+{
+    if (node->op == IR_RESOLVE)
+        node->imm = !function->settings->checked || ir_known_length(function, node) >= 0;
+    else if (node->op == IR_CHECK_LOAD || node->op == IR_CHECK_STORE)
+        node->imm = ir_known_length(function, node->in[0]) + 1;
+}
+
+/* Until now they have told the optimiser what a correct program's indices are. */
+static void drop_checks(IrFunction *function)
+{
+    VEC_EACH (Node *, node, function->nodes)
+        if ((*node)->op >= IR_CHECK_LOAD && (*node)->op <= IR_CHECK_WRITABLE)
+            ir_delete(*node);
+    ir_analyse(function);
+}
+
+void codegen_select(IrFunction *function)
+{
+    if (!function->settings->checked)
+        drop_checks(function);
+    uint32_t *uses_as_index = ARENA_ARRAY(function->temp, uint32_t, function->node_count);
+    VEC_EACH (Node *, node, function->nodes) {
+        mark_known_arrays(function, *node);
+        if (is_access(*node))
+            uses_as_index[(*node)->in[1]->id]++;
+    }
+    if (!pass_is_on(function, OSE_PASS_COMBINE))
+        return;
+
+    /* Nodes change in place from here on, so they no longer stand for what they were shared as. */
+    ir_forget_shared(function);
+    VEC_EACH (Node *, node, function->nodes) {
+        ir_work_at(function, *node);
+        if (is_access(*node))
+            fold_into_address(function, *node, uses_as_index);
+    }
+    VEC_EACH (Node *, node, function->nodes) {
+        ir_work_at(function, *node);
+        if ((*node)->op == IR_ADD)
+            combine_sum(*node);
+        else if ((*node)->op == IR_MUL)
+            reduce_product(function, *node);
+    }
+}

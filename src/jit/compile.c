@@ -1,0 +1,182 @@
+/* compile.c - the pipeline: build, optimise, allocate and emit each function that can be called. */
+#include <assert.h>
+#include <inttypes.h>
+
+#include "base/pages.h"
+#include "jit/build/build.h"
+#include "jit/compiled.h"
+#include "jit/ir/passes.h"
+
+typedef struct {
+    Task *task;
+    Program program;
+    Arena graph, temp; /* for one function at a time */
+    Code code;
+    CodeLabel function_labels;
+    bool *is_wanted;
+    IndexVec wanted;
+    Text *ir_listing;
+    uint64_t frames_once; /* bytes of stack: of the functions that are active at most once, all together */
+    uint64_t frames_repeated; /* and for each guest frame, of the largest recursive function */
+} Compiler;
+
+static void verify(const IrFunction *function, bool placed)
+{
+    assert(ir_verify(function, placed) == NULL);
+    (void)function;
+    (void)placed;
+}
+
+static void run_pass(IrFunction *function, OsePass pass, bool (*run)(IrFunction *))
+{
+    if (pass_is_on(function, pass) && run(function)) {
+        ir_simplify(function);
+        verify(function, false);
+    }
+}
+
+static void place(IrFunction *function)
+{
+    ir_place(function);
+    verify(function, true);
+}
+
+static void optimise(IrFunction *function)
+{
+    ir_simplify(function);
+    verify(function, false);
+    run_pass(function, OSE_PASS_NARROW, ir_narrow_phis);
+    run_pass(function, OSE_PASS_PROVE, ir_prove);
+    place(function);
+    run_pass(function, OSE_PASS_SELECTS, ir_convert_branches);
+    place(function);
+    run_pass(function, OSE_PASS_VERSION, ir_version_loops);
+    place(function);
+    codegen_select(function);
+    ir_analyse(function);
+    place(function);
+    codegen_schedule(function);
+}
+
+static void want(Compiler *compiler, uint32_t function)
+{
+    if (!compiler->is_wanted[function])
+        VEC_PUSH(&compiler->task->scratch, compiler->wanted, function);
+    compiler->is_wanted[function] = true;
+}
+
+static void list_title(const Compiler *compiler, Text *listing, uint32_t index)
+{
+    const Flow *flow = compiler->program.settings.flow;
+    uint32_t label = flow->functions.items[index].label;
+    if (listing == NULL)
+        return;
+    text_printf(listing, "\nfunction %" PRIu32 ": ", index);
+    const char *name = label == NO_INDEX ? NULL : module_label_name(flow->module, label);
+    if (label == NO_INDEX)
+        text_printf(listing, index == ROOT_FUNCTION ? "the main program\n" : "any call through a pointer\n");
+    else if (name != NULL)
+        text_printf(listing, "%s\n", name);
+    else
+        text_printf(listing, "label %" PRIu32 "\n", flow->module->labels.items[label].number);
+}
+
+/* A call is made inside a guest frame, or by the function that dispatches to one, so the depth is bounded. */
+static void count_frame(Compiler *compiler, const FlowFunction *function, uint32_t frame_size)
+{
+    uint64_t size = frame_size + sizeof(void *);
+    compiler->frames_once += size;
+    if (function->recursive && size > compiler->frames_repeated)
+        compiler->frames_repeated = size;
+}
+
+static void compile_function(Compiler *compiler, uint32_t index)
+{
+    arena_rewind(&compiler->graph, (ArenaMark){0});
+    IrFunction *function = ir_build(&compiler->program, index, &compiler->graph, &compiler->temp);
+    optimise(function);
+    VEC_EACH (Node *, node, function->nodes)
+        if ((*node)->op == IR_CALL)
+            want(compiler, (uint32_t)(*node)->imm);
+    if (compiler->ir_listing != NULL) {
+        list_title(compiler, compiler->ir_listing, index);
+        ir_print(function, compiler->ir_listing);
+        return;
+    }
+    Allocation allocation = codegen_allocate(function, &backend_target);
+    Layout layout = codegen_lay_out(function, &allocation);
+    list_title(compiler, compiler->code.listing, index);
+    count_frame(
+        compiler, &compiler->program.settings.flow->functions.items[index],
+        backend_emit(&compiler->code, compiler->function_labels, index, function, &allocation, &layout));
+}
+
+static void compile_all(Compiler *compiler)
+{
+    uint32_t count = compiler->program.settings.flow->functions.count;
+    compiler->is_wanted = ARENA_ARRAY(&compiler->task->scratch, bool, count);
+    program_survey(&compiler->program);
+    compiler->function_labels = backend_start(&compiler->code, count);
+    want(compiler, ROOT_FUNCTION);
+    for (uint32_t i = 0; i < compiler->wanted.count; i++)
+        compile_function(compiler, compiler->wanted.items[i]);
+}
+
+static Compiler *compiler_new(Task *task, Arena *lasting, const Flow *flow, const OseCompileOptions *options)
+{
+    Compiler *compiler = ARENA_NEW(&task->scratch, Compiler);
+    compiler->task = task;
+    compiler->program = (Program){.settings = {.flow = flow,
+                                               .passes_off = options->passes_off,
+                                               .max_frames = options->max_frames,
+                                               .checked = options->level != UNCHECKED_LEVEL},
+                                  .lasting = lasting,
+                                  .integer_arguments = MAX_ARGUMENTS,
+                                  .float_arguments = MAX_ARGUMENTS};
+    compiler->code.arena = &task->scratch;
+    task_own_arena(task, &compiler->graph);
+    task_own_arena(task, &compiler->temp);
+    return compiler;
+}
+
+JitCode *jit_compile(Task *task, Arena *arena, const Flow *flow, const OseCompileOptions *options)
+{
+    Compiler *compiler = compiler_new(task, arena, flow, options);
+    Code *code = &compiler->code;
+    compile_all(compiler);
+
+    JitCode *compiled = ARENA_NEW(arena, JitCode);
+    compiled->size = backend_settle(code);
+    VEC_EACH (ReturnPoint, point, code->returns)
+        point->address = code->labels.items[point->address].offset;
+    compiled->returns = arena_copy(arena, code->returns.items, code->returns.count * sizeof(ReturnPoint));
+    compiled->return_count = code->returns.count;
+    compiled->stack_size = compiler->frames_once + 2 * compiler->frames_repeated * options->max_frames;
+
+    compiled->memory = pages_map(compiled->size);
+    if (compiled->memory == NULL)
+        task_out_of_memory(task);
+    backend_write(code, compiled->memory);
+    if (pages_make_executable(compiled->memory, compiled->size))
+        return compiled;
+    jit_free(compiled);
+    return NULL;
+}
+
+void jit_free(JitCode *code)
+{
+    if (code != NULL)
+        pages_unmap(code->memory, code->size);
+}
+
+void jit_list(Task *task, const Flow *flow, const OseCompileOptions *options, OseStage stage, Text *listing)
+{
+    Compiler *compiler = compiler_new(task, &task->scratch, flow, options);
+    if (stage == OSE_STAGE_IR) {
+        compiler->ir_listing = listing;
+    } else {
+        compiler->code.listing = listing;
+        text_printf(listing, "shared routines:\n");
+    }
+    compile_all(compiler);
+}

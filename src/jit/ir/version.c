@@ -1,0 +1,399 @@
+/* version.c - take checks out of counted innermost loops.
+ *
+ * Before the loop, each array's whole range of indices is tested against its written run. If all the tests
+ * hold, the loop runs without those checks. If not, a fully checked copy runs, so a trap still comes at its
+ * own place, after the same output.
+ *
+ * A loop that *fills* an array stores to elements outside the run. When it is sure to store them all, and
+ * nothing in it can read one early, they are marked written beforehand. */
+#include <stddef.h>
+
+#include "jit/ir/loop_copy.h"
+#include "jit/ir/passes.h"
+#include "jit/ir/sweep.h"
+
+enum { MAX_BLOCKS = 64, MAX_NODES = 800, MAX_SPANS = 12, FEWEST_ROUNDS = 3 };
+
+/* Accesses of one array whose indices differ only by constants. */
+typedef struct {
+    Node *array;
+    Sweep sweep;
+    Node *travel;
+    int64_t lowest, highest; /* offsets */
+    bool after_test;
+    bool fills; /* its leading offset is stored to in every round, and never loaded first */
+} Span;
+
+typedef struct {
+    IrFunction *function;
+    const Loop *loop;
+    const NodeVec *nodes;
+    CountedLoop counted;
+    VEC(Span) spans;
+    NodeVec removed;
+    NodeVec unproved_loads;
+    bool runs_to_the_end; /* it has no other exit, and no call that looks at arrays */
+    Block *slow;
+} Versioner;
+
+static bool is_check(const Node *node)
+{
+    return node->op == IR_CHECK_LOAD || node->op == IR_CHECK_STORE;
+}
+
+static bool is_after_test(const Versioner *versioner, const Node *node)
+{
+    return block_dominates(versioner->counted.counter.stay, node->block);
+}
+
+static bool runs_every_round(const Versioner *versioner, const Node *node)
+{
+    return block_dominates(node->block, loop_latch(versioner->loop));
+}
+
+/* The span that an access of `array` belongs to, if any. Its `sweep` has no `first` if it is unknown. */
+static Span *find_span(Versioner *versioner, const Node *array, const Node *access, Sweep *sweep)
+{
+    bool after_test = is_after_test(versioner, access);
+    if (!loop_leaves_unchanged(versioner->loop, array) ||
+        !sweep_of(&versioner->counted, access->in[1], after_test, sweep)) {
+        sweep->first = NULL;
+        return NULL;
+    }
+    VEC_EACH (Span, span, versioner->spans)
+        if (span->array == array && span->sweep.first == sweep->first &&
+            span->sweep.stride == sweep->stride && span->sweep.spread == sweep->spread &&
+            span->after_test == after_test)
+            return span;
+    return NULL;
+}
+
+static Span *covering_span(Versioner *versioner, const Node *array, const Node *access, Sweep *sweep)
+{
+    uint32_t assumed = versioner->counted.assumptions.count;
+    Span *span = find_span(versioner, array, access, sweep);
+    if (span != NULL && sweep->offset >= span->lowest && sweep->offset <= span->highest)
+        return span;
+    versioner->counted.assumptions.count = assumed;
+    return NULL;
+}
+
+static int64_t leading_offset(const Span *span)
+{
+    return span->sweep.stride->imm > 0 ? span->highest : span->lowest;
+}
+
+/* An access under a condition may be what keeps the index in bounds, so it widens no span. */
+static void widen_spans(Versioner *versioner, Node *check)
+{
+    Sweep sweep;
+    Span *span = find_span(versioner, check->in[0], check, &sweep);
+    if (span != NULL) {
+        span->lowest = sweep.offset < span->lowest ? sweep.offset : span->lowest;
+        span->highest = sweep.offset > span->highest ? sweep.offset : span->highest;
+    } else if (sweep.first != NULL && versioner->spans.count < MAX_SPANS) {
+        bool after_test = is_after_test(versioner, check);
+        VEC_PUSH(versioner->function->temp, versioner->spans,
+                 (Span){check->in[0], sweep, sweep_travel(&versioner->counted, sweep.stride, after_test),
+                        sweep.offset, sweep.offset, after_test, false});
+    }
+}
+
+/* Checks come in the order in which they run, so the first at the leading offset decides. */
+static void remove_covered_checks(Versioner *versioner)
+{
+    Arena *temp = versioner->function->temp;
+    bool *leader_seen = ARENA_ARRAY(temp, bool, versioner->spans.count);
+    VEC_EACH (Node *const, each, *versioner->nodes) {
+        Node *check = *each;
+        Sweep sweep;
+        Span *span = is_check(check) ? covering_span(versioner, check->in[0], check, &sweep) : NULL;
+        if (span == NULL) {
+            if (check->op == IR_CHECK_LOAD)
+                VEC_PUSH(temp, versioner->unproved_loads, check);
+            continue;
+        }
+        VEC_PUSH(temp, versioner->removed, check);
+        bool is_dense = (ir_is(sweep.stride, 1) || ir_is(sweep.stride, -1)) && sweep.spread == NULL;
+        bool *seen = &leader_seen[span - versioner->spans.items];
+        if (is_dense && sweep.offset == leading_offset(span) && !*seen) {
+            span->fills = check->op == IR_CHECK_STORE && runs_every_round(versioner, check) &&
+                          versioner->runs_to_the_end;
+            *seen = true;
+        }
+    }
+    VEC_EACH (Span, span, versioner->spans)
+        VEC_EACH (Node *, load, versioner->unproved_loads)
+            span->fills &=
+                (*load)->in[0] != span->array && loop_leaves_unchanged(versioner->loop, (*load)->in[0]);
+}
+
+static Node *span_start(const Versioner *versioner, const Span *span, int64_t offset)
+{
+    return ir_binary_const(versioner->function, IR_ADD, ir_widened(versioner->function, span->sweep.first),
+                           offset);
+}
+
+static Node *span_end(const Versioner *versioner, const Span *span, int64_t offset)
+{
+    return ir_binary(versioner->function, IR_ADD, span_start(versioner, span, offset), span->travel);
+}
+
+static void remove_guard(Versioner *versioner, Node *guard)
+{
+    CountedLoop *counted = &versioner->counted;
+    Test test = test_of(guard);
+    Span span = {.after_test = is_after_test(versioner, guard)};
+    if (!loop_leaves_unchanged(versioner->loop, test.b))
+        return;
+    if (loop_leaves_unchanged(versioner->loop, test.a)) {
+        counted_loop_assume(counted, test_negated(test));
+    } else if (test.cond == COND_ABOVE && test.b->range.lo >= 0 && runs_every_round(versioner, guard) &&
+               sweep_of(counted, test.a, span.after_test, &span.sweep) && span.sweep.spread == NULL) {
+        Node *limit = ir_widened(versioner->function, test.b);
+        span.travel = sweep_travel(counted, span.sweep.stride, span.after_test);
+        counted_loop_assume(counted,
+                            (Test){COND_NOT_ABOVE, span_start(versioner, &span, span.sweep.offset), limit});
+        counted_loop_assume(counted,
+                            (Test){COND_NOT_ABOVE, span_end(versioner, &span, span.sweep.offset), limit});
+    } else {
+        return;
+    }
+    VEC_PUSH(versioner->function->temp, versioner->removed, guard);
+}
+
+typedef struct {
+    Node *access, *base;
+    int64_t offset;
+} Address;
+
+/* With the index known not to wrap, what the counter does not account for can be added before the loop. */
+static bool address_by_counter(Versioner *versioner, Node *access, Address *address)
+{
+    IrFunction *function = versioner->function;
+    const Induction *counter = &versioner->counted.counter.variable;
+    Node *cells = access->in[0], *start = ir_widened(function, counter->start);
+    if (cells->op != IR_CELLS || access->in[1] == counter->phi || start->range.hi < 0)
+        return false;
+    Sweep sweep;
+    const Span *span = covering_span(versioner, cells->in[0], access, &sweep);
+    if (span == NULL || sweep.spread != NULL ||
+        ir_widened(function, sweep.stride) != ir_widened(function, counter->step))
+        return false;
+    counted_loop_assume(&versioner->counted, ir_test_const(function, COND_GE, counter->start, 0));
+    if (counter->step->range.lo < 0)
+        counted_loop_assume(
+            &versioner->counted,
+            ir_test_const(function, COND_GE, ir_binary(function, IR_ADD, start, span->travel), 0));
+
+    unsigned shift = cell_shift(access->variant);
+    Node *rest = ir_binary(function, IR_SUB, span_start(versioner, span, 0), start);
+    *address =
+        (Address){access, ir_binary(function, IR_ADD, cells, ir_binary_const(function, IR_SHL, rest, shift)),
+                  sweep.offset * (1 << shift)};
+    return true;
+}
+
+static Block *require(Versioner *versioner, Block *block, Test test)
+{
+    return ir_leave_if(versioner->function, block, test_negated(test), versioner->slow);
+}
+
+typedef struct {
+    Node *first, *ready;
+} Run;
+
+/* Unchecked code keeps no runs, but its addresses still rest on indices that do not wrap. */
+static Run read_run(const Versioner *versioner, Block *block, Node *array)
+{
+    IrFunction *function = versioner->function;
+    function->home = block;
+    if (!function->settings->checked)
+        return (Run){ir_const(function, IR_I64, 0), ir_const(function, IR_I64, MAX_ARRAY_LENGTH)};
+    return (Run){ir_get(function, block, IR_I64, array, offsetof(Array, first)),
+                 ir_get(function, block, IR_I64, array, offsetof(Array, ready))};
+}
+
+static Block *require_in_run(Versioner *versioner, Block *block, Run run, Node *one_end, Node *other_end)
+{
+    Node *ends[] = {one_end, other_end};
+    for (int i = 0; i < 1 + (one_end != other_end); i++)
+        block = require(
+            versioner, block,
+            (Test){COND_BELOW, ir_binary(versioner->function, IR_SUB, ends[i], run.first), run.ready});
+    return block;
+}
+
+/* Of a span that fills, only the elements behind the first store have to be written already. */
+static Block *require_span(Versioner *versioner, Block *block, const Span *span)
+{
+    IrFunction *function = versioner->function;
+    if (span->fills && span->lowest == span->highest)
+        return block;
+    Run run = read_run(versioner, block, span->array);
+    Range stride = span->sweep.stride->range;
+    if (span->fills)
+        return require_in_run(versioner, block, run,
+                              span_start(versioner, span, span->lowest + (stride.lo < 0)),
+                              span_start(versioner, span, span->highest - (stride.lo > 0)));
+    if (stride.lo < 0 && stride.hi > 0 && (span->lowest != span->highest || span->sweep.spread != NULL))
+        block = require(versioner, block, ir_test_const(function, COND_GE, span->travel, 0));
+    bool descends = stride.hi <= 0;
+    Node *low = (descends ? span_end : span_start)(versioner, span, span->lowest);
+    Node *high = (descends ? span_start : span_end)(versioner, span, span->highest);
+    if (span->sweep.spread != NULL)
+        high = ir_binary(function, IR_ADD, high, ir_widened(function, span->sweep.spread));
+    return require_in_run(versioner, block, run, low, high);
+}
+
+/* Growing the run at its end is done in line; the runtime sees to anything else. */
+static Block *mark_filled(Versioner *versioner, Block *block, const Span *span)
+{
+    IrFunction *function = versioner->function;
+    Run run = read_run(versioner, block, span->array);
+    bool descends = span->sweep.stride->imm < 0;
+    Node *low = (descends ? span_end : span_start)(versioner, span, leading_offset(span));
+    Node *high = (descends ? span_start : span_end)(versioner, span, leading_offset(span));
+    Node *limit = ir_unary(function, IR_ZEXT, IR_I64,
+                           ir_get(function, block, IR_I32, span->array, offsetof(Array, append_limit)));
+
+    Block *rare = ir_block_new(function), *done = ir_block_new(function);
+    rare->cold = true;
+    block = ir_leave_if(function, block,
+                        (Test){COND_ABOVE, ir_binary(function, IR_SUB, low, run.first), run.ready}, rare);
+    block = ir_leave_if(function, block, (Test){COND_NOT_BELOW, high, limit}, rare);
+    function->home = block;
+    Node *grown = ir_binary_const(function, IR_ADD, ir_binary(function, IR_SUB, high, run.first), 1);
+    ir_put(function, block, span->array, offsetof(Array, ready),
+           ir_select(function, (Test){COND_GT, grown, run.ready}, grown, run.ready));
+    ir_jump(function, block, done);
+
+    Node *marked =
+        ir_helper(function, rare, IR_RARE_HELPER, HELPER_MARK_RANGE, 3, (Node *[]){span->array, low, high});
+    ir_jump(function, require(versioner, rare, ir_test_const(function, COND_NE, marked, 0)), done);
+    return done;
+}
+
+/* Every test comes before any marking, so that no test sees an element that is not yet stored. */
+static Block *emit_tests(Versioner *versioner, Block *block)
+{
+    IrFunction *function = versioner->function;
+    VEC_EACH (const Test, test, versioner->counted.assumptions)
+        block = require(versioner, block, *test);
+    VEC_EACH (Node *, node, versioner->removed) {
+        if ((*node)->op != IR_CHECK_WRITABLE)
+            continue;
+        Node *kind = ir_load(function, block, IR_I32, CELL_U8, (*node)->in[0], ir_const(function, IR_I32, 0),
+                             offsetof(Array, kind));
+        block = require(versioner, block, ir_test_const(function, COND_NE, kind, ARRAY_READ_ONLY));
+    }
+    VEC_EACH (const Span, span, versioner->spans) {
+        block = require_span(versioner, block, span);
+        for (uint32_t i = 0; span->fills && i < versioner->unproved_loads.count; i++)
+            block = require(versioner, block,
+                            (Test){COND_NE, span->array, versioner->unproved_loads.items[i]->in[0]});
+    }
+    VEC_EACH (const Span, span, versioner->spans)
+        if (span->fills)
+            block = mark_filled(versioner, block, span);
+    return block;
+}
+
+static bool runs_to_the_end(const Versioner *versioner)
+{
+    uint32_t exits = 0;
+    VEC_EACH (Node *const, each, *versioner->nodes) {
+        const Node *node = *each;
+        if ((node->op == IR_HELPER || node->op == IR_RARE_HELPER) &&
+            (helper_table[node->variant].properties & HELPER_READS_ARRAYS))
+            return false;
+        for (uint32_t n = 0; node->op == IR_BRANCH && n < 2; n++)
+            exits += node->block->succs.items[n]->loop != versioner->loop;
+    }
+    return exits == 1 && versioner->function->settings->checked;
+}
+
+static void find_removable(Versioner *versioner)
+{
+    versioner->runs_to_the_end = runs_to_the_end(versioner);
+    VEC_EACH (Node *const, node, *versioner->nodes)
+        if (is_check(*node) && runs_every_round(versioner, *node))
+            widen_spans(versioner, *node);
+    remove_covered_checks(versioner);
+    VEC_EACH (Node *const, node, *versioner->nodes) {
+        if ((*node)->op == IR_GUARD)
+            remove_guard(versioner, *node);
+        else if ((*node)->op == IR_CHECK_WRITABLE && loop_leaves_unchanged(versioner->loop, (*node)->in[0]))
+            VEC_PUSH(versioner->function->temp, versioner->removed, *node);
+    }
+}
+
+static void version_loop(IrFunction *function, const Loop *loop, const NodeVec *nodes, Node **copy_of)
+{
+    Versioner versioner = {.function = function, .loop = loop, .nodes = nodes};
+    Block *header = loop->header;
+    Block *before = header->preds.items[1 - loop_latch(loop)->pred_index];
+    ir_work_at(function, before->end);
+    if (!counted_loop_init(&versioner.counted, function, loop) ||
+        (versioner.counted.last_round != NULL && versioner.counted.last_round->range.hi + 1 < FEWEST_ROUNDS))
+        return;
+    find_removable(&versioner);
+    VEC(Address) addresses = {0};
+    VEC_EACH (Node *const, node, *nodes) {
+        Address address;
+        if (((*node)->op == IR_LOAD || (*node)->op == IR_STORE) &&
+            address_by_counter(&versioner, *node, &address))
+            VEC_PUSH(function->temp, addresses, address);
+    }
+    if (function->settings->checked ? versioner.removed.count == 0 : addresses.count == 0)
+        return;
+
+    versioner.slow = ir_block_new(function);
+    versioner.slow->cold = true;
+    ir_copy_loop(function, loop, nodes, versioner.slow, copy_of);
+    Block *fast = ir_split_edge(function, before, 0);
+    fast->preds.count = before->succs.count = 0;
+    ir_jump(function, emit_tests(&versioner, before), fast);
+
+    VEC_EACH (Node *, node, versioner.removed)
+        ir_delete(*node);
+    VEC_EACH (const Address, address, addresses) {
+        address->access->in[0] = address->base;
+        address->access->in[1] = versioner.counted.counter.variable.phi;
+        address->access->imm += address->offset;
+    }
+}
+
+static bool is_worth_a_look(const Loop *loop, const NodeVec *nodes)
+{
+    if (!loop->innermost || loop->header->cold || loop_latch(loop) == NULL || nodes->count > MAX_NODES ||
+        loop->end - loop->header->position > MAX_BLOCKS)
+        return false;
+    bool has_checks = false;
+    VEC_EACH (Node *const, node, *nodes) {
+        if ((*node)->op == IR_CALL || (*node)->block->irreducible)
+            return false;
+        has_checks |= is_check(*node) || (*node)->op == IR_GUARD;
+    }
+    return has_checks;
+}
+
+bool ir_version_loops(IrFunction *function)
+{
+    NodeVec *nodes = ARENA_ARRAY(function->temp, NodeVec, function->loops.count);
+    bool *chosen = ARENA_ARRAY(function->temp, bool, function->loops.count), any = false;
+    VEC_EACH (Node *, node, function->nodes)
+        if ((*node)->block->loop != NULL && (*node)->block->loop->innermost)
+            VEC_PUSH(function->temp, nodes[(*node)->block->loop->index], *node);
+    for (uint32_t i = 0; i < function->loops.count; i++)
+        any |= chosen[i] = is_worth_a_look(function->loops.items[i], &nodes[i]);
+    if (!any)
+        return false;
+
+    Node **copy_of = ARENA_ARRAY(function->temp, Node *, function->node_count);
+    ir_close_loops(function, chosen);
+    for (uint32_t i = 0; i < function->loops.count; i++)
+        if (chosen[i])
+            version_loop(function, function->loops.items[i], &nodes[i], copy_of);
+    return true;
+}

@@ -1,0 +1,23 @@
+/* jit.h - the compiling engine: a flow as checked machine code, run by any number of machines. */
+#ifndef OSE_JIT_JIT_H
+#define OSE_JIT_JIT_H
+
+#include "base/text.h"
+#include "osecpu_tools.h"
+#include "runtime/machine.h"
+
+typedef struct JitCode JitCode;
+
+/* The result lives in `arena`, but for its code, which jit_free releases. `options` has its defaults filled
+ * in. Returns NULL where the system gives no executable memory. */
+JitCode *jit_compile(Task *task, Arena *arena, const Flow *flow, const OseCompileOptions *options);
+void jit_free(JitCode *code);
+
+/* Lists every function that would be compiled, as IR or as native instructions. */
+void jit_list(Task *task, const Flow *flow, const OseCompileOptions *options, OseStage stage, Text *listing);
+
+/* Runs a new machine until it stops. After a trap, machine->trap has its line and the native calls. False
+ * means that there was no memory for the stack. */
+bool jit_run(const JitCode *code, Machine *machine);
+
+#endif

@@ -1,0 +1,61 @@
+/* site.h - the places where compiled code can stop the run, and the runtime functions that it calls. */
+#ifndef OSE_JIT_SITE_H
+#define OSE_JIT_SITE_H
+
+#include "runtime/machine.h"
+
+/* A call that was inlined, for the call stack of a trap. */
+typedef struct InlinedCall {
+    const struct InlinedCall *caller;
+    uint32_t label;
+    uint32_t line;
+} InlinedCall;
+
+enum { FAULT_RECORDED = UINT8_MAX }; /* in place of a Fault: the runtime has stopped the machine already */
+
+typedef struct {
+    const Instr *step;
+    const InlinedCall *inside;
+    uint32_t line;
+    uint8_t fault;
+} Site;
+
+typedef enum { GIVES_BOOL, GIVES_INTEGER, GIVES_HANDLE } HelperResult;
+
+enum {
+    HELPER_STOPS = 1 << 0,       /* a result of 0 ends the run */
+    HELPER_READS_ARRAYS = 1 << 1 /* it may look at which elements are written */
+};
+
+/* Each takes the machine and then at most MAX_HELPER_ARGUMENTS integers.
+ *
+ *    name         function             result         properties */
+// clang-format off
+#define HELPERS(X)                                                                         \
+    X(STEP,        machine_step,        GIVES_BOOL,    HELPER_STOPS | HELPER_READS_ARRAYS) \
+    X(CHECK_LOAD,  machine_check_load,  GIVES_BOOL,    HELPER_STOPS | HELPER_READS_ARRAYS) \
+    X(CHECK_STORE, machine_check_store, GIVES_BOOL,    HELPER_STOPS)                       \
+    X(MARK_RANGE,  machine_mark_range,  GIVES_BOOL,    0)                                  \
+    X(MALLOC,      machine_malloc,      GIVES_HANDLE,  HELPER_STOPS)                       \
+    X(TALLOC,      machine_talloc,      GIVES_HANDLE,  HELPER_STOPS)                       \
+    X(MFREE,       machine_mfree,       GIVES_BOOL,    HELPER_STOPS)                       \
+    X(TFREE,       machine_tfree,       GIVES_BOOL,    HELPER_STOPS)                       \
+    X(PUT_CHAR,    api_put_char,        GIVES_BOOL,    HELPER_STOPS)                       \
+    X(GET_CHAR,    api_get_char,        GIVES_INTEGER, 0)                                  \
+    X(PLOT,        api_plot,            GIVES_BOOL,    HELPER_STOPS)
+// clang-format on
+
+#define AS_HELPER(name, function, result, properties) HELPER_##name,
+typedef enum { HELPERS(AS_HELPER) HELPER_COUNT } Helper;
+#undef AS_HELPER
+
+typedef struct {
+    const char *name;
+    void (*function)(void);
+    uint8_t result;
+    uint8_t properties;
+} HelperInfo;
+
+extern const HelperInfo helper_table[HELPER_COUNT];
+
+#endif
