@@ -24,8 +24,8 @@ static const char *const mistakes[] = {
     "LMEM0(32, R3D, T_SINT32, P2E);",
     /* out-of-bounds, with offsets that would wrap in 32 bits */
     "api_malloc_initInt(P35, T_SINT32, 4, 0); R3C = 0x40000000 + $z; PALMEM0(32, $d, T_SINT32, P35, R3C);",
-    "talloc(P35, T_UINT8, 4); R3C = 0x80000000 + $z; PADD(32, P35, T_UINT8, P35, R3C); R3D = 0; "
-    "PASMEM0(32, R3D, T_UINT8, P35, R3C);",
+    ("talloc(P35, T_UINT8, 4); R3C = 0x80000000 + $z; PADD(32, P35, T_UINT8, P35, R3C); R3D = 0; "
+     "PASMEM0(32, R3D, T_UINT8, P35, R3C);"),
     "api_malloc(P35, T_SINT16, $z); R3D = 0; SMEM0(32, R3D, T_SINT16, P35);",
     /* bad-access */
     "junkApi_fileRead(R3D, P35, 1); LMEM0(32, R3D, T_UINT8, P35); SMEM0(32, R3D, T_UINT8, P35);",
@@ -48,9 +48,9 @@ static const char *const mistakes[] = {
     "talloc(P35, T_SINT8, 4); api_mfree(P35, T_SINT8, 4);",
     /* dead-pointer */
     "api_malloc(P35, T_SINT8, 4); api_mfree(P35, T_SINT8, 4); api_mfree(P35, T_SINT8, 4);",
-    "api_malloc_initInt(P35, T_SINT32, 4, 1); P36 = P35; LMEM0(32, $d, T_SINT32, P36); api_mfree(P35, "
-    "T_SINT32, 4); "
-    "api_malloc_initInt(P35, T_SINT32, 4, 2); LMEM0(32, $d, T_SINT32, P36);",
+    ("api_malloc_initInt(P35, T_SINT32, 4, 1); P36 = P35; LMEM0(32, $d, T_SINT32, P36); api_mfree(P35, "
+     "T_SINT32, 4); "
+     "api_malloc_initInt(P35, T_SINT32, 4, 2); LMEM0(32, $d, T_SINT32, P36);"),
     "api_putString('gone'); LMEM0(32, R3D, T_UINT8, P31);",
     /* uninitialised */
     "FADD(64, F21, F21, F21);",

@@ -58,9 +58,10 @@ static bool looks_like_header(const Line *line, Arena *arena)
     const char *name = cursor_take(&cursor, arena, strspn(cursor.at, NAME_CHARACTERS));
     if (!is_identifier(name) || cursor.at[strspn(cursor.at, NAME_CHARACTERS BLANKS "#:-()=/")] != '\0')
         return false;
-    if (cursor_accept(&cursor, "="))
-        return is_identifier(cursor_take_word(&cursor, arena)) &&
-               is_identifier(cursor_take_word(&cursor, arena));
+    if (cursor_accept(&cursor, "=")) {
+        bool has_component = is_identifier(cursor_take_word(&cursor, arena));
+        return has_component && is_identifier(cursor_take_word(&cursor, arena));
+    }
     bool is_c = strcmp(name, "if") == 0 || strcmp(name, "while") == 0 || strcmp(name, "switch") == 0;
     return !is_c && strchr("(/", *cursor.at) != NULL &&
            (strstr(cursor.at, " -- ") != NULL || strstr(cursor.at, " --)") != NULL);

@@ -32,37 +32,38 @@ static long larger(long a, long b)
 }
 
 /* A cell is read from the stack by the first component that reaches it, and written there by the last. */
-static Plan plan_stack(const Body *body, const Stack *stack)
+static void plan_stack(const Body *body, const Stack *stack)
 {
     Arena *arena = body->output->text.arena;
     uint32_t count = body->component_count;
-    Plan plan = {.inputs = ARENA_ARRAY(arena, View, count), .outputs = ARENA_ARRAY(arena, View, count)};
+    Plan *plan = &body->plans[stack->number];
+    plan->inputs = ARENA_ARRAY(arena, View, count);
+    plan->outputs = ARENA_ARRAY(arena, View, count);
 
     long top = 0;
     long highest = 0;
     for (uint32_t i = 0; i < count; i++) {
         Effect effect = effect_on(body->components[i], stack);
-        plan.inputs[i] = (View){.temporaries = plan.whole.in - top, .shift = top};
-        if (top + effect.in > plan.whole.in) {
-            plan.whole.in = top + effect.in;
-            plan.mover = i;
+        plan->inputs[i] = (View){.temporaries = plan->whole.in - top, .shift = top};
+        if (top + effect.in > plan->whole.in) {
+            plan->whole.in = top + effect.in;
+            plan->mover = i;
         }
         top += effect.in - effect.out;
         highest = top < highest ? top : highest;
     }
-    plan.whole.out = plan.whole.in - top;
-    plan.temporaries = plan.whole.in - highest;
+    plan->whole.out = plan->whole.in - top;
+    plan->temporaries = plan->whole.in - highest;
 
     long final_top = top;
     long later_reach = top;
     for (uint32_t i = count; i-- > 0;) {
         Effect effect = effect_on(body->components[i], stack);
-        plan.outputs[i] = (View){later_reach - top, plan.whole.in - top - 1, top - final_top};
+        plan->outputs[i] = (View){later_reach - top, plan->whole.in - top - 1, top - final_top};
         later_reach = larger(later_reach, top + effect.out);
         top += effect.out - effect.in;
-        plan.inputs[i].top_temporary = plan.whole.in - top - 1;
+        plan->inputs[i].top_temporary = plan->whole.in - top - 1;
     }
-    return plan;
 }
 
 static void emit_temporaries(const Body *body)
@@ -287,7 +288,7 @@ void emit_body(Output *output, const Declarations *declarations, const Instructi
     }
     body.plans = ARENA_ARRAY(output->text.arena, Plan, declarations->stacks.count);
     for (uint32_t i = 0; i < declarations->stacks.count; i++)
-        body.plans[i] = plan_stack(&body, declarations->stacks.items[i]);
+        plan_stack(&body, declarations->stacks.items[i]);
 
     EMIT(output, "LABEL(%s)\n", instruction->c_name);
     if (is_super(instruction))

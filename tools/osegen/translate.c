@@ -95,24 +95,30 @@ static const char *sequence_key(Translator *translator, const Instruction *prefi
     return text_string(&key);
 }
 
+static void report_missing_prefix(Translator *translator, const Instruction *super)
+{
+    Text sequence = {.arena = translator->arena};
+    for (uint32_t i = 0; i + 1 < super->components.count; i++)
+        text_printf(&sequence, i == 0 ? "%s" : " %s", super->components.items[i]->name);
+    source_error(translator->source, super->place, "'%s' needs an earlier superinstruction for '%s'",
+                 super->name, text_string(&sequence));
+}
+
 /* The peephole optimiser grows a superinstruction one component at a time, so each stage must exist. */
 static void link_prefix(Translator *translator, Instruction *super)
 {
     const Instruction **components = super->components.items;
     uint32_t last = super->components.count - 1;
-    super->prefix = components[0];
-    for (uint32_t i = 1; i < last && super->prefix != NULL; i++)
-        super->prefix =
-            table_get(&translator->by_sequence, sequence_key(translator, super->prefix, components[i]));
-    if (super->prefix != NULL) {
-        table_set(&translator->by_sequence, sequence_key(translator, super->prefix, components[last]), super);
-        return;
+    const Instruction *prefix = components[0];
+    for (uint32_t i = 1; i < last; i++) {
+        prefix = table_get(&translator->by_sequence, sequence_key(translator, prefix, components[i]));
+        if (prefix == NULL) {
+            report_missing_prefix(translator, super);
+            return;
+        }
     }
-    Text sequence = {.arena = translator->arena};
-    for (uint32_t i = 0; i < last; i++)
-        text_printf(&sequence, i == 0 ? "%s" : " %s", components[i]->name);
-    source_error(translator->source, super->place, "'%s' needs an earlier superinstruction for '%s'",
-                 super->name, text_string(&sequence));
+    super->prefix = prefix;
+    table_set(&translator->by_sequence, sequence_key(translator, prefix, components[last]), super);
 }
 
 /* Returns NULL after reporting an error. */
