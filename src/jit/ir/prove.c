@@ -157,8 +157,10 @@ static void visit_division(Prover *prover, Node *division)
 {
     Node *divisor = division->in[1];
     Verdict verdict = divisor->op == IR_SELECT ? decide(prover, test_of(divisor)) : UNDECIDED;
-    if (verdict != UNDECIDED)
+    if (verdict != UNDECIDED) {
         division->in[1] = divisor->in[verdict == HOLDS ? 2 : 3];
+        prover->changed = true;
+    }
     Range inputs[] = {range_now(prover, division->in[0]), range_now(prover, division->in[1])};
     division->range = range_of_result(division, inputs);
     if (prover->final_sweep && pass_is_on(prover->function, OSE_PASS_DIVIDE)) {
