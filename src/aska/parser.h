@@ -1,4 +1,7 @@
-/* parser.h - build the syntax tree of a whole program. */
+/* parser.h - recursive descent from tokens to the syntax tree.
+ *
+ * After an error the diagnostics are muted, the statement in hand is finished with placeholders, and
+ * parsing picks up again at the next one. */
 #ifndef OSE_ASKA_PARSER_H
 #define OSE_ASKA_PARSER_H
 
@@ -7,5 +10,35 @@
 
 /* The tree is of use only if no error has been reported. */
 Program parse_program(Preprocessor *preprocessor);
+
+/* Between the parser's own files */
+
+typedef struct {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    Preprocessor *preprocessor;
+    Token token;
+    Token previous;
+    Program program;
+    VEC(Expr *) arguments; /* of the calls that are open */
+    unsigned depth;
+    Stmt *loop_begun; /* a `while` whose head was read in the hope that it ended a `do` */
+} Parser;
+
+void parser_advance(Parser *parser);
+Word parser_current_word(const Parser *parser);
+/* These advance if the token is the one wanted. */
+bool parser_accept(Parser *parser, TokenKind kind);
+bool parser_accept_word(Parser *parser, Word word);
+void parser_expect(Parser *parser, TokenKind kind, const char *spelling);
+void parser_report_expected(Parser *parser, const char *expected);
+/* Counts one more level of nesting, which the caller takes off again. */
+void parser_descend(Parser *parser);
+
+Expr *parser_number(Parser *parser, int32_t value, Position at);
+Expr *parse_expression(Parser *parser);
+Expr *parse_assignment(Parser *parser);
+Expr *parse_parenthesised(Parser *parser);
+Expr *parse_primary(Parser *parser);
 
 #endif

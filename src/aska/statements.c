@@ -156,8 +156,6 @@ static void generate_loop(Generator *g, const Stmt *loop)
     bool runs_once = loop->expr != NULL && loop->expr->kind == EXPR_NUMBER && loop->expr->value == 0;
     if (!runs_once || loop->step != NULL)
         move_to(g, loop);
-    if (loop->kind == STMT_DO_WHILE)
-        emit_from(g->code, loop->expr->at);
     g->diagnostics->muted = is_faulty;
     emit_label(g->code, labels + LOOP_CONTINUE, LABEL_LOCAL);
     if (counted)

@@ -65,6 +65,7 @@ const SourceFile *source_add_file(SourceMap *map, const char *name, OseBytes con
         file->start = last->start + last->size + 1;
     }
     VEC_PUSH(map->arena, map->files, file);
+    VEC_PUSH(map->arena, map->file_starts, file->start);
     VEC_PUSH(module->arena, module->sources, (Source){file->name, text, file->size, file->line_base});
     return file;
 }
@@ -80,33 +81,36 @@ Position source_add_expansion(SourceMap *map, const MacroSpelling *macro, Positi
     Position start = FIRST_EXPANDED;
     if (map->expansions.count > 0)
         start = VEC_LAST(map->expansions).start + VEC_LAST(map->expansions).macro->token_count;
-    if (macro->token_count > 0)
+    if (macro->token_count > 0) {
         VEC_PUSH(map->arena, map->expansions, (Expansion){macro, start, use, root_of(map, use)});
+        VEC_PUSH(map->arena, map->expansion_starts, start);
+    }
     return start;
 }
 
-/* Sets `index` to the last one below `count` at which `key`, an expression in `middle`, is at most `wanted`.
- */
-#define FIND_LAST(index, count, key, wanted)                                                                 \
-    for (uint32_t end = (count), middle; middle = (index) + (end - (index)) / 2, middle != (index);)         \
-    *((key) <= (wanted) ? &(index) : &end) = middle
+/* The index of the last of these rising starts that is not past `at`. The first never is. */
+static uint32_t find_range(IndexVec starts, uint32_t at)
+{
+    uint32_t low = 0;
+    for (uint32_t high = starts.count; high - low > 1;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (starts.items[middle] <= at)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
 
 const Expansion *source_expansion(const SourceMap *map, Position at)
 {
-    if (at < FIRST_EXPANDED)
-        return NULL;
-    uint32_t index = 0;
-    FIND_LAST(index, map->expansions.count, map->expansions.items[middle].start, at);
-    return &map->expansions.items[index];
+    return at < FIRST_EXPANDED ? NULL : &map->expansions.items[find_range(map->expansion_starts, at)];
 }
 
 Place source_place(const SourceMap *map, Position at)
 {
     at = root_of(map, at);
-    uint32_t index = 0;
-    FIND_LAST(index, map->files.count, map->files.items[middle]->start, at);
-    const SourceFile *file = map->files.items[index];
-    uint32_t line = 0;
-    FIND_LAST(line, file->line_starts.count, file->line_starts.items[middle], at - file->start);
-    return (Place){file, line + 1, at - file->start};
+    const SourceFile *file = map->files.items[find_range(map->file_starts, at)];
+    uint32_t offset = at - file->start;
+    return (Place){file, find_range(file->line_starts, offset) + 1, offset};
 }

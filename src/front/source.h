@@ -40,6 +40,8 @@ typedef struct {
     Module *module;
     VEC(SourceFile *) files;
     VEC(Expansion) expansions;
+    IndexVec file_starts; /* these two are for searching */
+    IndexVec expansion_starts;
 } SourceMap;
 
 typedef struct {
