@@ -78,14 +78,17 @@ static void open_variable_loop(Generator *g, int most_trips)
     enter_loop(g, (Counter){reg, 0, bound.high - 1, 0}, bound.high);
 }
 
-/* Its test looks like a bound, but the counter steps over it and wraps; only the `break` ends it. */
+/* Its test looks like a bound, but the counter steps over it, and perhaps wraps; only the `break` ends it. */
 static void open_overshooting_loop(Generator *g, int trips)
 {
-    uint32_t start = (uint32_t)INT32_MAX - (uint32_t)(2 * between(g, 0, trips) + 1);
-    const char *limit = known(g, INT32_MAX);
+    static const char *const relations[] = {"!=", "<", "<="};
+    int32_t bound = chance(g, 60) ? INT32_MAX : between(g, 0, 20);
+    uint32_t start = (uint32_t)bound - (uint32_t)(2 * between(g, 0, trips) + 1);
+    const char *limit = known(g, bound);
     int reg = hold_integer(g);
     put(g, "for (R%02X = 0x%X; R%02X %s %s; R%02X += 2) { if (R%02X == 0x%X) break;", reg, (unsigned)start,
-        reg, chance(g, 50) ? "<" : "<=", limit, reg, reg, (unsigned)(start + 2 * (uint32_t)trips));
+        reg, bound == INT32_MAX ? ONE_OF(g, relations) : "!=", limit, reg, reg,
+        (unsigned)(start + 2 * (uint32_t)trips));
     enter_loop(g, (Counter){reg, 0, 2 * (trips - 1), start}, trips);
 }
 

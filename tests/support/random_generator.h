@@ -169,6 +169,10 @@ void write_local_array(Generator *g);
 void write_alias(Generator *g);
 void write_renewal(Generator *g);
 
+/* random_stencils.c */
+
+void write_stencil(Generator *g);
+
 /* random_calls.c */
 
 void add_function(Generator *g);

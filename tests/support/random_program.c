@@ -49,17 +49,29 @@ static const struct {
     int needs;
     bool is_optional;
 } kinds[] = {
-    {write_arithmetic, 12, 0, false},    {write_access, 22, 0, false},
-    {write_loop, 12, NESTS, false},      {write_sweep, 8, NESTS, false},
-    {write_call, 14, CALLS, false},      {write_mixing, 2, 0, true},
-    {write_division, 6, 0, true},        {write_selection, 9, 0, true},
-    {write_narrow, 9, 0, true},          {write_float, 12, 0, true},
-    {write_branch, 7, NESTS, true},      {write_exit, 6, 0, true},
-    {write_tangle, 2, NESTS, true},      {write_state_machine, 1, NESTS, true},
-    {write_guarded_access, 5, 0, true},  {write_unwriting, 2, 0, true},
-    {write_local_array, 7, NESTS, true}, {write_alias, 5, NESTS, true},
-    {write_renewal, 7, NESTS, true},     {write_api_call, 6, CALLS, true},
-    {write_drawing, 4, CALLS, true},     {write_file_use, 1, NESTS | CALLS, true},
+    {write_arithmetic, 12, 0, false},
+    {write_access, 22, 0, false},
+    {write_loop, 12, NESTS, false},
+    {write_sweep, 8, NESTS, false},
+    {write_call, 14, CALLS, false},
+    {write_mixing, 2, 0, true},
+    {write_division, 6, 0, true},
+    {write_selection, 9, 0, true},
+    {write_narrow, 9, 0, true},
+    {write_float, 12, 0, true},
+    {write_branch, 7, NESTS, true},
+    {write_exit, 6, 0, true},
+    {write_tangle, 2, NESTS, true},
+    {write_state_machine, 1, NESTS, true},
+    {write_guarded_access, 5, 0, true},
+    {write_unwriting, 2, 0, true},
+    {write_local_array, 7, NESTS, true},
+    {write_stencil, 5, NESTS, true},
+    {write_alias, 5, NESTS, true},
+    {write_renewal, 7, NESTS, true},
+    {write_api_call, 6, CALLS, true},
+    {write_drawing, 4, CALLS, true},
+    {write_file_use, 1, NESTS | CALLS, true},
 };
 
 _Static_assert(COUNT_OF(kinds) <= MOST_STATEMENT_KINDS, "each kind needs a weight");
@@ -186,14 +198,19 @@ static void write_stages(Generator *g, int count)
 static void write_faulty_stages(Generator *g)
 {
     g->function->cost /= 2;
-    if (chance(g, 35)) {
+    if (chance(g, 28)) {
         write_mistake(g);
         return;
     }
     g->slip_percent = between(g, 8, 30);
-    if (chance(g, 40))
-        add_function(g);
-    write_stages(g, 5);
+    if (chance(g, 45)) {
+        for (int count = 0; count < 6; count++)
+            write_stencil(g);
+    } else {
+        if (chance(g, 40))
+            add_function(g);
+        write_stages(g, 5);
+    }
     g->slip_percent = 0;
 }
 
