@@ -3,17 +3,21 @@
 
 #include "osecpu_tools.h"
 
-const Flow *flow_build(Task *task, Arena *arena, const Module *module, uint32_t passes_off)
+const Flow *flow_build(Task *task, Arena *arena, const Module *module, const FlowOptions *options)
 {
     FlowBuilder builder = {.flow = ARENA_NEW(arena, Flow),
                            .arena = arena,
                            .scratch = &task->scratch,
-                           .fuse_idioms = !(passes_off & OSE_PASS_IDIOMS)};
-    builder.flow->module = module;
+                           .fuse_idioms = !(options->passes_off & OSE_PASS_IDIOMS)};
+    *builder.flow = (Flow){.module = module,
+                           .level = options->level,
+                           .first_slot = options->first_slot,
+                           .first_label = options->first_label};
     flow_cut_pieces(&builder);
     if (builder.fuse_idioms)
         flow_fuse_idioms(&builder);
-    flow_make_functions(&builder, !(passes_off & OSE_PASS_FUNCTIONS));
+    flow_make_functions(&builder, !(options->passes_off & OSE_PASS_FUNCTIONS));
+    builder.flow->functions.items[ROOT_FUNCTION].is_entry = true;
     flow_find_facts(&builder);
     return builder.flow;
 }

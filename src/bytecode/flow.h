@@ -106,12 +106,32 @@ typedef struct {
     RegSet plain_at_enter;
     RegSet plain_at_return;
     uint32_t call_sites;
+    bool is_entry;     /* the root, or the like of it for an export */
     bool recursive;    /* on a cycle of calls, or between two */
     bool changes_heap; /* it or a callee may make, free or un-write an array */
 } FlowFunction;
 
 typedef struct {
+    uint32_t symbol; /* in Module.symbols */
+    uint32_t function;
+} FlowExport;
+
+/* The safety levels, which docs/levels.md describes. */
+enum { LEVEL_STRICT = 1, LEVEL_SAFE, LEVEL_TRUSTED, LEVEL_UNCHECKED, LEVEL_BARE };
+
+typedef struct {
+    uint32_t passes_off; /* of OsePass, the flow heeds FUNCTIONS and IDIOMS */
+    int level;
+    uint32_t first_slot;  /* how many data blocks the modules before this one have */
+    uint32_t first_label; /* and how many labels: a code pointer carries first_label + its label's index */
+} FlowOptions;
+
+typedef struct {
     const Module *module;
+    int level; /* these three as in FlowOptions */
+    uint32_t first_slot;
+    uint32_t first_label;
+    VEC(FlowExport) exports;
     VEC(FlowBlock) blocks;
     VEC(FlowFunction) functions;
     VEC(int32_t) constants;
@@ -120,8 +140,8 @@ typedef struct {
 
 enum { ROOT_FUNCTION = 0 };
 
-/* Builds the flow of a verified module in `arena`. Of OsePass it heeds FUNCTIONS and IDIOMS. */
-const Flow *flow_build(Task *task, Arena *arena, const Module *module, uint32_t passes_off);
+/* Builds the flow of a verified module in `arena`. */
+const Flow *flow_build(Task *task, Arena *arena, const Module *module, const FlowOptions *options);
 
 /* The registers that a step reads, and those that it sets. One that it only may set is in both.
  * ENTER has none; LEAVE sets those of its frame. */

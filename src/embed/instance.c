@@ -16,8 +16,8 @@ OseStatus ose_instance_new(const OseProgram *program, const OseInstanceOptions *
     static const OseInstanceOptions defaults;
     const OseAllocator *allocator = &program->arena.allocator;
     OseInstance *made = memory_allocate(allocator, sizeof *made);
-    if (made == NULL || !machine_init(&made->machine, program->flow, &program->options,
-                                      options != NULL ? options : &defaults)) {
+    if (made == NULL ||
+        !machine_init(&made->machine, &program->linkage, options != NULL ? options : &defaults)) {
         memory_free(allocator, made, sizeof *made);
         return error_out_of_memory(error);
     }

@@ -15,10 +15,11 @@ static void list(Task *task, void *argument)
     const Listing *listing = argument;
     Text text = {.arena = &task->scratch};
     OseCompileOptions options = compile_options_complete(task, listing->module, listing->options);
+    FlowOptions flow_options = {.passes_off = options.passes_off, .level = options.level};
     if (listing->stage == OSE_STAGE_BYTECODE)
         module_disassemble(listing->module, &text);
     else
-        jit_list(task, flow_build(task, &task->scratch, listing->module, options.passes_off), &options,
+        jit_list(task, flow_build(task, &task->scratch, listing->module, &flow_options), &options,
                  listing->stage, &text);
     listing->sink.write(listing->sink.context, (OseBytes){text.bytes.items, text.bytes.count});
 }

@@ -1,8 +1,6 @@
 /* program.c - compiles a module for the engine that the host asks for. */
 #include "embed/program.h"
 
-enum { DEFAULT_LEVEL = 2 };
-
 typedef struct {
     const Module *module;
     const OseCompileOptions *options;
@@ -13,12 +11,12 @@ OseCompileOptions compile_options_complete(Task *task, const Module *module, con
 {
     OseCompileOptions complete = options != NULL ? *options : (OseCompileOptions){0};
     if (complete.level == 0)
-        complete.level = DEFAULT_LEVEL;
+        complete.level = LEVEL_SAFE;
     if (complete.max_frames == 0)
         complete.max_frames = DEFAULT_MAX_FRAMES;
-    if (complete.level != DEFAULT_LEVEL && complete.level != UNCHECKED_LEVEL)
-        task_refuse(task, "%s: error: the safety level must be %d or %d, not %d", module->name, DEFAULT_LEVEL,
-                    UNCHECKED_LEVEL, complete.level);
+    if (complete.level != LEVEL_SAFE && complete.level != LEVEL_BARE)
+        task_refuse(task, "%s: error: the safety level must be %d or %d, not %d", module->name, LEVEL_SAFE,
+                    LEVEL_BARE, complete.level);
     return complete;
 }
 
@@ -28,12 +26,16 @@ static void compile(Task *task, void *argument)
     OseProgram *program = compilation->program;
     program->arena = arena_for(task);
     program->options = compile_options_complete(task, compilation->module, compilation->options);
-    program->flow = flow_build(task, &program->arena, compilation->module, program->options.passes_off);
+    Linked *linked = ARENA_NEW(&program->arena, Linked);
+    FlowOptions flow_options = {.passes_off = program->options.passes_off, .level = program->options.level};
+    linked->flow = flow_build(task, &program->arena, compilation->module, &flow_options);
+    program->linkage = (Linkage){linked, 1, program->options.max_frames};
     if (program->options.engine == OSE_ENGINE_JIT)
-        program->compiled = jit_compile(task, &program->arena, program->flow, &program->options);
+        program->compiled = jit_compile(task, &program->arena, linked->flow, &program->options);
     if (program->compiled == NULL)
         program->interpreted =
-            interp_decode(task, &program->arena, program->flow, program->options.passes_off);
+            interp_decode(task, &program->arena, linked->flow, program->options.passes_off);
+    linked->code = program->compiled != NULL ? (const void *)program->compiled : program->interpreted;
 }
 
 OseStatus ose_program_compile(const OseModule *module, const OseCompileOptions *options, OseProgram **program,

@@ -8,7 +8,7 @@
 struct OseProgram {
     Arena arena;               /* holds all that the program points at */
     OseCompileOptions options; /* with the defaults filled in */
-    const Flow *flow;
+    Linkage linkage;
     JitCode *compiled; /* one of these two */
     const InterpCode *interpreted;
 };

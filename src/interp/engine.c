@@ -52,9 +52,9 @@ void count_instruction(const void *address, const char *name); /* in tools/super
 
 /* What instructions.vmg uses. Clearing facc after a call keeps it out of memory: no float register survives
  * one. */
-#define R(reg) (machine->r[reg])
-#define F(reg) (machine->f[reg])
-#define P(reg) (machine->p[reg])
+#define R(reg) (registers->r[reg])
+#define F(reg) (registers->f[reg])
+#define P(reg) (registers->p[reg])
 #define COMPUTE(op, a, b) (acc = (int32_t)integer_result(op, a, b))
 #define QUOTIENT(value, reciprocal, shift) ((int32_t)((value) * (reciprocal) >> (shift)) - ((value) >> 31))
 
@@ -148,11 +148,13 @@ static NOINLINE Cell run(Machine *machine, Views *views, const Cell *ip, Opcode 
         return (Cell){.opcode = asked};
 #endif
     FrameStack *calls = &machine->calls;
+    Registers *registers;
     Cell *sp, *stack_limit;
     int32_t acc = 0;
     double facc;
 
 resume:
+    registers = machine->registers;
     sp = stack_cell(calls, calls->size);
     stack_limit = stack_cell(calls, 0) + calls->capacity / sizeof(Cell) - MAX_CALL_CELLS;
     facc = 0;

@@ -150,7 +150,7 @@ static void select_pointer_assignment(Selector *selector, const Instr *step)
         EMIT(&selector->emitter, DO_copy_pointer, {.reg = step->a}, {.reg = step->d});
     else
         EMIT(&selector->emitter, DO_set_pointer, {.reg = step->d},
-             {.handle = step->op == OP_PLIMM ? handle_of_label(selector->flow->module, step->aux)
+             {.handle = step->op == OP_PLIMM ? handle_of_label(selector->flow, step->aux)
                                              : handle_of_freed(step->type)});
 }
 

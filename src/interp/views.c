@@ -4,14 +4,14 @@
 void views_drop(Views *views, uint64_t registers)
 {
     EACH_BIT (reg, registers)
-        view_of(views, views->machine->p[reg].handle, reg)->ready = 0;
+        view_of(views, views->machine->registers->p[reg].handle, reg)->ready = 0;
 }
 
 void views_expire(Views *views, uint64_t registers)
 {
     const Machine *machine = views->machine;
     EACH_BIT (reg, registers) {
-        Handle handle = machine->p[reg].handle;
+        Handle handle = machine->registers->p[reg].handle;
         const Array *array = heap_slot(&machine->heap, (uint32_t)handle);
         if (array->handle != handle || array->was_unwritten)
             view_of(views, handle, reg)->ready = 0;
@@ -27,7 +27,7 @@ typedef struct {
 static inline Element find_element(Views *views, size_t offset, int32_t distance, const Instr *step)
 {
     Machine *machine = views->machine;
-    const Pointer *pointer = &machine->p[offset / sizeof(View) % REGISTER_COUNT];
+    const Pointer *pointer = &machine->registers->p[offset / sizeof(View) % REGISTER_COUNT];
     return (Element){pointer, heap_resolve(&machine->heap, pointer->handle, step->type),
                      index_moved(pointer->index, distance)};
 }

@@ -53,13 +53,13 @@ static inline void view_move(View *view, int32_t distance)
 
 static inline void pointer_set(Machine *machine, Views *views, size_t reg, Pointer pointer)
 {
-    view_of(views, machine->p[reg].handle, reg)->ready = 0;
-    machine->p[reg] = pointer;
+    view_of(views, machine->registers->p[reg].handle, reg)->ready = 0;
+    machine->registers->p[reg] = pointer;
 }
 
 static inline void pointer_copy(Machine *machine, Views *views, size_t from, size_t to)
 {
-    Pointer pointer = {machine->p[from].handle, machine->p[from].index};
+    Pointer pointer = {machine->registers->p[from].handle, machine->registers->p[from].index};
     View view = *view_of(views, pointer.handle, from);
     pointer_set(machine, views, to, pointer);
     *view_of(views, pointer.handle, to) = view;

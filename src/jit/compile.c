@@ -129,7 +129,7 @@ static Compiler *compiler_new(Task *task, Arena *lasting, const Flow *flow, cons
     compiler->program = (Program){.settings = {.flow = flow,
                                                .passes_off = options->passes_off,
                                                .max_frames = options->max_frames,
-                                               .checked = options->level != UNCHECKED_LEVEL},
+                                               .checked = flow->level != LEVEL_BARE},
                                   .lasting = lasting,
                                   .integer_arguments = MAX_ARGUMENTS,
                                   .float_arguments = MAX_ARGUMENTS};

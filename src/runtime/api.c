@@ -53,8 +53,8 @@ bool api_call(Machine *machine, int32_t number)
 
 static void set_result(Machine *machine, unsigned n, int32_t value)
 {
-    machine->r[API_FIRST_REGISTER + n] = value;
-    machine->r_width[API_FIRST_REGISTER + n] = 32;
+    machine->registers->r[API_FIRST_REGISTER + n] = value;
+    machine->registers->r_width[API_FIRST_REGISTER + n] = 32;
 }
 
 /* Text */
@@ -199,7 +199,7 @@ bool api_call_file_read(Machine *machine)
     Handle handle = machine_new_read_only(machine, contents);
     if (handle == 0)
         return false;
-    machine->p[API_FIRST_REGISTER + 1] = (Pointer){handle, 0};
+    machine->registers->p[API_FIRST_REGISTER + 1] = (Pointer){handle, 0};
     set_result(machine, 0, (int32_t)contents.size);
     return true;
 }

@@ -11,7 +11,7 @@ bool api_check_short(Machine *machine, unsigned n, int32_t value)
 
 bool api_check(Machine *machine, unsigned n, unsigned bits)
 {
-    unsigned width = machine->r_width[API_FIRST_REGISTER + n];
+    unsigned width = machine->registers->r_width[API_FIRST_REGISTER + n];
     if (width < bits)
         return machine_fault(machine, FAULT_WIDTH_A, &(Instr){.a = API_FIRST_REGISTER + n}, width, bits);
     return bits == 32 || api_check_short(machine, n, api_argument(machine, n));
@@ -21,7 +21,9 @@ bool api_array_argument(Machine *machine, unsigned n, ElementType type, int32_t 
 {
     if (count < 0)
         return API_ERROR(machine, "the length of an array argument is %d", (int)count);
-    *cells = count == 0 ? NULL : machine_read_cells(machine, machine->p[API_FIRST_REGISTER + n], type, count);
+    *cells = count == 0
+                 ? NULL
+                 : machine_read_cells(machine, machine->registers->p[API_FIRST_REGISTER + n], type, count);
     return count == 0 || *cells != NULL;
 }
 
@@ -29,7 +31,7 @@ bool api_text_argument(Machine *machine, unsigned n, ExpandedText *text)
 {
     int32_t length = api_argument(machine, n);
     int32_t count = api_argument(machine, n + 1);
-    bool wide = handle_tag(machine->p[API_FIRST_REGISTER + 1].handle) == T_SINT32;
+    bool wide = handle_tag(machine->registers->p[API_FIRST_REGISTER + 1].handle) == T_SINT32;
     const void *cells = NULL;
     const void *numbers = NULL;
     if (!api_check(machine, n, 32) || !api_check(machine, n + 1, 32) ||

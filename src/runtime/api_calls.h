@@ -17,7 +17,7 @@ API_FUNCTIONS(AS_DECLARATION)
 /* Argument n is in integer register R30 + n, or pointer register P30 + n. */
 static inline int32_t api_argument(const Machine *machine, unsigned n)
 {
-    return machine->r[API_FIRST_REGISTER + n];
+    return machine->registers->r[API_FIRST_REGISTER + n];
 }
 
 /* Traps unless argument n has `bits` defined bits, 16 or 32, and its value fits in them. */

@@ -43,11 +43,11 @@ static void exchange_registers(Machine *machine, const Instr *step, char *frame,
     const struct {
         void *registers;
         size_t size;
-    } parts[] = {{machine->p, step->b * sizeof(Pointer)},
-                 {machine->f, step->d * sizeof(double)},
-                 {machine->r, step->a * sizeof(int32_t)},
-                 {machine->r_width, step->a},
-                 {machine->f_width, step->d}};
+    } parts[] = {{machine->registers->p, step->b * sizeof(Pointer)},
+                 {machine->registers->f, step->d * sizeof(double)},
+                 {machine->registers->r, step->a * sizeof(int32_t)},
+                 {machine->registers->r_width, step->a},
+                 {machine->registers->f_width, step->d}};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         memcpy(saving ? frame : parts[i].registers, saving ? parts[i].registers : frame, parts[i].size);
         frame += parts[i].size;
@@ -62,7 +62,7 @@ bool frames_enter(Machine *machine, const Instr *step)
     if (!frame_stack_reserve(machine, stack, frame_size(step)))
         return false;
 
-    FrameHeader header = {*step, machine->p[REG_RETURN], machine->heap.stack_top};
+    FrameHeader header = {*step, machine->registers->p[REG_RETURN], machine->heap.stack_top};
     exchange_registers(machine, step, stack->bytes + stack->size, true);
     stack->size += frame_size(step);
     memcpy(stack->bytes + stack->size - sizeof header, &header, sizeof header);
@@ -74,15 +74,15 @@ bool frames_enter(Machine *machine, const Instr *step)
 void frames_narrow(Machine *machine, const Instr *step, uint64_t integers, uint64_t floats)
 {
     EACH_BIT (n, step->bit < FULL_WIDTH ? integers : 0) {
-        if (machine->r_width[n] > step->bit) {
-            machine->r[n] = 0;
-            machine->r_width[n] = 0;
+        if (machine->registers->r_width[n] > step->bit) {
+            machine->registers->r[n] = 0;
+            machine->registers->r_width[n] = 0;
         }
     }
     EACH_BIT (n, step->bit2 < FULL_FLOAT_WIDTH ? floats : 0) {
-        if (machine->f_width[n] > step->bit2) {
-            machine->f[n] = float_at_width(machine->f[n], step->bit2);
-            machine->f_width[n] = (uint8_t)step->bit2;
+        if (machine->registers->f_width[n] > step->bit2) {
+            machine->registers->f[n] = float_at_width(machine->registers->f[n], step->bit2);
+            machine->registers->f_width[n] = (uint8_t)step->bit2;
         }
     }
 }
@@ -106,7 +106,7 @@ bool frames_leave(Machine *machine, const Instr *step)
     stack->size -= frame_size(step);
     exchange_registers(machine, step, stack->bytes + stack->size, false);
     frames_narrow(machine, step, BIT(step->a) - 1, BIT(step->d) - 1);
-    machine->p[REG_RETURN] = header.return_to;
+    machine->registers->p[REG_RETURN] = header.return_to;
     machine->heap.stack_top = header.stack_top;
     machine->frame_room++;
     return true;

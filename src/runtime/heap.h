@@ -14,7 +14,7 @@
 #ifndef OSE_RUNTIME_HEAP_H
 #define OSE_RUNTIME_HEAP_H
 
-#include "bytecode/module.h"
+#include "bytecode/flow.h"
 
 /* Bits 0-31: the byte offset of a descriptor in the table. Bits 32-39: the tag. Bits 40-63: the slot's
  * generation, which is never 0, or a code pointer's label. Pointers to no array have offset 0. */
@@ -64,7 +64,7 @@ typedef struct {
 } Array;
 
 /* The table starts with stand-ins, of length 0, that say why a handle did not resolve: slot n for a pointer
- * whose tag n is not the type asked for, then one for a freed array. The module's data blocks follow. */
+ * whose tag n is not the type asked for, then one for a freed array. The modules' data blocks follow. */
 enum { SLOT_DEAD = TAG_COUNT, SLOT_FIRST_BLOCK };
 
 /* Small blocks come in classes, by size. Class 0 stands for a large block, which is never kept once free. */
@@ -90,10 +90,10 @@ static inline Array *heap_slot(const Heap *heap, uint32_t offset)
     return (Array *)((char *)heap->arrays + offset);
 }
 
-static inline Handle handle_of_block(const Module *module, uint32_t block)
+static inline Handle handle_of_block(const Flow *flow, uint32_t block)
 {
-    return handle_make((SLOT_FIRST_BLOCK + block) * (uint32_t)sizeof(Array), module->blocks.items[block].type,
-                       1);
+    uint32_t slot = SLOT_FIRST_BLOCK + flow->first_slot + block;
+    return handle_make(slot * (uint32_t)sizeof(Array), flow->module->blocks.items[block].type, 1);
 }
 
 static inline Handle handle_of_freed(unsigned type)
@@ -102,17 +102,19 @@ static inline Handle handle_of_freed(unsigned type)
 }
 
 /* What PLIMM loads for a label, by its index. */
-static inline Handle handle_of_label(const Module *module, uint32_t label)
+static inline Handle handle_of_label(const Flow *flow, uint32_t label)
 {
-    uint32_t block = module->labels.items[label].block;
-    return block == NO_INDEX ? handle_make(0, TAG_CODE, label) : handle_of_block(module, block);
+    uint32_t block = flow->module->labels.items[label].block;
+    return block == NO_INDEX ? handle_make(0, TAG_CODE, flow->first_label + label)
+                             : handle_of_block(flow, block);
 }
 
 /* What pointer register `reg` holds when the program starts. */
-static inline Handle handle_at_start(const Module *module, unsigned reg)
+static inline Handle handle_at_start(const Flow *flow, unsigned reg)
 {
+    const Module *module = flow->module;
     if (reg >= 1 && reg <= PRELOADED_BLOCKS && module->preloaded[reg - 1] != NO_INDEX)
-        return handle_of_block(module, module->preloaded[reg - 1]);
+        return handle_of_block(flow, module->preloaded[reg - 1]);
     return handle_make(0, reg == REG_API ? TAG_API : TAG_INVALID, 0);
 }
 

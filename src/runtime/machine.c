@@ -1,22 +1,26 @@
 /* machine.c - a machine's start state. */
 #include "runtime/api.h"
 
-bool machine_init(Machine *machine, const Flow *flow, const OseCompileOptions *compile,
-                  const OseInstanceOptions *options)
+bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOptions *options)
 {
-    const Module *module = flow->module;
+    const Flow *flow = linkage->modules[0].flow;
     memset(machine, 0, sizeof *machine);
+    machine->linkage = linkage;
+    machine->main.linked = linkage->modules;
+    machine->activation = &machine->main;
+    machine->registers = &machine->main.registers;
+    machine->linked = linkage->modules;
     machine->flow = flow;
-    machine->allocator = module->arena->allocator;
-    machine->max_frames = compile->max_frames;
-    machine->frame_room = compile->max_frames;
-    machine->checked = compile->level != UNCHECKED_LEVEL;
+    machine->allocator = flow->module->arena->allocator;
+    machine->max_frames = linkage->max_frames;
+    machine->frame_room = linkage->max_frames;
+    machine->checked = flow->level != LEVEL_BARE;
     if (!heap_init(machine, options->max_memory))
         return false;
 
-    memset(machine->r_width, FULL_WIDTH, sizeof machine->r_width);
+    memset(machine->registers->r_width, FULL_WIDTH, sizeof machine->registers->r_width);
     for (unsigned reg = 0; reg < REGISTER_COUNT; reg++)
-        machine->p[reg].handle = handle_at_start(module, reg);
+        machine->registers->p[reg].handle = handle_at_start(flow, reg);
     api_init(machine, options);
     return true;
 }

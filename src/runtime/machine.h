@@ -8,17 +8,11 @@
 #include "runtime/devices.h"
 #include "runtime/frames.h"
 #include "runtime/heap.h"
+#include "runtime/linkage.h"
 #include "runtime/trap.h"
 
-/* An extra integer register that is always 0, and that no program can name. */
-enum { REG_ZERO = REGISTER_COUNT };
-
 struct Machine {
-    int32_t r[REGISTER_COUNT + 1];
-    uint8_t r_width[REGISTER_COUNT];
-    uint8_t f_width[REGISTER_COUNT];
-    double f[REGISTER_COUNT];
-    Pointer p[REGISTER_COUNT];
+    Registers *registers; /* of the running activation */
 
     /* Compiled code's own: where the host's stack was, and what a rare path passes or a trap reports. */
     struct {
@@ -30,22 +24,26 @@ struct Machine {
     uint32_t jump_label; /* see STEP_AIM */
     uint32_t frame_room; /* max_frames, less the explicit frames now open */
     uint32_t max_frames;
-    bool checked; /* at level 5, new arrays are zero-filled and count as written */
+    bool checked;    /* at level 5, new arrays are zero-filled and count as written */
+    Handle accessed; /* at level 1, an engine stores here the handle of each access before it checks it */
 
-    const Flow *flow;
+    const Flow *flow; /* these three are of the running activation */
+    const Linked *linked;
+    Activation *activation;
+    const Linkage *linkage;
     OseAllocator allocator;
     int32_t exit_status;
     Trap trap; /* its kind is OSE_TRAP_NONE until there is one */
     FrameStack frames;
     FrameStack calls; /* the interpreter's return stack */
     Devices devices;
+    Activation main;
 };
 
-enum { DEFAULT_MAX_FRAMES = 1 << 18, UNCHECKED_LEVEL = 5 };
+enum { DEFAULT_MAX_FRAMES = 1 << 18 };
 
-/* Sets the start state; `compile` has its defaults filled in. False means no memory, and nothing to free. */
-bool machine_init(Machine *machine, const Flow *flow, const OseCompileOptions *compile,
-                  const OseInstanceOptions *options);
+/* Sets the start state; the machine may not move afterwards. False means no memory, and nothing to free. */
+bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOptions *options);
 void machine_free(Machine *machine);
 
 /* The heap's share of those two. */
@@ -55,6 +53,10 @@ void heap_free(Machine *machine);
 /* Runs any one step on the machine's own registers, with every check; ENTER and LEAVE use explicit frames.
  * This is the definition of each step. An engine hands it whatever it has no faster way to do. */
 bool machine_step(Machine *machine, const Instr *step);
+
+/* At level 1, an engine calls this when an ADD, SUB, MUL or SHL of width 32 has wrapped without the wrap
+ * prefix. It reads no register, and is always true. */
+bool machine_note_wrap(Machine *machine, const Instr *step, int32_t a, int32_t b);
 
 /* The checks of LMEM and SMEM on an element of a resolved array, `type` being the type asked for. An engine
  * needs them only outside the run, or where the array may be read-only. A store marks the element written. */

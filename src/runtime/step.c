@@ -4,13 +4,13 @@
 
 static bool need_a(Machine *machine, const Instr *step, unsigned bit)
 {
-    unsigned width = machine->r_width[step->a];
+    unsigned width = machine->registers->r_width[step->a];
     return width >= bit || machine_fault(machine, FAULT_WIDTH_A, step, width, bit);
 }
 
 static bool need_b(Machine *machine, const Instr *step, unsigned bit)
 {
-    unsigned width = machine->r_width[step->b];
+    unsigned width = machine->registers->r_width[step->b];
     return width >= bit || machine_fault(machine, FAULT_WIDTH_B, step, width, bit);
 }
 
@@ -21,21 +21,21 @@ static bool need_both(Machine *machine, const Instr *step)
 
 static bool need_float_a(Machine *machine, const Instr *step)
 {
-    unsigned width = machine->f_width[step->a];
+    unsigned width = machine->registers->f_width[step->a];
     return width == step->bit || machine_fault(machine, FAULT_FLOAT_WIDTH_A, step, width, step->bit);
 }
 
 static bool need_both_floats(Machine *machine, const Instr *step)
 {
-    unsigned width = machine->f_width[step->b];
+    unsigned width = machine->registers->f_width[step->b];
     return need_float_a(machine, step) &&
            (width == step->bit || machine_fault(machine, FAULT_FLOAT_WIDTH_B, step, width, step->bit));
 }
 
 static bool set_integer(Machine *machine, unsigned reg, int32_t value, unsigned bit)
 {
-    machine->r[reg] = value;
-    machine->r_width[reg] = (uint8_t)bit;
+    machine->registers->r[reg] = value;
+    machine->registers->r_width[reg] = (uint8_t)bit;
     return true;
 }
 
@@ -51,14 +51,14 @@ static bool set_fitted(Machine *machine, const Instr *step, int64_t value, unsig
 
 static bool set_float(Machine *machine, const Instr *step, double value, unsigned bit)
 {
-    machine->f[step->d] = float_at_width(value, bit);
-    machine->f_width[step->d] = (uint8_t)bit;
+    machine->registers->f[step->d] = float_at_width(value, bit);
+    machine->registers->f_width[step->d] = (uint8_t)bit;
     return true;
 }
 
 static bool set_pointer(Machine *machine, const Instr *step, Handle handle)
 {
-    machine->p[step->d] = (Pointer){handle, 0};
+    machine->registers->p[step->d] = (Pointer){handle, 0};
     return true;
 }
 
@@ -66,27 +66,29 @@ static bool compute(Machine *machine, const Instr *step)
 {
     if ((step->prefixes & PREFIX_LOOSE) == 0 && !need_both(machine, step))
         return false;
-    return set_fitted(machine, step, integer_result(step->op, machine->r[step->a], machine->r[step->b]),
-                      step->bit);
+    return set_fitted(
+        machine, step,
+        integer_result(step->op, machine->registers->r[step->a], machine->registers->r[step->b]), step->bit);
 }
 
 static bool shift(Machine *machine, const Instr *step)
 {
-    int32_t count = machine->r[step->b];
+    int32_t count = machine->registers->r[step->b];
     if ((step->prefixes & PREFIX_LOOSE) == 0 && !need_a(machine, step, step->bit))
         return false;
     if (count < 0 || count >= FULL_WIDTH)
         return machine_fault(machine, FAULT_SHIFT, step, count, 0);
-    return set_fitted(machine, step, integer_result(step->op, machine->r[step->a], count), step->bit);
+    return set_fitted(machine, step, integer_result(step->op, machine->registers->r[step->a], count),
+                      step->bit);
 }
 
 static bool divide(Machine *machine, const Instr *step)
 {
     if (!need_both(machine, step))
         return false;
-    if (machine->r[step->b] == 0)
-        return machine_fault(machine, FAULT_ZERO_DIVISOR, step, machine->r[step->a], 0);
-    int64_t result = integer_result(step->op, machine->r[step->a], machine->r[step->b]);
+    if (machine->registers->r[step->b] == 0)
+        return machine_fault(machine, FAULT_ZERO_DIVISOR, step, machine->registers->r[step->a], 0);
+    int64_t result = integer_result(step->op, machine->registers->r[step->a], machine->registers->r[step->b]);
     /* Unlike the other operations, a division does not wrap unasked at width 32. */
     if (result > INT32_MAX && (step->prefixes & PREFIX_WRAP) == 0)
         return machine_fault(machine, FAULT_RANGE, step, result, step->bit != 0 ? step->bit : FULL_WIDTH);
@@ -95,19 +97,20 @@ static bool divide(Machine *machine, const Instr *step)
 
 static bool extend(Machine *machine, const Instr *step)
 {
-    int32_t count = machine->r[step->b];
+    int32_t count = machine->registers->r[step->b];
     if (count < 1 || count > step->bit)
         return machine_fault(machine, FAULT_SHIFT, step, count, 0);
     return need_a(machine, step, (unsigned)count) &&
-           set_fitted(machine, step, integer_result(OP_SBX, machine->r[step->a], count), step->bit);
+           set_fitted(machine, step, integer_result(OP_SBX, machine->registers->r[step->a], count),
+                      step->bit);
 }
 
 static bool compare(Machine *machine, const Instr *step)
 {
     if (!need_both(machine, step))
         return false;
-    int32_t a = machine->r[step->a];
-    int32_t b = machine->r[step->b];
+    int32_t a = machine->registers->r[step->a];
+    int32_t b = machine->registers->r[step->b];
     int64_t distance = a > b ? (int64_t)a - b : (int64_t)b - a;
     if (step->bit < FULL_WIDTH && distance > comparable_distance(step->bit))
         return machine_fault(machine, FAULT_DISTANCE, step, a, b);
@@ -118,7 +121,7 @@ static bool float_to_integer(Machine *machine, const Instr *step)
 {
     if (!need_float_a(machine, step))
         return false;
-    double value = machine->f[step->a];
+    double value = machine->registers->f[step->a];
     if (value > FLOAT_BELOW_INT32 && value < FLOAT_ABOVE_INT32)
         return set_fitted(machine, step, (int32_t)value, step->bit2);
     int64_t pattern;
@@ -128,19 +131,19 @@ static bool float_to_integer(Machine *machine, const Instr *step)
 
 static bool move_pointer(Machine *machine, const Instr *step)
 {
-    Pointer pointer = machine->p[step->a];
-    int32_t distance = machine->r[step->b];
+    Pointer pointer = machine->registers->p[step->a];
+    int32_t distance = machine->registers->r[step->b];
     if (!fits_width(distance, step->bit))
         return machine_fault(machine, FAULT_RANGE, step, distance, step->bit);
     if (handle_tag(pointer.handle) != step->type)
         return machine_fault(machine, FAULT_POINTER_TYPE, step, handle_tag(pointer.handle), step->type);
-    machine->p[step->d] = (Pointer){pointer.handle, index_moved(pointer.index, distance)};
+    machine->registers->p[step->d] = (Pointer){pointer.handle, index_moved(pointer.index, distance)};
     return true;
 }
 
 static bool load(Machine *machine, const Instr *step)
 {
-    Pointer pointer = machine->p[step->a];
+    Pointer pointer = machine->registers->p[step->a];
     Array *array = heap_resolve(&machine->heap, pointer.handle, step->type);
     if (!array_run_has(array, pointer.index) && !array_bitmap_has(array, pointer.index)) {
         if (step->bit > 0 && (step->prefixes & PREFIX_LOOSE) == 0)
@@ -162,20 +165,20 @@ static bool fits_type(int32_t value, unsigned type)
 /* The checks on the value that a step stores. */
 static bool check_stored(Machine *machine, const Instr *step, unsigned type)
 {
-    int32_t value = machine->r[step->a];
+    int32_t value = machine->registers->r[step->a];
     return need_a(machine, step, step->bit) && (step->prefixes != 0 || fits_type(value, type) ||
                                                 machine_fault(machine, FAULT_STORE_RANGE, step, value, type));
 }
 
 static bool store(Machine *machine, const Instr *step)
 {
-    Pointer pointer = machine->p[step->d];
+    Pointer pointer = machine->registers->p[step->d];
     Array *array = heap_resolve(&machine->heap, pointer.handle, step->type);
-    int32_t value = machine->r[step->a];
+    int32_t value = machine->registers->r[step->a];
     if ((step->prefixes & PREFIX_FORGET) != 0)
         return machine_forget(machine, array, pointer.index, step->type);
     if ((step->prefixes & PREFIX_LOOSE) != 0 &&
-        (machine->r_width[step->a] == 0 || !fits_type(value, step->type)))
+        (machine->registers->r_width[step->a] == 0 || !fits_type(value, step->type)))
         return machine_forget(machine, array, pointer.index, step->type) && need_a(machine, step, step->bit);
 
     if (!machine_check_store(machine, array, pointer.index, step->type) ||
@@ -187,7 +190,7 @@ static bool store(Machine *machine, const Instr *step)
 
 static bool store_run(Machine *machine, const Instr *step)
 {
-    Pointer *pointer = &machine->p[step->d];
+    Pointer *pointer = &machine->registers->p[step->d];
     Array *array = heap_resolve(&machine->heap, pointer->handle, step->type);
     const int32_t *values = &machine->flow->constants.items[step->aux];
     for (int64_t i = 0; i < step->imm; i++, pointer->index++) {
@@ -203,9 +206,9 @@ static bool allocate_or_free(Machine *machine, const Instr *step)
 {
     if (!need_a(machine, step, step->bit) || !need_b(machine, step, step->bit2))
         return false;
-    int32_t type = sign_extend(machine->r[step->a], step->bit);
-    int32_t length = sign_extend(machine->r[step->b], step->bit2);
-    const Pointer *pointer = &machine->p[step->d];
+    int32_t type = sign_extend(machine->registers->r[step->a], step->bit);
+    int32_t length = sign_extend(machine->registers->r[step->b], step->bit2);
+    const Pointer *pointer = &machine->registers->p[step->d];
     if (step->op == OP_MFREE)
         return machine_mfree(machine, type, length, pointer->handle, pointer->index);
     if (step->op == OP_TFREE)
@@ -217,10 +220,10 @@ static bool allocate_or_free(Machine *machine, const Instr *step)
 
 static bool aim(Machine *machine, const Instr *step)
 {
-    Handle target = machine->p[step->a].handle;
+    Handle target = machine->registers->p[step->a].handle;
     bool calls_api = step->type != 0 && handle_tag(target) == TAG_API;
     if (calls_api)
-        target = machine->p[REG_RETURN].handle;
+        target = machine->registers->p[REG_RETURN].handle;
     if (handle_tag(target) != TAG_CODE)
         return machine_fault(machine, FAULT_POINTER_TYPE, step, handle_tag(target), TAG_CODE);
     machine->jump_label = (uint32_t)(target >> HANDLE_GENERATION_SHIFT);
@@ -229,7 +232,7 @@ static bool aim(Machine *machine, const Instr *step)
 
 bool machine_step(Machine *machine, const Instr *step)
 {
-    const double *f = machine->f;
+    const double *f = machine->registers->f;
     switch (step->op) {
     case OP_LIMM: return set_fitted(machine, step, step->imm, step->bit);
     case OP_OR:
@@ -255,7 +258,8 @@ bool machine_step(Machine *machine, const Instr *step)
     case OP_FLIMM: return set_float(machine, step, float_constant(step), step->bit);
     case OP_FCP: return need_float_a(machine, step) && set_float(machine, step, f[step->a], step->bit2);
     case OP_CNVIF:
-        return need_a(machine, step, step->bit) && set_float(machine, step, machine->r[step->a], step->bit2);
+        return need_a(machine, step, step->bit) &&
+               set_float(machine, step, machine->registers->r[step->a], step->bit2);
     case OP_CNVFI: return float_to_integer(machine, step);
     case OP_FCMPE:
     case OP_FCMPNE:
@@ -273,9 +277,9 @@ bool machine_step(Machine *machine, const Instr *step)
         return need_both_floats(machine, step) &&
                set_float(machine, step, float_result(step->op, f[step->a], f[step->b]), step->bit);
 
-    case OP_PLIMM: return set_pointer(machine, step, handle_of_label(machine->flow->module, step->aux));
+    case OP_PLIMM: return set_pointer(machine, step, handle_of_label(machine->flow, step->aux));
     case STEP_DEAD_POINTER: return set_pointer(machine, step, handle_of_freed(step->type));
-    case OP_PCP: machine->p[step->d] = machine->p[step->a]; return true;
+    case OP_PCP: machine->registers->p[step->d] = machine->registers->p[step->a]; return true;
     case OP_PADD: return move_pointer(machine, step);
     case OP_LMEM: return load(machine, step);
     case OP_SMEM: return store(machine, step);
@@ -290,7 +294,8 @@ bool machine_step(Machine *machine, const Instr *step)
     case STEP_AIM: return aim(machine, step);
     case STEP_API: return api_call(machine, (int32_t)step->imm);
     case STEP_PUT_CHAR:
-        return check_stored(machine, step, T_UINT8) && api_put_char(machine, (uint8_t)machine->r[step->a]);
+        return check_stored(machine, step, T_UINT8) &&
+               api_put_char(machine, (uint8_t)machine->registers->r[step->a]);
     case STEP_GET_CHAR: return set_integer(machine, API_FIRST_REGISTER, api_get_char(machine), FULL_WIDTH);
     default: return true; /* what is not a step computes nothing */
     }

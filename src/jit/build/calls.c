@@ -85,7 +85,6 @@ static bool is_root(const Builder *builder, const FlowFunction *function)
 static void set_start_state(Builder *builder)
 {
     const Settings *settings = &builder->program->settings;
-    const Module *module = settings->flow->module;
     RegList live;
     regs_list(settings->flow->blocks.items[0].live, &live);
     for (uint32_t i = 0; i < live.count; i++) {
@@ -93,9 +92,10 @@ static void set_start_state(Builder *builder)
         if (reg >= F)
             set_register(builder, reg, ir_float(builder->function, IR_F64, 0), int32(builder, 0));
         else if (reg >= P)
-            set_register(builder, reg,
-                         ir_const(builder->function, IR_HANDLE, (int64_t)handle_at_start(module, reg - P)),
-                         plain_extra(builder, reg));
+            set_register(
+                builder, reg,
+                ir_const(builder->function, IR_HANDLE, (int64_t)handle_at_start(settings->flow, reg - P)),
+                plain_extra(builder, reg));
         else
             set_register(builder, reg, int32(builder, 0), plain_extra(builder, reg));
     }

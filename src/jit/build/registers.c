@@ -50,30 +50,36 @@ typedef struct {
 static Field value_field(unsigned reg)
 {
     if (reg >= F)
-        return (Field){IR_F64, CELL_64, offsetof(Machine, f) + (reg - F) * sizeof(double)};
+        return (Field){IR_F64, CELL_64, offsetof(Registers, f) + (reg - F) * sizeof(double)};
     if (reg >= P)
-        return (Field){IR_HANDLE, CELL_64, offsetof(Machine, p) + (reg - P) * sizeof(Pointer)};
-    return (Field){IR_I32, CELL_32, offsetof(Machine, r) + reg * sizeof(int32_t)};
+        return (Field){IR_HANDLE, CELL_64, offsetof(Registers, p) + (reg - P) * sizeof(Pointer)};
+    return (Field){IR_I32, CELL_32, offsetof(Registers, r) + reg * sizeof(int32_t)};
 }
 
 static Field extra_field(unsigned reg)
 {
     if (reg >= F)
-        return (Field){IR_I32, CELL_U8, offsetof(Machine, f_width) + (reg - F)};
+        return (Field){IR_I32, CELL_U8, offsetof(Registers, f_width) + (reg - F)};
     if (reg >= P)
         return (Field){IR_I64, CELL_64, value_field(reg).offset + offsetof(Pointer, index)};
-    return (Field){IR_I32, CELL_U8, offsetof(Machine, r_width) + reg};
+    return (Field){IR_I32, CELL_U8, offsetof(Registers, r_width) + reg};
+}
+
+static Node *registers_base(Builder *builder)
+{
+    IrFunction *function = builder->function;
+    return ir_get(function, builder->block, IR_I64, function->machine, offsetof(Machine, registers));
 }
 
 static void store_field(Builder *builder, Field field, Node *value)
 {
-    ir_store(builder->function, builder->block, field.cell, builder->function->machine, int32(builder, 0),
+    ir_store(builder->function, builder->block, field.cell, registers_base(builder), int32(builder, 0),
              (int64_t)field.offset, value);
 }
 
 static Node *load_field(Builder *builder, Field field)
 {
-    return ir_load(builder->function, builder->block, field.type, field.cell, builder->function->machine,
+    return ir_load(builder->function, builder->block, field.type, field.cell, registers_base(builder),
                    int32(builder, 0), (int64_t)field.offset);
 }
 

@@ -290,9 +290,7 @@ void build_step(Builder *builder, const Instr *step, const Instr *end)
     case OP_FMUL:
     case OP_FDIV: build_float_pair(builder); break;
 
-    case OP_PLIMM:
-        set_pointer(builder, handle_of_label(builder->program->settings.flow->module, step->aux));
-        break;
+    case OP_PLIMM: set_pointer(builder, handle_of_label(builder->program->settings.flow, step->aux)); break;
     case STEP_DEAD_POINTER: set_pointer(builder, handle_make(0, step->type, 1)); break;
     case OP_PCP:
         set_register(builder, P + step->d, builder->registers[P + step->a].value,

@@ -59,7 +59,7 @@ void vacate(Allocator *allocator, unsigned reg)
     allocator->now.occupied &= ~BIT(reg);
 }
 
-void set_registers(Allocator *allocator, const Registers *registers)
+void set_registers(Allocator *allocator, const RegisterFile *registers)
 {
     EACH_BIT (reg, allocator->now.occupied)
         vacate(allocator, (unsigned)reg);

@@ -36,7 +36,7 @@ typedef struct {
     Node *holder[MAX_MACHINE_REGISTERS];
     RegisterMask occupied;
     RegisterMask saved; /* the holder's slot is good too; a live value in no register is always in its slot */
-} Registers;
+} RegisterFile;
 
 typedef struct {
     uint32_t pressure[2]; /* the most values of each class that are live at once */
@@ -47,7 +47,7 @@ typedef struct {
     uint32_t start, end; /* the positions of its phis and of its last node */
     NodeVec live_in;     /* without its phis */
     Demand demand;
-    Registers entry, exit;
+    RegisterFile entry, exit;
 } BlockState;
 
 typedef struct {
@@ -68,7 +68,7 @@ typedef struct {
 
     const Block *block;
     uint32_t position;
-    Registers now;
+    RegisterFile now;
 } Allocator;
 
 static inline Value *value_of(const Allocator *allocator, const Node *node)
@@ -118,7 +118,7 @@ void vacate(Allocator *allocator, unsigned reg);
 unsigned choose_free(const Allocator *allocator, const Node *node, RegisterMask excluded, unsigned suggested);
 /* Where a live value or a constant is, in allocator->now. */
 Location location_of(const Allocator *allocator, const Node *node);
-void set_registers(Allocator *allocator, const Registers *registers);
+void set_registers(Allocator *allocator, const RegisterFile *registers);
 
 /* merges.c */
 void enter_block(Allocator *allocator, const Block *block);

@@ -15,7 +15,7 @@ static bool is_live_in(const Allocator *allocator, const Node *node)
     return value_of(allocator, node)->mark == allocator->mark;
 }
 
-static unsigned register_holding(const Registers *registers, const Node *node)
+static unsigned register_holding(const RegisterFile *registers, const Node *node)
 {
     EACH_BIT (reg, registers->occupied)
         if (registers->holder[reg] == node)
@@ -67,7 +67,7 @@ static void compare_with_other_preds(Allocator *allocator, unsigned reg)
         const Block *pred = block->preds.items[i];
         if (!is_allocated(allocator, pred) || pred->cold > block->cold)
             continue;
-        const Registers *exit = &state_of(allocator, pred)->exit;
+        const RegisterFile *exit = &state_of(allocator, pred)->exit;
         const Node *incoming = node->op == IR_PHI && node->block == block ? node->in[i] : node;
         const Value *value = value_of(allocator, incoming);
         unsigned held_in = value == NULL ? NO_REGISTER : register_holding(exit, incoming);
@@ -82,7 +82,7 @@ static void compare_with_other_preds(Allocator *allocator, unsigned reg)
 
 static void adopt(Allocator *allocator, const Block *pred)
 {
-    const Registers *exit = &state_of(allocator, pred)->exit;
+    const RegisterFile *exit = &state_of(allocator, pred)->exit;
     set_registers(allocator, exit);
     EACH_BIT (reg, exit->occupied)
         if (!is_live_in(allocator, exit->holder[reg]))
@@ -230,7 +230,7 @@ void enter_block(Allocator *allocator, const Block *block)
 typedef VEC(Move) MoveVec;
 
 /* Brings `source`, as it is at the end of the predecessor, to where the block expects `node`. */
-static void add_edge_moves(Allocator *allocator, MoveVec *moves, const Registers *entry, const Node *node,
+static void add_edge_moves(Allocator *allocator, MoveVec *moves, const RegisterFile *entry, const Node *node,
                            const Node *source)
 {
     Location from = location_of(allocator, source), slot = in_slot(allocator, node);

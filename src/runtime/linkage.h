@@ -1,0 +1,61 @@
+/* linkage.h - the modules of a program, and the heavy calls between them.
+ *
+ * A heavy call gives the callee an activation: registers of its own, which hold only the arguments and the
+ * start state, and a floor under its frames and stack arrays. The caller's registers stay where they are,
+ * out of reach, so nothing is saved and there is no return address for the callee to get hold of. */
+#ifndef OSE_RUNTIME_LINKAGE_H
+#define OSE_RUNTIME_LINKAGE_H
+
+#include "bytecode/flow.h"
+#include "runtime/registers.h"
+
+typedef struct Machine Machine;
+typedef struct Import Import;
+
+enum { MAX_HEAVY_DEPTH = 10000 };
+
+/* One module of a program. Instances share it. */
+typedef struct {
+    const Flow *flow;
+    const void *code;      /* the engine's own: a JitCode or an InterpCode */
+    const Import *imports; /* by the index of the symbol that an XCALL names */
+} Linked;
+
+struct Import {
+    const Linked *callee;
+    const FlowExport *entry;
+};
+
+typedef struct {
+    const Linked *modules; /* the main module, then the libraries */
+    uint32_t count;
+    uint32_t max_frames;
+} Linkage;
+
+/* Activations never move. Those of finished calls are kept for the next. */
+typedef struct Activation {
+    Registers registers;
+    struct Activation *caller; /* NULL for the main program */
+    struct Activation *callee;
+    const Linked *linked;
+    const Instr *call; /* the caller's XCALL */
+    uint32_t depth;
+
+    /* The machine's, at the call. */
+    uint32_t frame_room;
+    uint32_t stack_top;
+    size_t frames_size;
+} Activation;
+
+/* Starts the call that an XCALL step makes, once its arguments are in the registers and frame_room is up to
+ * date. The machine's registers, linked and flow become the callee's. NULL after a trap, with no change. */
+const FlowExport *heavy_enter(Machine *machine, const Instr *step);
+
+/* Ends the innermost heavy call, whose callee has `returned` by XRET or else has stopped the machine; after a
+ * trap the engine first sets trap.line and adds the callee's native calls. The machine's registers, linked,
+ * flow and frame_room are the caller's again in every case. True means that the caller goes on, with the
+ * results or the caught trap in its registers. After false the engine adds the caller's native calls; the
+ * trap keeps its place, whatever is then stored in trap.line. */
+bool heavy_leave(Machine *machine, bool returned);
+
+#endif
