@@ -14,7 +14,10 @@ static const char *const mistakes[] = {
     /* bad-shift */
     "R3E = 32 + $z; SHL(32, R3D, $v, R3E);",
     "R3E = $z - 1; SAR(32, $d, $v, R3E);",
+    "for (R3C = 20; R3C <= 32 + $z; R3C++) { $d += $v << R3C; }",
+    "for (R3C = 9; R3C != $z - 2; R3C--) { $d ^= $v >> R3C; }",
     /* division-by-zero */
+    "for (R3C = -5; R3C < 5 + $z; R3C++) { $d += 1000 / R3C; }",
     "R3E = $z; DIV(32, $d, $v, R3E);",
     "R3E = $z; MOD(32, R3D, $v, R3E);",
     /* type-mismatch */
@@ -30,6 +33,7 @@ static const char *const mistakes[] = {
     /* bad-access */
     "junkApi_fileRead(R3D, P35, 1); LMEM0(32, R3D, T_UINT8, P35); SMEM0(32, R3D, T_UINT8, P35);",
     "junkApi_fileRead(R3D, P35, 1); STORE(FORGET, 32, R3D, T_UINT8, P35);",
+    "junkApi_fileRead(R3D, P35, 1); for (R3C = 0; R3C != 9; R3C++) { PASMEM0(32, R3C, T_UINT8, P35, R3C); }",
     /* api-error */
     "R30 = 0x77 + $z; PCALL(P2F);",
     "api_putString('\\2');",

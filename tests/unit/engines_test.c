@@ -18,6 +18,7 @@
 
 enum {
     USUAL_SEEDS = 400,
+    SEEDS_FOR_THE_MIX = 1000,
     PASS_BITS = 32,
     PASSES_PER_SEED = 4, /* each seed switches off a few, one at a time, and the next seed the next few */
     MOST_FAILURES = 10,
@@ -147,7 +148,7 @@ static void half_end_and_the_rest_trap_late_in_every_way(void **state)
     (void)state;
     int counts[TRAP_KINDS] = {0};
     int early_traps = 0;
-    for (uint32_t seed = 0; seed < USUAL_SEEDS; seed++) {
+    for (uint32_t seed = 0; seed < SEEDS_FOR_THE_MIX; seed++) {
         Trial trial = start_trial(seed);
         counts[trial.expected.trap]++;
         bool is_early =
@@ -156,7 +157,7 @@ static void half_end_and_the_rest_trap_late_in_every_way(void **state)
             print_message("seed %u traps early: %s\n", (unsigned)seed, trial.expected.report);
         end_trial(&trial);
     }
-    assert_in_range(counts[OSE_TRAP_NONE], USUAL_SEEDS * 4 / 10, USUAL_SEEDS * 6 / 10);
+    assert_in_range(counts[OSE_TRAP_NONE], SEEDS_FOR_THE_MIX * 4 / 10, SEEDS_FOR_THE_MIX * 6 / 10);
     assert_int_equal(early_traps, 0);
     for (int kind = 0; kind < TRAP_KINDS; kind++)
         if (counts[kind] == 0)
