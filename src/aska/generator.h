@@ -185,6 +185,8 @@ void generate_pointer_call(Generator *g, unsigned pointer);
 
 /* Takes as many arguments as the instruction has operands. */
 void generate_instruction(Generator *g, Op op, Expr **arguments);
+/* Adds a symbol to the module, from two strings such as "area" and "ff:f", and returns its index. */
+uint32_t symbol_of(Generator *g, const Expr *name, const Expr *signature);
 ElementType element_type_of(Generator *g, Expr *expr);
 
 /* raw.c */

@@ -15,7 +15,7 @@ enum {
 
 ElementType element_type_of(Generator *g, Expr *expr)
 {
-    return constant_between(g, expr, T_SINT8, TYPE_COUNT - 1, "the element type");
+    return constant_between(g, expr, T_VPTR, TYPE_COUNT - 1, "the element type");
 }
 
 static int64_t operand_value(Generator *g, const Instr *instr, Operand operand, Expr *argument)
@@ -25,11 +25,13 @@ static int64_t operand_value(Generator *g, const Instr *instr, Operand operand, 
     case OPD_R_B: return register_of(g, argument, CLASS_INTEGER);
     case OPD_R_D: {
         unsigned reg = register_of(g, argument, CLASS_INTEGER);
-        bool compares = is_comparison(instr->op) || (instr->op >= OP_FCMPE && instr->op <= OP_FCMPG);
+        bool compares = is_comparison(instr->op) || (instr->op >= OP_FCMPE && instr->op <= OP_FCMPG) ||
+                        (instr->op >= OP_PCMPE && instr->op <= OP_PCMPG);
         note_result(g, argument->variable, reg, compares);
         return reg;
     }
     case OPD_P_A:
+    case OPD_P_B:
     case OPD_P_D:
     case OPD_P_D_READ: return register_of(g, argument, CLASS_POINTER);
     case OPD_F_A:
@@ -87,15 +89,48 @@ static void set_immediate(Generator *g, Instr *instr, Expr *argument)
     instr->b = REG_SCRATCH;
 }
 
+static const char *string_of(Generator *g, const Expr *expr)
+{
+    if (expr->kind == EXPR_STRING)
+        return arena_string(g->arena, (const char *)expr->bytes, expr->length);
+    report_error(g->diagnostics, expr->at, "expected text in double quotes");
+    return "";
+}
+
+/* Counts the letters of one side of a signature, and returns what follows them. */
+static const char *count_passed(const char *text, uint8_t *counts)
+{
+    static const char letters[PASSED_KINDS] = {'i', 'p', 'f'};
+    for (const char *letter; (letter = memchr(letters, *text, sizeof letters)) != NULL; text++)
+        counts[letter - letters] += counts[letter - letters] < UINT8_MAX;
+    return text;
+}
+
+uint32_t symbol_of(Generator *g, const Expr *name, const Expr *signature)
+{
+    Symbol symbol = {.name = string_of(g, name)};
+    const char *rest = count_passed(string_of(g, signature), symbol.takes);
+    if (*rest != ':' || *count_passed(rest + 1, symbol.gives) != '\0')
+        report_error(g->diagnostics, signature->at,
+                     "a signature is like \"iip:f\": the arguments, a colon and the results, each i, p or f");
+    return module_add_symbol(g->code->module, symbol);
+}
+
 static void assemble(Generator *g, uint32_t variant, Expr **arguments)
 {
     Instr instr = {.op = variant & OP_MASK};
     for (const uint8_t *operand = op_table[instr.op].shape->source; *operand != OPD_END; operand++) {
         if (*operand == OPD_FLOAT_CONSTANT) {
             set_float_constant(g, &instr, variant >> FLOAT_MODE_SHIFT, arguments);
+        } else if (*operand == OPD_SYMBOL) {
+            instr.aux = symbol_of(g, arguments[0], arguments[1]);
+            arguments += 2;
+        } else if (*operand == OPD_WIDE_CONSTANT) {
+            instr.aux = module_add_wide_constant(g->code->module, wide_of(constant_of(g, *arguments)));
         } else if (*operand == OPD_R_B && (variant & FORM_IMMEDIATE) != 0) {
             set_immediate(g, &instr, *arguments);
-        } else if ((*operand == OPD_P_A || *operand == OPD_P_D_READ) && (variant & FORM_INDEXED) != 0) {
+        } else if (*operand == (is_load(instr.op) ? OPD_P_A : OPD_P_D_READ) &&
+                   (variant & FORM_INDEXED) != 0) {
             set_indexed_pointer(g, &instr, *operand, arguments);
             arguments += 2;
         } else if (*operand != OPD_ZERO || (variant & FORM_SHORT) == 0) {
@@ -107,7 +142,7 @@ static void assemble(Generator *g, uint32_t variant, Expr **arguments)
     else
         emit(g->code, instr);
     if ((variant & FORM_STEPPING) != 0)
-        emit_pointer_step(g->code, instr.op == OP_LMEM ? instr.a : instr.d, instr.type);
+        emit_pointer_step(g->code, is_load(instr.op) ? instr.a : instr.d, instr.type);
 }
 
 void generate_instruction(Generator *g, Op op, Expr **arguments)
@@ -216,12 +251,12 @@ static const Builtin special_forms[] = {
 /* Whether `name` is this operation in some form; if so, gives the variant and the number of arguments. */
 static bool match_form(const char *name, Op op, uint32_t *variant, unsigned *count)
 {
-    bool is_access = op == OP_LMEM || op == OP_SMEM;
+    bool is_access = is_load(op) || is_store(op);
     bool is_indexed = is_access && skip_prefix(&name, "PA");
     if (!skip_prefix(&name, op_table[op].name))
         return false;
     const uint8_t *operands = op_table[op].shape->source;
-    *count = (unsigned)strlen((const char *)operands) + is_indexed;
+    *count = (unsigned)strlen((const char *)operands) + is_indexed + (operands[0] == OPD_SYMBOL);
     *variant = op | (is_indexed ? FORM_INDEXED : 0);
     if (op == OP_FLIMM) {
         FloatMode mode = digit_value(name[0]);

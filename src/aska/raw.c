@@ -14,7 +14,7 @@ static void append_bits(Generator *g, uint32_t value, unsigned count)
         if (room == 8)
             VEC_PUSH(g->arena, raw->bytes, 0);
         count -= taken;
-        VEC_LAST(raw->bytes) |= (value >> count & ((1U << taken) - 1)) << (room - taken);
+        VEC_LAST(raw->bytes) |= (value >> (count & 31) & ((1U << taken) - 1)) << (room - taken);
         raw->bit_count += taken;
     }
 }
@@ -92,6 +92,15 @@ static void listed_data(Generator *g, const Expr *call, uint32_t variant)
 {
     (void)variant;
     open_data(g, call, element_type_of(g, call->arguments[0]));
+    if (g->raw.array.type == T_VPTR) {
+        if (call->argument_count != 2)
+            report_error(g->diagnostics, call->at, "a block of pointers takes only its length");
+        else
+            g->raw.array.length =
+                (uint32_t)constant_between(g, call->arguments[1], 0, MAX_POINTER_CELLS, "the length");
+        flush_raw(g);
+        return;
+    }
     unsigned bits = type_table[g->raw.array.type].bits;
     for (uint32_t i = 1; i < call->argument_count; i++)
         append_item(g, call->arguments[i], bits, true);
@@ -110,6 +119,10 @@ static void flush_data(Generator *g)
     const RawBits *raw = &g->raw;
     unsigned bits = type_table[raw->array.type].bits;
     uint64_t needed = (uint64_t)raw->array.length * bits;
+    if (bits == 0 && raw->bit_count != 0) {
+        report_error(g->diagnostics, raw->at, "a block of pointers has no items: its elements start null");
+        return;
+    }
     if (raw->bit_count != needed && raw->bit_count != (needed + 7) / 8 * 8) {
         report_error(g->diagnostics, raw->at,
                      "this block has %" PRIu32 " elements, but its items give %" PRIu64 "%s",
@@ -131,7 +144,7 @@ static void inline_array(Generator *g, const Expr *call, uint32_t variant)
     InlineArray *array = &g->raw.array;
     array->packing = (uint32_t)constant_of(g, call->arguments[0]);
     array->source = constant_between(g, call->arguments[1], TEXT_BYTES, COUNTED_WORDS, "the source mode");
-    array->type = element_type_of(g, call->arguments[2]);
+    array->type = constant_between(g, call->arguments[2], T_SINT8, T_UINT28, "the element type");
     array->length_register = register_of(g, call->arguments[3], CLASS_INTEGER);
     array->pointer_register = register_of(g, call->arguments[4], CLASS_POINTER);
     begin_inline_array(g, array);
@@ -233,7 +246,7 @@ void flush_raw(Generator *g)
 
 // clang-format off
 const Builtin raw_builtins[] = {
-    ELEMENT_SIZES(AS_BUILTIN)
+    NARROW_SIZES(AS_BUILTIN)
     {"DB",        0, ANY_COUNT, BUILTIN_RAW,   8,  big_endian},
     {"DWBE",      0, ANY_COUNT, BUILTIN_RAW,   16, big_endian},
     {"DDBE",      0, ANY_COUNT, BUILTIN_RAW,   32, big_endian},

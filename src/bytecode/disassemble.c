@@ -8,14 +8,53 @@
 
 enum { ELEMENTS_PER_LINE = 16, NAMED_DEBUG_REGISTERS = 10, MAX_QUOTED_SOURCE = 80 };
 
+/* A float is given by its bit pattern. */
+static void print_cell(const DataBlock *block, uint32_t index, Text *text)
+{
+    if (is_narrow_type(block->type)) {
+        text_printf(text, "%" PRId32, cell_load(block->cells, block->type, index));
+        return;
+    }
+    text_printf(text, "0x");
+    for (unsigned word = type_table[block->type].bits / 32U; word-- > 0;)
+        text_printf(text, "%08" PRIX32, cell_word(block->cells, block->type, index, word));
+}
+
 static void print_data(const DataBlock *block, Text *text)
 {
     text_printf(text, "%s", type_table[block->type].name);
-    for (uint32_t i = 0; i < block->length; i++) {
-        bool starts_line = block->length > ELEMENTS_PER_LINE && i % ELEMENTS_PER_LINE == 0;
-        text_printf(text, ",%s%" PRId32, starts_line ? "\n        " : " ",
-                    cell_load(block->cells, block->type, i));
+    if (block->type == T_VPTR) {
+        text_printf(text, ", %" PRIu32, block->length);
+        return;
     }
+    uint32_t per_line =
+        is_narrow_type(block->type) ? ELEMENTS_PER_LINE : MAX_WIDTH / type_table[block->type].bits;
+    for (uint32_t i = 0; i < block->length; i++) {
+        text_printf(text, block->length > per_line && i % per_line == 0 ? ",\n        " : ", ");
+        print_cell(block, i, text);
+    }
+}
+
+static void print_wide_constant(const Wide *value, Text *text)
+{
+    text_printf(text, "0x");
+    for (unsigned limb = WIDE_LIMBS; limb-- > 0;)
+        text_printf(text, "%016" PRIX64, value->limbs[limb]);
+}
+
+static void print_passed(const uint8_t *counts, Text *text)
+{
+    text_printf(text, "%.*s%.*s%.*s", counts[PASSED_INTEGERS], "iiiiiiii", counts[PASSED_POINTERS],
+                "pppppppp", counts[PASSED_FLOATS], "ffffffff");
+}
+
+static void print_symbol(const Symbol *symbol, Text *text)
+{
+    text_printf(text, "\"%s\", \"", symbol->name);
+    print_passed(symbol->takes, text);
+    text_printf(text, ":");
+    print_passed(symbol->gives, text);
+    text_printf(text, "\"");
 }
 
 static void print_remark(const Module *module, const Instr *instr, Text *text)
@@ -47,6 +86,7 @@ static void print_operand(const Module *module, const Instr *instr, Operand oper
     case OPD_R_B:
     case OPD_R_D: text_printf(text, "R%02X", (unsigned)value); break;
     case OPD_P_A:
+    case OPD_P_B:
     case OPD_P_D:
     case OPD_P_D_READ: text_printf(text, "P%02X", (unsigned)value); break;
     case OPD_F_A:
@@ -58,6 +98,8 @@ static void print_operand(const Module *module, const Instr *instr, Operand oper
         break;
     case OPD_FLOAT_CONSTANT: print_float_constant(instr, text); break;
     case OPD_DATA: print_data(&module->blocks.items[instr->aux], text); break;
+    case OPD_WIDE_CONSTANT: print_wide_constant(&module->wide_constants.items[value], text); break;
+    case OPD_SYMBOL: print_symbol(&module->symbols.items[value], text); break;
     case OPD_REMARK: print_remark(module, instr, text); break;
     default: text_printf(text, "%" PRId64, value);
     }

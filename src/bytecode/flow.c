@@ -64,6 +64,7 @@ static RegSet operands_read(const Instr *step)
         case OPD_R_A: set.r |= BIT(step->a); break;
         case OPD_R_B: set.r |= BIT(step->b); break;
         case OPD_P_A: set.p |= BIT(step->a); break;
+        case OPD_P_B: set.p |= BIT(step->b); break;
         case OPD_P_D_READ: set.p |= BIT(step->d); break;
         case OPD_F_A: set.f |= BIT(step->a); break;
         case OPD_F_B: set.f |= BIT(step->b); break;
@@ -122,6 +123,7 @@ bool step_changes_heap(const Instr *step)
     case OP_TALLOC:
     case OP_TFREE:
     case OP_MALLOC:
+    case OP_PVIEW:
     case OP_MFREE: return true;
     case OP_SMEM: return (step->prefixes & (PREFIX_LOOSE | PREFIX_FORGET)) != 0;
     case STEP_API:

@@ -11,7 +11,9 @@ enum {
     REG_API = 0x2F,     /* P2F starts as the API's entry */
     REG_RETURN = 0x30,  /* P30 */
     REG_SCRATCH = 0x3F, /* R3F and F3F hold constants; to write P3F with PLIMM or PCP is to jump */
-    FULL_WIDTH = 32,
+    FULL_WIDTH = 32,    /* the width at which arithmetic wraps unasked */
+    LIMB_WIDTH = 64,
+    MAX_WIDTH = 256,
     FULL_FLOAT_WIDTH = 64,
     MAX_SAVED_REGISTERS = 48
 };
@@ -78,6 +80,28 @@ enum {
     X(FSUB,   0x51, F_ALU,      0)             \
     X(FMUL,   0x52, F_ALU,      0)             \
     X(FDIV,   0x53, F_ALU,      0)             \
+    X(PLMEM,  0x0A, P_LOAD,     0)             \
+    X(PSMEM,  0x0B, P_STORE,    0)             \
+    X(PDIF,   0x0F, DISTANCE,   0)             \
+    X(PCMPE,  0x28, P_COMPARE,  0)             \
+    X(PCMPNE, 0x29, P_COMPARE,  0)             \
+    X(PCMPL,  0x2A, P_COMPARE,  0)             \
+    X(PCMPGE, 0x2B, P_COMPARE,  0)             \
+    X(PCMPLE, 0x2C, P_COMPARE,  0)             \
+    X(PCMPG,  0x2D, P_COMPARE,  0)             \
+    X(PNULL,  0xC0, P_NULL,     0)             \
+    X(SHR,    0xC1, ALU,        PREFIXES_ALU)  \
+    X(FSQRT,  0xC2, F_UNARY,    0)             \
+    X(FNEG,   0xC3, F_UNARY,    0)             \
+    X(FABS,   0xC4, F_UNARY,    0)             \
+    X(FLMEM,  0xC5, F_LOAD,     0)             \
+    X(FSMEM,  0xC6, F_STORE,    0)             \
+    X(LIMMW,  0xC7, W_CONSTANT, 0)             \
+    X(PCHK,   0xC8, CHECK,      0)             \
+    X(PVIEW,  0xC9, VIEW,       0)             \
+    X(EXPORT, 0xCA, EXPORT,     0)             \
+    X(XRET,   0xCB, NONE,       0)             \
+    X(XCALL,  0xCC, IMPORT,     0)             \
     X(LIDR,   0xFD, DEBUG,      0)             \
     X(REMARK, 0xFE, REMARK,     0)
 // clang-format on
@@ -92,7 +116,8 @@ typedef enum {
     OPD_R_A, /* registers that are read: integer, pointer and float */
     OPD_R_B,
     OPD_P_A,
-    OPD_P_D_READ, /* the pointer of SMEM, TFREE and MFREE, in `d` */
+    OPD_P_B,
+    OPD_P_D_READ, /* the pointer of a store, TFREE and MFREE, in `d` */
     OPD_F_A,
     OPD_F_B,
     OPD_R_D, /* registers that are written */
@@ -102,7 +127,7 @@ typedef enum {
     OPD_BIT2,
     OPD_FLOAT_BIT, /* float widths, likewise */
     OPD_FLOAT_BIT2,
-    OPD_TYPE,       /* `type`: an element type */
+    OPD_TYPE,       /* `type`: an element type, of the right class if it is loaded or stored */
     OPD_LABEL_KIND, /* `type`: a LabelKind */
     OPD_LABEL,      /* `imm`: a label number */
     OPD_CONSTANT,   /* `imm`: a signed 32-bit number */
@@ -114,6 +139,10 @@ typedef enum {
     OPD_FLOAT_CONSTANT, /* `type`: a FloatMode, which says what `imm` and `aux` hold */
     OPD_DATA,           /* `aux`: an index into Module.blocks */
     OPD_REMARK,         /* `imm`: the id; `aux`: where Module.remarks has the count and then the arguments */
+    OPD_WIDE_CONSTANT,  /* `aux`: an index into Module.wide_constants */
+    OPD_SYMBOL,         /* `aux`: an index into Module.symbols */
+    OPD_READ_ONLY,      /* `imm`: 0 or 1 */
+    OPD_CATCHES,        /* `type`: 0 or 1 */
 
     OPD_KIND_MASK = 0x3F,
     OPD_NOT_SCRATCH = 0x40, /* flags on a register: it must not be 3F, or must be */
@@ -161,6 +190,16 @@ extern const OpInfo op_table[OP_COUNT];
 
 /* Returns OP_COUNT for a number that is no instruction's. */
 Op op_with_opcode(uint32_t opcode);
+
+static inline bool is_load(Op op)
+{
+    return op == OP_LMEM || op == OP_FLMEM || op == OP_PLMEM;
+}
+
+static inline bool is_store(Op op)
+{
+    return op == OP_SMEM || op == OP_FSMEM || op == OP_PSMEM;
+}
 
 static inline bool instr_is_jump(const Instr *instr)
 {

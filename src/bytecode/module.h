@@ -13,11 +13,14 @@
 enum {
     MAX_INSTRUCTIONS = 1 << 23, /* so a label's index fits the 24 bits that a code pointer has for it */
     MAX_ARRAY_LENGTH = 1 << 28,
-    PRELOADED_BLOCKS = 4
+    MAX_POINTER_CELLS = 1 << 22, /* in all data blocks, which the size of a file does not bound */
+    PRELOADED_BLOCKS = 4,
+    MAX_SYMBOL_LENGTH = 255,
+    MAX_PASSED_REGISTERS = 8
 };
 
 typedef struct {
-    void *cells; /* see cell_load */
+    void *cells; /* see cell_load; NULL for T_VPTR, whose elements all start as null pointers */
     uint32_t length;
     uint8_t type;
 } DataBlock;
@@ -34,6 +37,16 @@ typedef struct {
     const char *name;
 } LabelName;
 
+enum { PASSED_INTEGERS, PASSED_POINTERS, PASSED_FLOATS, PASSED_KINDS };
+
+/* A function that is exported or imported, and how many registers of each kind go in and come back: from
+ * R30, P31 and F30. */
+typedef struct {
+    const char *name;
+    uint8_t takes[PASSED_KINDS];
+    uint8_t gives[PASSED_KINDS];
+} Symbol;
+
 /* Line record n is line n - line_base of the source with the highest line_base below n. */
 typedef struct {
     const char *name;
@@ -48,6 +61,8 @@ typedef struct OseModule {
     VEC(Instr) code;
     VEC(DataBlock) blocks;
     IndexVec remarks;
+    VEC(Wide) wide_constants;
+    VEC(Symbol) symbols;        /* one for each EXPORT and XCALL */
     VEC(Source) sources;        /* empty for a program file */
     VEC(LabelName) label_names; /* likewise */
 
@@ -73,6 +88,10 @@ static inline void module_append(Module *module, Instr instr)
 void *module_append_data(Module *module, ElementType type, uint32_t length, uint32_t origin);
 void module_append_remark(Module *module, uint32_t id, const uint32_t *arguments, uint32_t count,
                           uint32_t origin);
+
+/* Each of these returns the index that goes in an instruction's `aux`. */
+uint32_t module_add_wide_constant(Module *module, Wide value);
+uint32_t module_add_symbol(Module *module, Symbol symbol);
 
 /* The source's name for a label, by its index; NULL if it has none. */
 const char *module_label_name(const Module *module, uint32_t label);

@@ -41,7 +41,7 @@ Number read_number(NibbleReader *reader)
     return number;
 }
 
-void read_cells(NibbleReader *reader, unsigned type, void *cells, uint32_t length)
+static void read_narrow_cells(NibbleReader *reader, unsigned type, void *cells, uint32_t length)
 {
     unsigned bits = type_table[type].bits;
     uint64_t pending = 0;
@@ -51,6 +51,18 @@ void read_cells(NibbleReader *reader, unsigned type, void *cells, uint32_t lengt
             pending = pending << 4 | read_nibble(reader);
         pending_bits -= bits;
         cell_store(cells, type, i, cell_wrap(type, (int32_t)(uint32_t)(pending >> pending_bits)));
+    }
+}
+
+void read_cells(NibbleReader *reader, unsigned type, void *cells, uint32_t length)
+{
+    if (is_narrow_type(type)) {
+        read_narrow_cells(reader, type, cells, length);
+        return;
+    }
+    for (uint32_t i = 0; i < length; i++) {
+        for (unsigned word = type_table[type].bits / 32U; word-- > 0;)
+            cell_set_word(cells, type, i, word, (uint32_t)read_raw(reader, 8));
     }
 }
 
@@ -109,7 +121,7 @@ void write_number(NibbleWriter *writer, Number number)
     }
 }
 
-void write_cells(NibbleWriter *writer, unsigned type, const void *cells, uint32_t length)
+static void write_narrow_cells(NibbleWriter *writer, unsigned type, const void *cells, uint32_t length)
 {
     unsigned bits = type_table[type].bits;
     uint64_t pending = 0;
@@ -122,6 +134,18 @@ void write_cells(NibbleWriter *writer, unsigned type, const void *cells, uint32_
     }
     if (pending_bits > 0)
         write_raw(writer, pending << (4 - pending_bits), 1);
+}
+
+void write_cells(NibbleWriter *writer, unsigned type, const void *cells, uint32_t length)
+{
+    if (is_narrow_type(type)) {
+        write_narrow_cells(writer, type, cells, length);
+        return;
+    }
+    for (uint32_t i = 0; i < length; i++) {
+        for (unsigned word = type_table[type].bits / 32U; word-- > 0;)
+            write_raw(writer, cell_word(cells, type, i, word), 8);
+    }
 }
 
 void nibbles_insert(NibbleWriter *writer, size_t at, unsigned nibble)

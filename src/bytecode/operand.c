@@ -24,16 +24,17 @@ static const OperandInfo operand_table[] = {
     [OPD_R_B]            = REGISTER(IN_B, "integer register"),
     [OPD_R_D]            = REGISTER(IN_D, "integer register"),
     [OPD_P_A]            = REGISTER(IN_A, "pointer register"),
+    [OPD_P_B]            = REGISTER(IN_B, "pointer register"),
     [OPD_P_D_READ]       = REGISTER(IN_D, "pointer register"),
     [OPD_P_D]            = REGISTER(IN_D, "pointer register"),
     [OPD_F_A]            = REGISTER(IN_A, "float register"),
     [OPD_F_B]            = REGISTER(IN_B, "float register"),
     [OPD_F_D]            = REGISTER(IN_D, "float register"),
-    [OPD_BIT]            = {IN_BIT,  "width",                   0,         FULL_WIDTH},
-    [OPD_BIT2]           = {IN_BIT2, "width",                   0,         FULL_WIDTH},
+    [OPD_BIT]            = {IN_BIT,  "width",                   0,         MAX_WIDTH},
+    [OPD_BIT2]           = {IN_BIT2, "width",                   0,         MAX_WIDTH},
     [OPD_FLOAT_BIT]      = {IN_BIT,  "float width",             0,         FULL_FLOAT_WIDTH},
     [OPD_FLOAT_BIT2]     = {IN_BIT2, "float width",             0,         FULL_FLOAT_WIDTH},
-    [OPD_TYPE]           = {IN_TYPE, "element type",            T_SINT8,   TYPE_COUNT - 1},
+    [OPD_TYPE]           = {IN_TYPE, "element type",            T_VPTR,    TYPE_COUNT - 1},
     [OPD_LABEL_KIND]     = {IN_TYPE, "label kind",              0,         LABEL_RETURN},
     [OPD_LABEL]          = {IN_IMM,  "label number",            0,         UINT32_MAX},
     [OPD_CONSTANT]       = {IN_IMM,  "constant",                INT32_MIN, INT32_MAX},
@@ -45,6 +46,10 @@ static const OperandInfo operand_table[] = {
     [OPD_FLOAT_CONSTANT] = {IN_TYPE, "constant mode",           0,         FLOAT_BINARY64},
     [OPD_DATA]           = {IN_AUX,  "data block",              0,         UINT32_MAX},
     [OPD_REMARK]         = {IN_IMM,  "remark id",               0,         UINT32_MAX},
+    [OPD_WIDE_CONSTANT]  = {IN_AUX,  "wide constant",           0,         UINT32_MAX},
+    [OPD_SYMBOL]         = {IN_AUX,  "symbol",                  0,         UINT32_MAX},
+    [OPD_READ_ONLY]      = {IN_IMM,  "read-only flag",          0,         1},
+    [OPD_CATCHES]        = {IN_TYPE, "catch flag",              0,         1},
 };
 // clang-format on
 
@@ -78,6 +83,19 @@ void operand_set(Instr *instr, unsigned operand, int64_t value)
     }
 }
 
+static bool op_takes_type(Op op, ElementType type)
+{
+    switch (op) {
+    case OP_LMEM:
+    case OP_SMEM: return type_table[type].class == TYPE_INTEGER;
+    case OP_FLMEM:
+    case OP_FSMEM: return type_table[type].class == TYPE_FLOAT;
+    case OP_PLMEM:
+    case OP_PSMEM: return type_table[type].class == TYPE_POINTER;
+    default: return true;
+    }
+}
+
 bool operand_check(const Instr *instr, unsigned operand, int64_t value, Problem *problem)
 {
     unsigned kind = operand & OPD_KIND_MASK;
@@ -94,6 +112,9 @@ bool operand_check(const Instr *instr, unsigned operand, int64_t value, Problem 
     if (value < info->min || value > info->max)
         return problem_at(problem, instr->origin, "the %s of %s is %" PRId64 ", not %" PRId64 " to %" PRId64,
                           info->name, name, value, info->min, info->max);
+    if (kind == OPD_TYPE && !op_takes_type(instr->op, (ElementType)value))
+        return problem_at(problem, instr->origin, "%s cannot access elements of %s", name,
+                          type_table[value].name);
     if ((operand & OPD_NOT_SCRATCH) != 0 && value == REG_SCRATCH)
         return problem_at(problem, instr->origin, "%s cannot have %s 3F as its %s", name, info->name,
                           info->field == IN_D ? "destination" : "source");

@@ -83,6 +83,42 @@ static bool read_remark(Reader *reader)
     return true;
 }
 
+/* A count of bytes, and then the bytes, highest first. */
+static bool read_wide_constant(Reader *reader, uint32_t size)
+{
+    Wide value = {0};
+    if (size > sizeof value)
+        return problem_at(reader->problem, reader->instr.origin, "a constant has more than %d bits",
+                          MAX_WIDTH);
+    NibbleReader ahead = *reader->nibbles;
+    if (size > 0 && read_nibble(&ahead) >= 8)
+        value = wide_of(-1);
+    while (size-- > 0) {
+        uint64_t *limb = &value.limbs[size / 8];
+        *limb = *limb << 8 | read_raw(reader->nibbles, 2);
+    }
+    reader->instr.aux = module_add_wide_constant(reader->module, value);
+    return true;
+}
+
+/* The name's length, its bytes, and then the counts of registers. The verifier checks the rest. */
+static bool read_symbol(Reader *reader, uint32_t length)
+{
+    char name[MAX_SYMBOL_LENGTH + 1] = {0};
+    Symbol symbol = {.name = name};
+    for (uint32_t i = 0; i < length && i < MAX_SYMBOL_LENGTH; i++)
+        name[i] = (char)read_raw(reader->nibbles, 2);
+    if (strlen(name) != length)
+        return problem_at(reader->problem, reader->instr.origin, "a name is too long or has a NUL in it");
+    for (unsigned i = 0; i < 2 * PASSED_KINDS; i++) {
+        uint32_t count = read_unsigned(reader);
+        (i < PASSED_KINDS ? symbol.takes : symbol.gives)[i % PASSED_KINDS] =
+            count < UINT8_MAX ? (uint8_t)count : UINT8_MAX;
+    }
+    reader->instr.aux = module_add_symbol(reader->module, symbol);
+    return true;
+}
+
 static bool read_operands(Reader *reader)
 {
     Instr *instr = &reader->instr;
@@ -93,6 +129,9 @@ static bool read_operands(Reader *reader)
         operand_set(instr, *operand, value);
         if (*operand == OPD_FLOAT_CONSTANT)
             read_float_constant(reader);
+        if ((*operand == OPD_WIDE_CONSTANT && !read_wide_constant(reader, (uint32_t)value)) ||
+            (*operand == OPD_SYMBOL && !read_symbol(reader, (uint32_t)value)))
+            return false;
     }
     module_append(reader->module, *instr);
     return true;

@@ -6,29 +6,46 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "bytecode/wide.h"
+
 /* Each size has a signed type and then an unsigned one, numbered from 2 in this order. */
-#define ELEMENT_SIZES(X) X(8) X(16) X(32) X(4) X(2) X(1) X(12) X(20) X(24) X(28)
+#define NARROW_SIZES(X) X(8) X(16) X(32) X(4) X(2) X(1) X(12) X(20) X(24) X(28)
+#define ELEMENT_SIZES(X) NARROW_SIZES(X) X(64) X(128) X(256)
 
 #define AS_TYPE_PAIR(bits) T_SINT##bits, T_UINT##bits,
-typedef enum { T_NONE, T_VPTR, ELEMENT_SIZES(AS_TYPE_PAIR) TYPE_COUNT } ElementType;
+typedef enum { T_NONE, T_VPTR, ELEMENT_SIZES(AS_TYPE_PAIR) T_F32, T_F64, TYPE_COUNT } ElementType;
 #undef AS_TYPE_PAIR
 
+typedef enum { TYPE_INTEGER, TYPE_FLOAT, TYPE_POINTER } TypeClass;
+
 typedef struct {
-    const char *name; /* as ASKA spells it */
-    uint8_t bits;
+    const char *name;   /* as ASKA spells it */
+    uint16_t bits;      /* in a file, where a pointer has none */
     uint8_t cell_shift; /* a cell takes 1 << cell_shift bytes */
+    uint8_t class;
     bool is_signed;
-    int32_t min, max; /* the register values that a checked store accepts */
+    int32_t min, max; /* the 32-bit values that a checked store accepts */
 } TypeInfo;
 
 extern const TypeInfo type_table[TYPE_COUNT];
 
 static inline bool is_data_type(int64_t type)
 {
-    return type >= T_SINT8 && type < TYPE_COUNT;
+    return type >= T_VPTR && type < TYPE_COUNT;
 }
 
-/* A cell holds its value extended to the cell's size, in the host's byte order. */
+/* The integer types of up to 32 bits, which cell_load, cell_store and cell_wrap are for. */
+static inline bool is_narrow_type(int64_t type)
+{
+    return type >= T_SINT8 && type < T_SINT64;
+}
+
+/* The cell of any other integer or float type, in pieces of 32 bits of which the lowest is 0. */
+uint32_t cell_word(const void *cells, ElementType type, size_t index, unsigned word);
+void cell_set_word(void *cells, ElementType type, size_t index, unsigned word, uint32_t bits);
+
+/* A cell holds its value extended to the cell's size, in the host's byte order. One of over 64 bits is
+ * a row of limbs, lowest first. */
 static inline int32_t cell_load(const void *cells, ElementType type, size_t index)
 {
     bool is_signed = type_table[type].is_signed;

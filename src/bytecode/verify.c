@@ -136,6 +136,20 @@ static bool check_data(const Module *module, const Instr *instr, Problem *proble
     return operand_check(instr, OPD_TYPE, block->type, problem);
 }
 
+static bool check_symbol(const Symbol *symbol, const Instr *instr, Problem *problem)
+{
+    size_t length = strspn(symbol->name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.");
+    if (length == 0 || length > MAX_SYMBOL_LENGTH || symbol->name[length] != '\0')
+        return problem_at(problem, instr->origin,
+                          "a name must be 1 to %d letters, digits, dots or underscores", MAX_SYMBOL_LENGTH);
+    for (unsigned kind = 0; kind < PASSED_KINDS; kind++) {
+        if (symbol->takes[kind] > MAX_PASSED_REGISTERS || symbol->gives[kind] > MAX_PASSED_REGISTERS)
+            return problem_at(problem, instr->origin, "'%.60s' passes more than %d registers of one kind",
+                              symbol->name, MAX_PASSED_REGISTERS);
+    }
+    return true;
+}
+
 static bool check_in_place(const Module *module, const Instr *instr, Problem *problem)
 {
     switch (instr->op) {
@@ -145,6 +159,8 @@ static bool check_in_place(const Module *module, const Instr *instr, Problem *pr
     case OP_PLIMM: return check_address(module, instr, problem);
     case OP_CND: return check_condition(module, instr, problem);
     case OP_FLIMM: return check_float_constant(instr, problem);
+    case OP_EXPORT:
+    case OP_XCALL: return check_symbol(&module->symbols.items[instr->aux], instr, problem);
     case OP_DATA: return check_data(module, instr, problem);
     default: return true;
     }
@@ -158,9 +174,15 @@ bool module_verify(Task *task, Module *module, Problem *problem)
     resolve_labels(&task->scratch, module, collect_labels(module));
 
     uint32_t line = 0;
+    uint32_t pointer_cells = 0;
     VEC_EACH (Instr, instr, module->code) {
         if (!check_operands(instr, problem) || !check_in_place(module, instr, problem))
             return false;
+        if (instr->op == OP_DATA && module->blocks.items[instr->aux].type == T_VPTR)
+            pointer_cells += module->blocks.items[instr->aux].length;
+        if (pointer_cells > MAX_POINTER_CELLS)
+            return problem_at(problem, instr->origin, "data blocks hold more than %d pointers",
+                              MAX_POINTER_CELLS);
         if (instr->op == OP_LIDR && instr->aux == 0)
             line = (uint32_t)instr->imm;
         instr->line = line;

@@ -71,6 +71,30 @@ static void put_remark(Writer *writer, uint32_t id, uint32_t count, const uint32
     }
 }
 
+static int8_t wide_byte(const Wide *value, unsigned n)
+{
+    return (int8_t)(value->limbs[n / 8] >> n % 8 * 8);
+}
+
+static void put_wide_constant(Writer *writer, const Wide *value)
+{
+    unsigned size = sizeof *value;
+    while (size > 1 && wide_byte(value, size - 1) == wide_byte(value, size - 2) >> 7)
+        size--;
+    put_small(writer, size);
+    while (size-- > 0)
+        write_raw(writer->nibbles, (uint8_t)wide_byte(value, size), 2);
+}
+
+static void put_symbol(Writer *writer, const Symbol *symbol)
+{
+    put_small(writer, (uint32_t)strlen(symbol->name));
+    for (const char *letter = symbol->name; *letter != '\0'; letter++)
+        write_raw(writer->nibbles, (uint8_t)*letter, 2);
+    for (unsigned i = 0; i < 2 * PASSED_KINDS; i++)
+        put_small(writer, (i < PASSED_KINDS ? symbol->takes : symbol->gives)[i % PASSED_KINDS]);
+}
+
 static void put_operand(Writer *writer, const Module *module, const Instr *instr, unsigned operand)
 {
     unsigned kind = operand & OPD_KIND_MASK;
@@ -81,6 +105,10 @@ static void put_operand(Writer *writer, const Module *module, const Instr *instr
         put_signed(writer, (int32_t)value);
     } else if (kind == OPD_FLOAT_CONSTANT) {
         put_float_constant(writer, instr);
+    } else if (kind == OPD_WIDE_CONSTANT) {
+        put_wide_constant(writer, &module->wide_constants.items[value]);
+    } else if (kind == OPD_SYMBOL) {
+        put_symbol(writer, &module->symbols.items[value]);
     } else if (kind == OPD_DATA) {
         put_data(writer, &module->blocks.items[value]);
     } else if (kind == OPD_REMARK) {

@@ -12,8 +12,8 @@ typedef struct {
 
 static size_t frame_size(const Instr *step)
 {
-    return step->a * (sizeof(int32_t) + 1) + step->b * sizeof(Pointer) + step->d * (sizeof(double) + 1) +
-           sizeof(FrameHeader);
+    return step->a * (sizeof(int32_t) + sizeof(uint16_t)) + step->b * sizeof(Pointer) +
+           step->d * (sizeof(double) + 1) + sizeof(FrameHeader);
 }
 
 static FrameHeader header_below(const FrameStack *stack, size_t top)
@@ -46,7 +46,7 @@ static void exchange_registers(Machine *machine, const Instr *step, char *frame,
     } parts[] = {{machine->registers->p, step->b * sizeof(Pointer)},
                  {machine->registers->f, step->d * sizeof(double)},
                  {machine->registers->r, step->a * sizeof(int32_t)},
-                 {machine->registers->r_width, step->a},
+                 {machine->registers->r_width, step->a * sizeof(uint16_t)},
                  {machine->registers->f_width, step->d}};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         memcpy(saving ? frame : parts[i].registers, saving ? parts[i].registers : frame, parts[i].size);

@@ -213,7 +213,11 @@ static NOINLINE Array *make_filled(Machine *machine, ArrayKind kind, unsigned ty
 {
     Array *array = make_array(machine, kind, type, length);
     if (array != NULL && length > 0) {
-        memcpy(array->cells, cells, (size_t)length << type_table[type].cell_shift);
+        size_t size = (size_t)length << type_table[type].cell_shift;
+        if (cells != NULL)
+            memcpy(array->cells, cells, size);
+        else
+            memset(array->cells, 0, size);
         array->ready = length;
     }
     return array;

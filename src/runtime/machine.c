@@ -18,7 +18,8 @@ bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOpt
     if (!heap_init(machine, options->max_memory))
         return false;
 
-    memset(machine->registers->r_width, FULL_WIDTH, sizeof machine->registers->r_width);
+    for (unsigned reg = 0; reg < REGISTER_COUNT; reg++)
+        machine->registers->r_width[reg] = FULL_WIDTH;
     for (unsigned reg = 0; reg < REGISTER_COUNT; reg++)
         machine->registers->p[reg].handle = handle_at_start(flow, reg);
     api_init(machine, options);

@@ -35,7 +35,7 @@ static bool need_both_floats(Machine *machine, const Instr *step)
 static bool set_integer(Machine *machine, unsigned reg, int32_t value, unsigned bit)
 {
     machine->registers->r[reg] = value;
-    machine->registers->r_width[reg] = (uint8_t)bit;
+    machine->registers->r_width[reg] = (uint16_t)bit;
     return true;
 }
 

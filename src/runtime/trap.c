@@ -86,6 +86,11 @@ bool machine_fault(Machine *machine, Fault fault, const Instr *step, int64_t x, 
     case FAULT_POINTER_TYPE:
         return machine_trap(machine, OSE_TRAP_TYPE_MISMATCH, "a pointer to %s is used as a pointer to %s",
                             tag_name((unsigned)x), tag_name((unsigned)y));
+    case FAULT_UNRELATED:
+        return machine_trap(machine, OSE_TRAP_TYPE_MISMATCH, "the two pointers are not to the same array");
+    case FAULT_FOREIGN_CODE:
+        return machine_trap(machine, OSE_TRAP_TYPE_MISMATCH,
+                            "a jump through a pointer to another module's code");
     default:
         return machine_trap(machine, OSE_TRAP_STACK_OVERFLOW, "calls nest more than %" PRIu32 " deep",
                             machine->max_frames);

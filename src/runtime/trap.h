@@ -12,13 +12,16 @@ typedef enum {
     FAULT_WIDTH_B,       /* likewise for step->b */
     FAULT_FLOAT_WIDTH_A, /* likewise for float registers */
     FAULT_FLOAT_WIDTH_B,
-    FAULT_RANGE,        /* x: the exact value; y: the width that it does not fit */
-    FAULT_FLOAT_RANGE,  /* x: the bit pattern of a binary64 that no 32-bit integer stands for */
-    FAULT_STORE_RANGE,  /* x: the value; y: the element type */
-    FAULT_DISTANCE,     /* x and y: values too far apart to compare at step->bit */
-    FAULT_SHIFT,        /* x: the count, of SHL, SAR or SBX */
+    FAULT_RANGE,       /* x: the exact value; y: the width that it does not fit */
+    FAULT_OVERFLOW,    /* x and y: operands whose exact result leaves 64 bits; for LMEM, x: a T_UINT64 cell */
+    FAULT_FLOAT_RANGE, /* x: the bit pattern of a binary64 that no integer of y bits, 32 or 64, stands for */
+    FAULT_STORE_RANGE, /* x: the value; y: the element type */
+    FAULT_DISTANCE,    /* x and y: values too far apart to compare at step->bit */
+    FAULT_SHIFT,       /* x: the count, of SHL, SAR or SBX */
     FAULT_ZERO_DIVISOR, /* x: the dividend */
     FAULT_POINTER_TYPE, /* x: the pointer's tag; y: the element type asked for, or TAG_CODE */
+    FAULT_UNRELATED,    /* pointers to different arrays are subtracted or ordered */
+    FAULT_FOREIGN_CODE, /* a jump to a label of another module */
     FAULT_TOO_DEEP      /* an ENTER past the machine's max_frames */
 } Fault;
 

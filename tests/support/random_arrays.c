@@ -5,8 +5,7 @@ static Array new_array(Generator *g, int pointer)
 {
     static const int edges[] = {1, 2, 8, 16, 31, 32, 33, 63, 64, 65, 130};
     Array array = {.pointer = pointer};
-    array.type =
-        chance(g, 75) ? ONE_OF(g, g->favourite_types) : (ElementType)between(g, T_SINT8, TYPE_COUNT - 1);
+    array.type = chance(g, 75) ? ONE_OF(g, g->favourite_types) : (ElementType)between(g, T_SINT8, T_UINT28);
     array.length = chance(g, 30) ? ONE_OF(g, edges) : between(g, 3, 40);
     if (!can_afford(g, 10L * array.length))
         array.length = between(g, 1, 4);

@@ -147,7 +147,7 @@ static void choose_style(Generator *g)
 
     g->favourite_types[0] = T_SINT32;
     g->favourite_types[1] = chance(g, 50) ? T_SINT32 : T_UINT8;
-    g->favourite_types[2] = (ElementType)between(g, T_SINT8, TYPE_COUNT - 1);
+    g->favourite_types[2] = (ElementType)between(g, T_SINT8, T_UINT28);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         g->weights[i] = kinds[i].is_optional && chance(g, 45) ? 0 : kinds[i].weight * between(g, 1, 3);
     g->reads_leftovers = chance(g, 20);

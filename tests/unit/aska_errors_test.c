@@ -63,7 +63,7 @@ static const char *const mistakes[][2] = {
     {"api_nothing(1);",                 "'api_nothing' is not an instruction"},
     {"ADD(32, R00, R01);",              "ADD takes 4 arguments, not 3"},
     {"ADD(32, R00, R01, 1);",           "1:19: error: expected an integer register"},
-    {"ADD(33, R00, R01, R02);",         "1:5: error: the width of ADD is 33, not 0 to 32"},
+    {"ADD(257, R00, R01, R02);",         "1:5: error: the width of ADD is 257, not 0 to 256"},
     {"ADDI(32, R00, R01, R02);",        "1:20: error: expected a constant"},
     {"\n R3F = R00 + R01;",             "2:2: error: ADD cannot have integer register 3F"},
     {"R00 = R3F + 1;",                  "1:7: error: R3F is needed"},

@@ -71,6 +71,11 @@ static void append_random(Module *module, Op op, uint64_t *seed)
     instr.prefixes = draw(seed) & op_table[op].prefixes;
     if (op == OP_LMEM || op == OP_SMEM)
         instr.prefixes &= -instr.prefixes;
+    if (op == OP_LIMMW)
+        instr.aux = module_add_wide_constant(module, wide_of((int32_t)draw(seed)));
+    if (op == OP_EXPORT || op == OP_XCALL)
+        instr.aux =
+            module_add_symbol(module, (Symbol){"a.B_1", {draw(seed) % 9, 1, 0}, {0, 8, draw(seed) % 9}});
     if (op == OP_FLIMM) {
         uint64_t bits = (uint64_t)draw(seed) << 32 | draw(seed);
         instr.imm = instr.type == FLOAT_BINARY64 ? (int64_t)bits : (int32_t)bits;
@@ -78,7 +83,7 @@ static void append_random(Module *module, Op op, uint64_t *seed)
     }
 
     if (op == OP_DATA) {
-        ElementType type = T_SINT8 + draw(seed) % (TYPE_COUNT - T_SINT8);
+        ElementType type = T_SINT8 + draw(seed) % (T_SINT64 - T_SINT8);
         uint32_t length = draw(seed) % 40;
         void *cells = module_append_data(module, type, length, 0);
         for (uint32_t i = 0; i < length; i++)

@@ -80,7 +80,7 @@ static const Case memory[] = {
 
 static const Case allocation[] = {
     {"api_malloc(P01, T_UINT8, -1);", "bad-alloc: length -1 is outside 0 to 268435456"},
-    {"api_malloc(P01, 1, 1);", "bad-alloc: 1 is not an element type"},
+    {"api_malloc(P01, 0, 1);", "bad-alloc: 0 is not an element type"},
     {"api_malloc(P01, T_UINT8, 8832); api_mfree(P01, T_UINT8, 8832); api_malloc(P01, T_UINT8, 8833);",
      "bad-alloc: T_UINT8[8833] takes 10002 bytes, and would pass the memory limit of 10000"},
     {"R00 = T_UINT8; for (;;) { TALLOC(32, 32, P01, R00, R01); }",

@@ -62,7 +62,7 @@ static Field extra_field(unsigned reg)
         return (Field){IR_I32, CELL_U8, offsetof(Registers, f_width) + (reg - F)};
     if (reg >= P)
         return (Field){IR_I64, CELL_64, value_field(reg).offset + offsetof(Pointer, index)};
-    return (Field){IR_I32, CELL_U8, offsetof(Registers, r_width) + reg};
+    return (Field){IR_I32, CELL_U16, offsetof(Registers, r_width) + reg * sizeof(uint16_t)};
 }
 
 static Node *registers_base(Builder *builder)
