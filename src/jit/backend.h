@@ -16,9 +16,18 @@ extern const Target backend_target;
  * the others follow it. */
 CodeLabel backend_start(Code *code, uint32_t function_count);
 
-/* Returns the size of the function's frame. */
-uint32_t backend_emit(Code *code, CodeLabel functions, uint32_t flow_function, const IrFunction *function,
-                      const Allocation *allocation, const Layout *layout);
+/* One region of a function, ready to be emitted. */
+typedef struct {
+    const IrFunction *function;
+    Allocation allocation;
+    Layout layout;
+    uint32_t flow_function;
+    CodeLabel function_labels; /* the first of each series */
+    CodeLabel region_labels;
+} Unit;
+
+/* Returns the size of its frame. */
+uint32_t backend_emit(Code *code, const Unit *unit);
 
 /* Returns the size of the finished code, and moves each label to its offset there. */
 size_t backend_settle(Code *code);

@@ -51,6 +51,9 @@ static void optimise(IrFunction *function)
     run_pass(function, OSE_PASS_SELECTS, ir_convert_branches);
     place(function);
     run_pass(function, OSE_PASS_VERSION, ir_version_loops);
+    if (!function->settings->checked && ir_drop_checks(function))
+        ir_analyse(function);
+    run_pass(function, OSE_PASS_BULK, ir_use_bulk_memory);
     place(function);
     codegen_select(function);
     ir_analyse(function);
@@ -90,25 +93,44 @@ static void count_frame(Compiler *compiler, const FlowFunction *function, uint32
         compiler->frames_repeated = size;
 }
 
-static void compile_function(Compiler *compiler, uint32_t index)
+static void compile_region(Compiler *compiler, const Regions *regions, uint32_t region,
+                           CodeLabel region_labels)
 {
     arena_rewind(&compiler->graph, (ArenaMark){0});
-    IrFunction *function = ir_build(&compiler->program, index, &compiler->graph, &compiler->temp);
+    IrFunction *function = ir_build(&compiler->program, regions, region, &compiler->graph, &compiler->temp);
     optimise(function);
     VEC_EACH (Node *, node, function->nodes)
         if ((*node)->op == IR_CALL)
             want(compiler, (uint32_t)(*node)->imm);
     if (compiler->ir_listing != NULL) {
-        list_title(compiler, compiler->ir_listing, index);
         ir_print(function, compiler->ir_listing);
         return;
     }
-    Allocation allocation = codegen_allocate(function, &backend_target);
-    Layout layout = codegen_lay_out(function, &allocation);
-    list_title(compiler, compiler->code.listing, index);
-    count_frame(
-        compiler, &compiler->program.settings.flow->functions.items[index],
-        backend_emit(&compiler->code, compiler->function_labels, index, function, &allocation, &layout));
+    Unit unit = {.function = function,
+                 .allocation = codegen_allocate(function, &backend_target),
+                 .flow_function = regions->function,
+                 .function_labels = compiler->function_labels,
+                 .region_labels = region_labels};
+    unit.layout = codegen_lay_out(function, &unit.allocation);
+    code_bind(&compiler->code,
+              region == 0 ? compiler->function_labels + regions->function : region_labels + region);
+    count_frame(compiler, &compiler->program.settings.flow->functions.items[regions->function],
+                backend_emit(&compiler->code, &unit));
+}
+
+static void compile_function(Compiler *compiler, uint32_t index)
+{
+    Regions regions = regions_of(&compiler->program, index, &compiler->task->scratch);
+    CodeLabel region_labels = code_labels(&compiler->code, regions.list.count);
+    Text *listing = compiler->ir_listing != NULL ? compiler->ir_listing : compiler->code.listing;
+    list_title(compiler, listing, index);
+    for (uint32_t region = 0; region < regions.list.count; region++) {
+        if (region > 0 && regions.list.items[region].entrances.count == 0)
+            continue;
+        if (listing != NULL && region > 0)
+            text_printf(listing, "region %" PRIu32 ":\n", region);
+        compile_region(compiler, &regions, region, region_labels);
+    }
 }
 
 static void compile_all(Compiler *compiler)
@@ -129,10 +151,9 @@ static Compiler *compiler_new(Task *task, Arena *lasting, const Flow *flow, cons
     compiler->program = (Program){.settings = {.flow = flow,
                                                .passes_off = options->passes_off,
                                                .max_frames = options->max_frames,
-                                               .checked = flow->level != LEVEL_BARE},
-                                  .lasting = lasting,
-                                  .integer_arguments = MAX_ARGUMENTS,
-                                  .float_arguments = MAX_ARGUMENTS};
+                                               .checked = flow->level <= LEVEL_SAFE,
+                                               .records = flow->level != LEVEL_BARE},
+                                  .lasting = lasting};
     compiler->code.arena = &task->scratch;
     task_own_arena(task, &compiler->graph);
     task_own_arena(task, &compiler->temp);

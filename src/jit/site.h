@@ -20,7 +20,10 @@ typedef struct {
     uint8_t fault;
 } Site;
 
-typedef enum { GIVES_BOOL, GIVES_INTEGER, GIVES_HANDLE } HelperResult;
+/* How many of each class a call passes in machine registers, and how many a helper takes. */
+enum { MAX_ARGUMENTS = 8, MAX_HELPER_ARGUMENTS = 4 };
+
+typedef enum { GIVES_NOTHING, GIVES_BOOL, GIVES_INTEGER, GIVES_HANDLE } HelperResult;
 
 enum {
     HELPER_STOPS = 1 << 0,       /* a result of 0 ends the run */
@@ -36,6 +39,8 @@ enum {
     X(CHECK_LOAD,  machine_check_load,  GIVES_BOOL,    HELPER_STOPS | HELPER_READS_ARRAYS) \
     X(CHECK_STORE, machine_check_store, GIVES_BOOL,    HELPER_STOPS)                       \
     X(MARK_RANGE,  machine_mark_range,  GIVES_BOOL,    0)                                  \
+    X(FILL,        bulk_fill,           GIVES_NOTHING, 0)                                  \
+    X(COPY,        bulk_copy,           GIVES_NOTHING, 0)                                  \
     X(MALLOC,      machine_malloc,      GIVES_HANDLE,  HELPER_STOPS)                       \
     X(TALLOC,      machine_talloc,      GIVES_HANDLE,  HELPER_STOPS)                       \
     X(MFREE,       machine_mfree,       GIVES_BOOL,    HELPER_STOPS)                       \

@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     Builder builder;
+    const Regions *regions;
     Plan plan;
     Changes *loop_changes;
     VEC(Header) headers;
@@ -196,12 +197,16 @@ static void build_exit(Walk *walk, const Block *planned)
         return;
     }
     if (planned->succs.count == 2) {
-        Node *label =
-            ir_get(function, builder->block, IR_I32, function->machine, offsetof(Machine, jump_label));
+        Node *label = ir_get(function, builder->block, IR_I32, function->machine,
+                             part->kind == PART_ENTRANCE ? offsetof(Machine, native.values)
+                                                         : offsetof(Machine, jump_label));
         build_branch(walk, planned, ir_test_const(function, COND_BELOW, label, part->label_below));
         return;
     }
-    if (part->inlined != NULL)
+    if (part->kind == PART_FROM_AFAR) {
+        const FlowBlock *entered = part_of(walk, planned->succs.items[0])->flow;
+        load_registers(builder, entered->live, entered->plain);
+    } else if (part->inlined != NULL)
         part->inlined->at_call = take_snapshot(builder, kept_across(part->inlined));
     else if (flow->exit == EXIT_CALL)
         build_call(builder, flow);
@@ -223,6 +228,10 @@ static void build_part(Walk *walk, const Block *planned)
     regs_list(part->flow->live, &live);
     builder->instance = part->instance;
     merge_arrivals(builder, part, &live);
+    if (part->kind == PART_TO_AFAR) {
+        build_go_on(builder, walk->regions, part->flow);
+        return;
+    }
     if (planned->irreducible)
         open_header(walk, part, &live, (Changes){ALL_REGS, true});
     else if (block_is_header(planned))
@@ -239,11 +248,12 @@ static void build_part(Walk *walk, const Block *planned)
     build_exit(walk, planned);
 }
 
-IrFunction *ir_build(Program *program, uint32_t flow_function, Arena *arena, Arena *temp)
+IrFunction *ir_build(Program *program, const Regions *regions, uint32_t region, Arena *arena, Arena *temp)
 {
-    Plan plan = plan_function(program, flow_function, arena, temp);
+    Plan plan = plan_region(program, regions, region, arena, temp);
     Walk *walk = ARENA_NEW(temp, Walk);
     IrFunction *function = ir_function_new(&program->settings, arena, temp, plan.step_count);
+    walk->regions = regions;
     walk->plan = plan;
     walk->builder.program = program;
     walk->builder.function = function;
@@ -251,7 +261,7 @@ IrFunction *ir_build(Program *program, uint32_t flow_function, Arena *arena, Are
     walk->builder.instance = plan.parts.items[0].instance;
     find_loop_changes(walk);
 
-    build_entry(&walk->builder);
+    build_entry(&walk->builder, region == 0);
     arrive(walk, walk->builder.block, plan.graph->entry->succs.items[0]);
     for (uint32_t i = 1; i < plan.graph->blocks.count; i++)
         build_part(walk, plan.graph->blocks.items[i]);

@@ -11,14 +11,30 @@ typedef struct {
     /* Registers that cross calls in the Machine, so that a function which only hands them on does nothing. */
     RegSet globals;
     bool root_has_frames;
-    int64_t inline_budget;                       /* in steps */
-    uint32_t integer_arguments, float_arguments; /* how many of each travel in machine registers */
+    int64_t inline_budget; /* in steps */
+
 } Program;
 
-/* Fills in all but `lasting`, the argument counts, and the settings that the caller chooses. */
+/* Fills in all but `lasting` and the settings that the caller chooses. */
 void program_survey(Program *program);
 
+/* Consecutive blocks of one flow function, compiled together. Registers cross between regions in the Machine,
+ * with the block to go to in native value 0, and a native function's frame room in value 1. */
+typedef struct {
+    uint32_t first, count;
+    VEC(DispatchCase) entrances; /* the blocks that other regions go to, as both label and block */
+} Region;
+
+/* Region 0 is where the function is called. It has all of the blocks, or none. */
+typedef struct {
+    uint32_t function;
+    VEC(Region) list;
+    uint32_t *of_block; /* from the function's first */
+} Regions;
+
+Regions regions_of(const Program *program, uint32_t flow_function, Arena *arena);
+
 /* The result is not yet analysed. */
-IrFunction *ir_build(Program *program, uint32_t flow_function, Arena *arena, Arena *temp);
+IrFunction *ir_build(Program *program, const Regions *regions, uint32_t region, Arena *arena, Arena *temp);
 
 #endif

@@ -43,12 +43,20 @@ typedef struct {
     Snapshot state;
 } Arrival;
 
-/* A block of the plan: one of the flow's in some instance, or one test of a dispatch. */
+typedef enum {
+    PART_BLOCK,     /* of the flow, or one test of its dispatch */
+    PART_ENTRANCE,  /* one test of which block a region is entered at */
+    PART_FROM_AFAR, /* loads the registers of its successor, for another region that goes there */
+    PART_TO_AFAR    /* goes to the block `flow`, in another region */
+} PartKind;
+
+/* A block of the plan. */
 typedef struct {
     const FlowBlock *flow;
     Instance *instance;
     Instance *inlined;    /* the callee of its call */
-    uint32_t label_below; /* a dispatch goes to the first successor for labels below this */
+    uint32_t label_below; /* a test goes to the first successor for labels below this */
+    uint8_t kind;
     VEC(Arrival) arrivals;
 } Part;
 
@@ -68,12 +76,12 @@ typedef struct {
     Register registers[ALL_REGISTERS];
     const Register *frame; /* what the open ENTER keeps of function->restored */
     Node *epoch;
-    Node *frame_room; /* at the function's entry */
+    Node *frame_room; /* at the function's entry; NULL where it is to be read from the Machine */
     RegSet stored;    /* globals whose place in the Machine is up to date */
 } Builder;
 
 /* plan.c */
-Plan plan_function(Program *program, uint32_t flow_function, Arena *arena, Arena *temp);
+Plan plan_region(Program *program, const Regions *regions, uint32_t region, Arena *arena, Arena *temp);
 
 /* registers.c */
 void regs_list(RegSet set, RegList *list);
@@ -90,7 +98,8 @@ void start_epoch(Builder *builder);
 const Site *site_here(Builder *builder, uint32_t line, unsigned fault);
 
 /* calls.c */
-void build_entry(Builder *builder);
+void build_entry(Builder *builder, bool is_first_region);
+void build_go_on(Builder *builder, const Regions *regions, const FlowBlock *block);
 void build_call(Builder *builder, const FlowBlock *block);
 void build_return(Builder *builder);
 void build_enter(Builder *builder);

@@ -15,8 +15,7 @@ typedef struct {
 static Passage plan_passage(const Builder *builder, RegSet set, RegSet plain, uint32_t integers_taken)
 {
     const Program *program = builder->program;
-    int64_t integers = (int64_t)program->integer_arguments - integers_taken,
-            floats = program->float_arguments;
+    int64_t integers = MAX_ARGUMENTS - (int64_t)integers_taken, floats = MAX_ARGUMENTS;
     Passage passage = {.stored = set, .plain = plain};
     RegList candidates;
     regs_list(regs_without(set, program->globals), &candidates);
@@ -77,11 +76,6 @@ static void receive(Builder *builder, const Passage *passage, IrOp op, uint32_t 
     load_registers(builder, passage->stored, passage->plain);
 }
 
-static bool is_root(const Builder *builder, const FlowFunction *function)
-{
-    return function == &builder->program->settings.flow->functions.items[ROOT_FUNCTION];
-}
-
 static void set_start_state(Builder *builder)
 {
     const Settings *settings = &builder->program->settings;
@@ -100,31 +94,60 @@ static void set_start_state(Builder *builder)
             set_register(builder, reg, int32(builder, 0), plain_extra(builder, reg));
     }
     builder->stored = builder->program->globals;
-    builder->frame_room = int32(builder, settings->max_frames);
 }
 
-void build_entry(Builder *builder)
+#define HANDED_ON_ROOM (offsetof(Machine, native.values) + sizeof(int64_t))
+
+void build_entry(Builder *builder, bool is_first_region)
 {
-    const FlowFunction *function = builder->instance->function;
-    if (is_root(builder, function)) {
+    IrFunction *function = builder->function;
+    const Program *program = builder->program;
+    const Flow *flow = program->settings.flow;
+    const FlowFunction *entered = builder->instance->function;
+    bool is_main = entered == &flow->functions.items[ROOT_FUNCTION],
+         counts_frames = !entered->is_entry && program->settings.checked;
+    if (is_main && !program->root_has_frames)
+        builder->frame_room = int32(builder, program->settings.max_frames);
+
+    if (!is_first_region) {
+        if (counts_frames)
+            builder->frame_room = ir_get(function, builder->block, IR_I32, function->machine, HANDED_ON_ROOM);
+    } else if (is_main) {
         set_start_state(builder);
+    } else if (entered->is_entry) {
+        load_registers(builder, flow->blocks.items[entered->first_block].live,
+                       flow->blocks.items[entered->first_block].plain);
     } else {
         uint32_t taken[2] = {0, 0};
-        if (builder->program->settings.checked)
+        if (counts_frames)
             builder->frame_room = receive_one(builder, IR_PARAM, IR_I32, taken);
-        Passage arguments = arguments_of(builder, function);
+        Passage arguments = arguments_of(builder, entered);
         receive(builder, &arguments, IR_PARAM, taken);
     }
     start_epoch(builder);
 }
 
-/* The room before any frame of this function or of one inlined in it. The root's own frames are explicit. */
+void build_go_on(Builder *builder, const Regions *regions, const FlowBlock *block)
+{
+    IrFunction *function = builder->function;
+    const FlowFunction *own = builder->instance->function;
+    uint32_t index = (uint32_t)(block - builder->program->settings.flow->blocks.items);
+    store_registers(builder, block->live);
+    ir_put(function, builder->block, function->machine, offsetof(Machine, native.values),
+           int32(builder, index));
+    if (!own->is_entry && builder->frame_room != NULL)
+        ir_put(function, builder->block, function->machine, HANDED_ON_ROOM, builder->frame_room);
+    ir_end(function, builder->block, IR_GO_ON, 0, NULL);
+    builder->block->end->imm = regions->of_block[index - own->first_block];
+}
+
+/* The room before any frame of this function or of one inlined in it. An entry's own frames are explicit. */
 static Node *outer_room(Builder *builder)
 {
-    if (builder->program->root_has_frames && ir_is_const(builder->frame_room))
-        return ir_get(builder->function, builder->block, IR_I32, builder->function->machine,
-                      offsetof(Machine, frame_room));
-    return builder->frame_room;
+    if (builder->frame_room != NULL)
+        return builder->frame_room;
+    return ir_get(builder->function, builder->block, IR_I32, builder->function->machine,
+                  offsetof(Machine, frame_room));
 }
 
 void build_call(Builder *builder, const FlowBlock *block)
@@ -164,7 +187,7 @@ static RegSet kept_by_frame(const Builder *builder)
 
 void build_enter(Builder *builder)
 {
-    if (is_root(builder, builder->instance->function)) {
+    if (builder->instance->function->is_entry) {
         store_registers(builder, kept_by_frame(builder));
         build_by_runtime(builder);
         return;
@@ -198,7 +221,7 @@ static void narrow_to_frame(Builder *builder, unsigned reg)
 
 void build_leave(Builder *builder)
 {
-    if (is_root(builder, builder->instance->function)) {
+    if (builder->instance->function->is_entry) {
         build_by_runtime(builder);
         return;
     }

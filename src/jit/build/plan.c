@@ -18,6 +18,8 @@ typedef struct {
     Block *entry;
     Block *continuation;
     bool is_hot;
+    Region region;
+    Block **blocks; /* of the plan, for those of the region */
 } Pending;
 
 typedef struct {
@@ -29,16 +31,26 @@ typedef struct {
     int64_t budget, recursion_budget;
 } Planner;
 
-static Block *add_part(Planner *planner, Instance *instance, const FlowBlock *block)
+static Block *add_part(Planner *planner, PartKind kind, Instance *instance, const FlowBlock *block)
 {
-    VEC_PUSH(planner->arena, planner->plan.parts, (Part){.flow = block, .instance = instance});
+    VEC_PUSH(planner->arena, planner->plan.parts,
+             (Part){.flow = block, .instance = instance, .kind = (uint8_t)kind});
     return ir_block_new(planner->plan.graph);
+}
+
+/* The block of the plan that stands for going to one of the flow's. */
+static Block *way_to(Planner *planner, const Pending *pending, uint32_t index)
+{
+    if (index - pending->region.first < pending->region.count)
+        return pending->blocks[index - pending->region.first];
+    return add_part(planner, PART_TO_AFAR, pending->instance, &planner->flow->blocks.items[index]);
 }
 
 static bool should_inline(Planner *planner, const Instance *caller, const FlowFunction *callee, bool is_hot)
 {
     int64_t size = callee->step_count + callee->block_count;
-    bool runs_once = !is_hot && caller->depth == 0 && caller->function == planner->flow->functions.items;
+    bool runs_once =
+        !is_hot && caller->depth == 0 && caller->function == &planner->flow->functions.items[ROOT_FUNCTION];
     int64_t *budget = callee->recursive ? &planner->recursion_budget : &planner->budget;
     int64_t largest = callee->recursive ? RECURSIVE_CALLEE : is_hot ? CALLEE_IN_LOOP : SMALL_CALLEE;
     if ((planner->program->settings.passes_off & OSE_PASS_INLINE) || runs_once ||
@@ -67,74 +79,102 @@ static void plan_call(Planner *planner, Block *call, Block *continuation, bool i
                            .continuation = &planner->flow->blocks.items[part->flow->next],
                            .frames_below = caller->frames_below + (caller->function->label != NO_INDEX),
                            .depth = caller->depth + 1};
-    VEC_PUSH(planner->arena, planner->pending, (Pending){instance, call, continuation, is_hot});
+    VEC_PUSH(planner->arena, planner->pending,
+             (Pending){instance,
+                       call,
+                       continuation,
+                       is_hot,
+                       {.first = callee->first_block, .count = callee->block_count},
+                       NULL});
 }
 
-static void plan_dispatch(Planner *planner, Block *test, const DispatchCase *cases, uint32_t count,
-                          Block **blocks)
+static const FlowBlock nothing_live;
+
+static void plan_search(Planner *planner, const Pending *pending, Block *test, const DispatchCase *cases,
+                        uint32_t count)
 {
     Part part = planner->plan.parts.items[test->id];
     uint32_t halves[] = {count / 2, count - count / 2};
     planner->plan.parts.items[test->id].label_below = cases[halves[0]].label;
     for (int side = 0; side < 2; cases += halves[side++]) {
-        if (halves[side] == 1) {
-            ir_link(planner->plan.graph, test, blocks[cases->block - part.instance->function->first_block]);
-        } else if (halves[side] > 1) {
-            Block *next = add_part(planner, part.instance, part.flow);
-            ir_link(planner->plan.graph, test, next);
-            plan_dispatch(planner, next, cases, halves[side], blocks);
+        if (halves[side] == 0)
+            continue;
+        Block *next;
+        if (halves[side] > 1) {
+            next = add_part(planner, part.kind, part.instance, part.flow);
+            plan_search(planner, pending, next, cases, halves[side]);
+        } else if (part.kind == PART_ENTRANCE) {
+            next = add_part(planner, PART_FROM_AFAR, part.instance, &nothing_live);
+            ir_link(planner->plan.graph, next, way_to(planner, pending, cases->block));
+        } else {
+            next = way_to(planner, pending, cases->block);
         }
+        ir_link(planner->plan.graph, test, next);
     }
+}
+
+static void plan_entry(Planner *planner, const Pending *pending)
+{
+    if (pending->region.entrances.count == 0) {
+        ir_link(planner->plan.graph, pending->entry, way_to(planner, pending, pending->region.first));
+        return;
+    }
+    Block *test = add_part(planner, PART_ENTRANCE, pending->instance, &nothing_live);
+    ir_link(planner->plan.graph, pending->entry, test);
+    plan_search(planner, pending, test, pending->region.entrances.items, pending->region.entrances.count);
 }
 
 static void plan_instance(Planner *planner, Pending pending)
 {
     IrFunction *graph = planner->plan.graph;
     const FlowFunction *function = pending.instance->function;
-    const FlowBlock *flow = &planner->flow->blocks.items[function->first_block];
-    uint32_t first = function->first_block, count = function->block_count;
-    Block **blocks = ARENA_ARRAY(planner->arena, Block *, count);
-    for (uint32_t i = 0; i < count; i++)
-        blocks[i] = add_part(planner, pending.instance, &flow[i]);
-    planner->plan.step_count += function->step_count;
-    ir_link(graph, pending.entry, blocks[0]);
+    uint32_t first = pending.region.first, count = pending.region.count;
+    const FlowBlock *flow = &planner->flow->blocks.items[first];
+    Block **blocks = pending.blocks = ARENA_ARRAY(planner->arena, Block *, count);
+    for (uint32_t i = 0; i < count; i++) {
+        blocks[i] = add_part(planner, PART_BLOCK, pending.instance, &flow[i]);
+        planner->plan.step_count += flow[i].step_count;
+    }
+    plan_entry(planner, &pending);
 
     /* A block is taken to be in a loop when a jump from it, or from below it, goes to it or above. */
     uint32_t loop_top = NO_INDEX;
     for (uint32_t i = count; i-- > 0;) {
         const FlowBlock *block = &flow[i];
         if (block->exit == EXIT_BRANCH) {
-            ir_link(graph, blocks[i], blocks[block->target - first]);
+            ir_link(graph, blocks[i], way_to(planner, &pending, block->target));
             loop_top = block->target < loop_top ? block->target : loop_top;
         }
         if (block->exit == EXIT_BRANCH || block->exit == EXIT_GOTO) {
-            ir_link(graph, blocks[i], blocks[block->next - first]);
+            ir_link(graph, blocks[i], way_to(planner, &pending, block->next));
             loop_top = block->next < loop_top ? block->next : loop_top;
         } else if (block->exit == EXIT_CALL) {
-            plan_call(planner, blocks[i], blocks[block->next - first],
+            plan_call(planner, blocks[i], way_to(planner, &pending, block->next),
                       pending.is_hot || loop_top <= first + i);
         } else if (block->exit == EXIT_RETURN && pending.continuation != NULL) {
             ir_link(graph, blocks[i], pending.continuation);
         } else if (block->exit == EXIT_DISPATCH) {
-            plan_dispatch(planner, blocks[i], function->cases.items, function->cases.count, blocks);
+            plan_search(planner, &pending, blocks[i], function->cases.items, function->cases.count);
         }
     }
 }
 
-Plan plan_function(Program *program, uint32_t flow_function, Arena *arena, Arena *temp)
+Plan plan_region(Program *program, const Regions *regions, uint32_t region, Arena *arena, Arena *temp)
 {
     const Flow *flow = program->settings.flow;
+    const Region *blocks = &regions->list.items[region];
     Instance *outermost = ARENA_NEW(arena, Instance);
-    outermost->function = &flow->functions.items[flow_function];
+    outermost->function = &flow->functions.items[regions->function];
     Planner planner = {.program = program,
                        .flow = flow,
                        .arena = arena,
                        .plan.graph = ir_function_new(&program->settings, arena, temp, 0),
-                       .budget = FUNCTION_BUDGET + outermost->function->step_count,
+                       .budget = FUNCTION_BUDGET + blocks->count,
                        .recursion_budget = outermost->function->recursive ? RECURSION_BUDGET : 0};
-    VEC_RESERVE(arena, planner.plan.parts, outermost->function->block_count + 1);
+    VEC_RESERVE(arena, planner.plan.parts, blocks->count + 2);
     VEC_PUSH(arena, planner.plan.parts, (Part){.instance = outermost});
-    VEC_PUSH(arena, planner.pending, (Pending){outermost, planner.plan.graph->entry, NULL, false});
+    VEC_PUSH(arena, planner.pending,
+             (Pending){outermost, planner.plan.graph->entry, NULL, false, *blocks, NULL});
     for (uint32_t i = 0; i < planner.pending.count; i++)
         plan_instance(&planner, planner.pending.items[i]);
     ir_analyse_blocks(planner.plan.graph);

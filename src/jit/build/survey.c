@@ -35,7 +35,7 @@ void program_survey(Program *program)
                 continue;
             /* A register that a frame restores has a value for each caller, and no one place can hold them.
              */
-            if (block->function == ROOT_FUNCTION)
+            if (flow->functions.items[block->function].is_entry)
                 program->root_has_frames = true;
             else
                 allowed = regs_without(allowed, regs_common(frame_registers(step),

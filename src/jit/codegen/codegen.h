@@ -6,7 +6,7 @@
 
 typedef uint64_t RegisterMask;
 
-enum { MAX_MACHINE_REGISTERS = 32, NO_REGISTER = UINT8_MAX, MAX_ARGUMENTS = 8, MAX_HELPER_ARGUMENTS = 4 };
+enum { MAX_MACHINE_REGISTERS = 32, NO_REGISTER = UINT8_MAX };
 
 /* Integer registers are class 0 and floats class 1. A target keeps a scratch register of each class to
  * itself, and reads all of an instruction's inputs before it writes the result. */

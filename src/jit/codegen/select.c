@@ -92,19 +92,9 @@ static void mark_known_arrays(IrFunction *function, Node *node)
         node->imm = ir_known_length(function, node->in[0]) + 1;
 }
 
-/* Until now they have told the optimiser what a correct program's indices are. */
-static void drop_checks(IrFunction *function)
-{
-    VEC_EACH (Node *, node, function->nodes)
-        if ((*node)->op >= IR_CHECK_LOAD && (*node)->op <= IR_CHECK_WRITABLE)
-            ir_delete(*node);
-    ir_analyse(function);
-}
-
 void codegen_select(IrFunction *function)
 {
-    if (!function->settings->checked)
-        drop_checks(function);
+
     uint32_t *uses_as_index = ARENA_ARRAY(function->temp, uint32_t, function->node_count);
     VEC_EACH (Node *, node, function->nodes) {
         mark_known_arrays(function, *node);

@@ -56,6 +56,13 @@ Block *ir_split_edge(IrFunction *function, Block *from, uint32_t n)
     return middle;
 }
 
+Block *ir_detach_successor(IrFunction *function, Block *block)
+{
+    Block *stand_in = ir_split_edge(function, block, 0);
+    stand_in->preds.count = block->succs.count = 0;
+    return stand_in;
+}
+
 Node *ir_node_new(IrFunction *function, IrOp op, IrType type, uint32_t count, Node *const *inputs)
 {
     Node *node = arena_array(function->arena, 1, sizeof(Node) + count * sizeof(Node *));
@@ -127,7 +134,7 @@ Node *ir_helper(IrFunction *function, Block *block, IrOp op, Helper helper, uint
 {
     const HelperInfo *info = &helper_table[helper];
     IrType type = info->result == GIVES_HANDLE ? IR_HANDLE : IR_I32;
-    if (info->result == GIVES_BOOL && (info->properties & HELPER_STOPS))
+    if (info->result == GIVES_NOTHING || (info->result == GIVES_BOOL && (info->properties & HELPER_STOPS)))
         type = IR_VOID;
     Node *call = ir_append(function, block, op, type, count, inputs);
     call->variant = (uint8_t)helper;

@@ -72,6 +72,7 @@ enum { FLOATS = 1 << 0, COMMUTES = 1 << 1, HAS_EFFECT = 1 << 2, TESTS = 1 << 3, 
     X(JUMP,           0,        HAS_EFFECT)                                                                    \
     X(BRANCH,         2,        HAS_EFFECT | TESTS) /* to the first successor if the test holds */             \
     X(RETURN,         VARIADIC, HAS_EFFECT)                                                                    \
+    X(GO_ON,          0,        HAS_EFFECT)         /* in region imm of the same function */                   \
     X(STOP,           0,        HAS_EFFECT)
 // clang-format on
 
@@ -90,8 +91,9 @@ extern const IrOpInfo ir_op_table[IR_OP_COUNT];
 /* In pairs, so that cond ^ 1 is the negation. BELOW to ABOVE are unsigned. */
 #define CONDS(X)                                                                                             \
     X(EQ)                                                                                                    \
-    X(NE) X(LT) X(GE) X(LE) X(GT) X(BELOW) X(NOT_BELOW) X(NOT_ABOVE) X(ABOVE) X(DISJOINT) X(OVERLAP) X(FEQ)  \
-        X(FNE) X(FLT) X(NOT_FLT) X(FLE) X(NOT_FLE)
+    X(NE)                                                                                                    \
+    X(LT) X(GE) X(LE) X(GT) X(BELOW) X(NOT_BELOW) X(NOT_ABOVE) X(ABOVE) X(DISJOINT) X(OVERLAP) X(FEQ) X(FNE) \
+        X(FLT) X(NOT_FLT) X(FLE) X(NOT_FLE)
 
 #define AS_COND(name) COND_##name,
 typedef enum { CONDS(AS_COND) } Cond;
@@ -177,6 +179,7 @@ typedef struct {
     uint32_t passes_off;
     uint32_t max_frames;
     bool checked;
+    bool records;  /* stores mark their elements as written */
     bool unwrites; /* some step may make an element uninitialised */
 } Settings;
 
@@ -256,6 +259,10 @@ Block *ir_block_new(IrFunction *function);
 void ir_link(IrFunction *function, Block *from, Block *to);
 /* Puts a new empty block on the edge to successor `n`. */
 Block *ir_split_edge(IrFunction *function, Block *from, uint32_t n);
+
+/* Opens again a block that ends in a jump. Returns a new block, which nothing enters yet, that has the jump.
+ */
+Block *ir_detach_successor(IrFunction *function, Block *block);
 
 /* A node in no block. With `inputs` NULL the caller fills them in. */
 Node *ir_node_new(IrFunction *function, IrOp op, IrType type, uint32_t count, Node *const *inputs);

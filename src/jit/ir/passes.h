@@ -15,6 +15,9 @@ bool ir_narrow_phis(IrFunction *function);
 bool ir_prove(IrFunction *function);
 bool ir_convert_branches(IrFunction *function);
 bool ir_version_loops(IrFunction *function);
+bool ir_use_bulk_memory(IrFunction *function);
+/* Unchecked code has its access checks until the loops are done, for what they say about its indices. */
+bool ir_drop_checks(IrFunction *function);
 
 /* A DIV or MOD by a constant as multiplications, for a dividend in this range; NULL for any other. */
 Node *ir_divide_by_constant(IrFunction *function, const Node *division, Range dividend);

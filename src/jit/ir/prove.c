@@ -304,3 +304,17 @@ bool ir_prove(IrFunction *function)
     sweep(&prover);
     return prover.changed;
 }
+
+bool ir_drop_checks(IrFunction *function)
+{
+    bool changed = false;
+    VEC_EACH (Node *, each, function->nodes) {
+        Node *node = *each;
+        if (node->op == IR_CHECK_LOAD || node->op == IR_CHECK_WRITABLE ||
+            (node->op == IR_CHECK_STORE && !function->settings->records)) {
+            ir_delete(node);
+            changed = true;
+        }
+    }
+    return changed;
+}

@@ -351,8 +351,7 @@ static void version_loop(IrFunction *function, const Loop *loop, const NodeVec *
     versioner.slow = ir_block_new(function);
     versioner.slow->cold = true;
     ir_copy_loop(function, loop, nodes, versioner.slow, copy_of);
-    Block *fast = ir_split_edge(function, before, 0);
-    fast->preds.count = before->succs.count = 0;
+    Block *fast = ir_detach_successor(function, before);
     ir_jump(function, emit_tests(&versioner, before), fast);
 
     VEC_EACH (Node *, node, versioner.removed)

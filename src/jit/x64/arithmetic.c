@@ -52,7 +52,7 @@ static void emit_multiply(Emitter *emitter, const Placed *placed)
     if (is_short_constant(placed->from[1]) && placed->from[0].kind != IN_CONSTANT)
         x64_encode(emitter->code,
                    &(X64Instruction){operand_at(emitter, placed->to), operand_at(emitter, placed->from[0]),
-                                     operand_at(emitter, placed->from[1]), X64_IMUL, 0});
+                                     operand_at(emitter, placed->from[1]), X64_IMUL, 0, NULL});
     else
         emit_two_address(emitter, X64_IMUL, placed);
 }

@@ -73,7 +73,6 @@ enum {
     X(CMOV,      0,     0x40, 0,    0,    0,    0, OTHER | CONDITIONAL) \
     X(SET,       0,     0,    0,    0x90, 0,    0, ESCAPED | CONDITIONAL) \
     X(BT,        0,     0,    0xA3, 0,    0,    0, OTHER)             \
-    X(BTS,       0,     0,    0xAB, 0,    0,    0, OTHER)             \
     X(CALL,      0,     0,    0,    0xFF, 0,    2, 0)                 \
     X(PUSH,      0,     0,    0,    0x50, 0,    0, REG_IN_OPCODE)     \
     X(POP,       0,     0,    0,    0x58, 0,    0, REG_IN_OPCODE)     \
@@ -122,6 +121,7 @@ typedef struct {
     X64Operand a, b, c;
     uint8_t mnemonic;
     uint8_t condition;
+    const char *symbol; /* what the listing calls the immediate, if it is an address */
 } X64Instruction;
 
 static inline X64Operand reg_of(unsigned size, unsigned reg)

@@ -5,14 +5,14 @@
 static CodeLabel add_stub(Emitter *emitter, const Placed *placed)
 {
     Stub stub = {placed, code_labels(emitter->code, 2)};
-    VEC_PUSH(emitter->function->temp, emitter->stubs, stub);
+    VEC_PUSH(emitter->temp, emitter->stubs, stub);
     return stub.start;
 }
 
 void emit_call_from(Emitter *emitter, CodeLabel label, const Site *site)
 {
     Code *code = emitter->code;
-    ReturnPoint point = {*site, code_labels(code, 1), emitter->flow_function, emitter->frame_size};
+    ReturnPoint point = {*site, code_labels(code, 1), emitter->unit->flow_function, emitter->frame_size};
     x64_call(code, label);
     code_mark(code, point.address);
     VEC_PUSH(code->arena, code->returns, point);
@@ -90,7 +90,7 @@ static void emit_resolve_stub(Emitter *emitter, const Placed *placed)
     x64(code, X64_MOV, reg_of(4, SCRATCH), immediate(SLOT_DEAD));
     x64(code, X64_CMP, slot, immediate(placed->node->variant));
     x64_if(code, X64_CMOV, CC_E, slot, reg_of(4, SCRATCH));
-    x64_encode(code, &(X64Instruction){slot, slot, immediate(sizeof(Array)), X64_IMUL, 0});
+    x64_encode(code, &(X64Instruction){slot, slot, immediate(sizeof(Array)), X64_IMUL, 0, NULL});
     x64(code, X64_ADD, resized(slot, 8), array_table());
 }
 
@@ -118,42 +118,54 @@ void emit_check(Emitter *emitter, const Placed *placed)
 /* Jumps unless the index is below a 32-bit field of the descriptor. */
 static void jump_unless_below(Emitter *emitter, Location index, X64Operand field, CodeLabel label)
 {
-    x64(emitter->code, X64_MOV, reg_of(4, SCRATCH), field);
-    X64Operand operand = operand_at(emitter, index);
-    x64(emitter->code, X64_CMP, reg_of(type_bits(index.type) / 8, SCRATCH), operand);
+    X64Operand limit = field;
+    if (index.type == IR_I64) {
+        x64(emitter->code, X64_MOV, reg_of(4, SCRATCH), field);
+        limit = reg_of(8, SCRATCH);
+    }
+    x64(emitter->code, X64_CMP, limit, operand_at(emitter, index));
     x64_jump(emitter->code, CC_BE, label);
 }
 
-/* The commonest misses: a store just past the run, and a load of an element that has its bit set. */
+/* Jumps to `back` if the element's bit is set, and to `far` if it has none. BT is slow on memory. */
+static void emit_bit_test(Emitter *emitter, unsigned array, Location index, CodeLabel back, CodeLabel far)
+{
+    Code *code = emitter->code;
+    X64Operand word = reg_of(4, SCRATCH);
+    jump_unless_below(emitter, index, ARRAY_FIELD(4, array, length), far);
+    x64(code, X64_CMP, ARRAY_FIELD(8, array, written), immediate(0));
+    x64_jump(code, CC_E, far);
+    emit_bitmap_word(code, SCRATCH, array, index.reg);
+    x64(code, X64_MOV, word, field_of(4, SCRATCH, 0));
+    x64(code, X64_BT, word, reg_of(4, index.reg));
+    x64_jump(code, CC_B, back);
+}
+
+/* The commonest misses: a store just past the run, and any access of an element that has its bit set. */
 static void emit_near_miss(Emitter *emitter, const Placed *placed, CodeLabel back)
 {
     Code *code = emitter->code;
     unsigned array = placed->from[0].reg;
     Location index = placed->from[1];
-    bool stores = placed->node->op == IR_CHECK_STORE;
-    if (index.kind == IN_CONSTANT && (!stores || index.type == IR_I64))
+    if (index.kind == IN_CONSTANT && index.type == IR_I64)
         return;
-    CodeLabel far = code_labels(code, 1);
-    if (stores) {
-        x64_jump(code, CC_NE, far);
+    CodeLabel elsewhere = code_labels(code, 2), far = elsewhere + 1;
+    if (placed->node->op == IR_CHECK_STORE) {
+        x64_jump(code, CC_NE, elsewhere);
         jump_unless_below(emitter, index, ARRAY_FIELD(4, array, append_limit), far);
         x64(code, X64_ADD, ARRAY_FIELD(8, array, ready), immediate(1));
         x64_jump(code, CC_ALWAYS, back);
-    } else {
-        jump_unless_below(emitter, index, ARRAY_FIELD(4, array, length), far);
-        x64(code, X64_MOV, reg_of(8, SCRATCH), ARRAY_FIELD(8, array, written));
-        x64(code, X64_TEST, reg_of(8, SCRATCH), reg_of(8, SCRATCH));
-        x64_jump(code, CC_E, far);
-        x64(code, X64_BT, field_of(4, SCRATCH, 0), reg_of(4, index.reg));
-        x64_jump(code, CC_B, back);
+        code_bind(code, elsewhere);
     }
+    if (index.kind != IN_CONSTANT)
+        emit_bit_test(emitter, array, index, back, far);
     code_bind(code, far);
 }
 
 static void emit_check_stub(Emitter *emitter, const Placed *placed, CodeLabel back)
 {
     const Node *node = placed->node;
-    bool runs_once = emitter->flow_function == ROOT_FUNCTION && node->block->loop == NULL;
+    bool runs_once = emitter->unit->flow_function == ROOT_FUNCTION && node->block->loop == NULL;
     if (node->op != IR_CHECK_WRITABLE && node->imm == 0 && !runs_once)
         emit_near_miss(emitter, placed, back);
     set_native_value(emitter, 0, placed->from[0]);
@@ -183,7 +195,7 @@ void emit_helper(Emitter *emitter, const Placed *placed)
             load_into(emitter, RCX, placed->from[2]);
         x64(code, X64_MOV, reg_of(8, RDI), reg_of(8, MACHINE));
     }
-    x64(code, X64_MOV, reg_of(8, result), immediate((int64_t)(uintptr_t)helper->function));
+    emit_helper_address(code, result, node->variant);
     if (node->op == IR_RARE_HELPER)
         x64_call(code, ROUTINE_RARE_CALL);
     else

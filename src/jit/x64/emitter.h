@@ -35,11 +35,9 @@ typedef struct {
 
 typedef struct {
     Code *code;
-    const IrFunction *function;
-    const Layout *layout;
-    CodeLabel functions;
+    const Unit *unit;
+    Arena *temp;
     CodeLabel blocks;
-    uint32_t flow_function;
     uint32_t frame_size;
     VEC(Stub) stubs;
     VEC(PoolEntry) pool;
@@ -80,5 +78,10 @@ void emit_helper(Emitter *emitter, const Placed *placed);
 void emit_stub(Emitter *emitter, Stub stub);
 /* Calls a label, and records what the return address stands for. */
 void emit_call_from(Emitter *emitter, CodeLabel label, const Site *site);
+
+/* routines.c */
+void emit_helper_address(Code *code, unsigned to, Helper helper);
+/* Puts in `to` the address of the 32 bits of the array's bitmap that hold the index's bit. */
+void emit_bitmap_word(Code *code, unsigned to, unsigned array, unsigned index);
 
 #endif

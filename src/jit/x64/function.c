@@ -91,7 +91,9 @@ static void emit_node(Emitter *emitter, const Placed *placed)
     case IR_CHECK_WRITABLE: emit_check(emitter, placed); break;
     case IR_HELPER:
     case IR_RARE_HELPER: emit_helper(emitter, placed); break;
-    case IR_CALL: emit_call_from(emitter, emitter->functions + (CodeLabel)node->imm, node->site); break;
+    case IR_CALL:
+        emit_call_from(emitter, emitter->unit->function_labels + (CodeLabel)node->imm, node->site);
+        break;
     default: emit_computation(emitter, placed);
     }
 }
@@ -104,16 +106,19 @@ static void adjust_stack(Emitter *emitter, X64Mnemonic mnemonic)
 
 static const Block *destination(const Emitter *emitter, const Block *block, uint32_t n)
 {
-    return emitter->layout->leads_to[block->succs.items[n]->position];
+    return emitter->unit->layout.leads_to[block->succs.items[n]->position];
 }
 
 static void emit_end(Emitter *emitter, const Placed *end, const Block *following)
 {
     Code *code = emitter->code;
     const Block *block = end->node->block;
-    if (end->node->op == IR_RETURN) {
+    if (end->node->op == IR_RETURN || end->node->op == IR_GO_ON) {
         adjust_stack(emitter, X64_ADD);
-        x64(code, X64_RET, NO_OPERAND, NO_OPERAND);
+        if (end->node->op == IR_RETURN)
+            x64(code, X64_RET, NO_OPERAND, NO_OPERAND);
+        else
+            x64_jump(code, CC_ALWAYS, emitter->unit->region_labels + (CodeLabel)end->node->imm);
         return;
     }
     if (end->node->op == IR_STOP) {
@@ -147,7 +152,8 @@ static void note_line(Emitter *emitter, const Node *node, uint32_t *line)
 static void emit_blocks(Emitter *emitter, const Allocation *allocation)
 {
     Code *code = emitter->code;
-    const Position *order = emitter->layout->order.items, *end = order + emitter->layout->order.count;
+    const Position *order = emitter->unit->layout.order.items,
+                   *end = order + emitter->unit->layout.order.count;
     const Block *loop_end = NULL;
     CodeLabel after_loop = 0;
     uint32_t line = 0;
@@ -185,19 +191,17 @@ static void emit_pool(Emitter *emitter)
     }
 }
 
-uint32_t backend_emit(Code *code, CodeLabel functions, uint32_t flow_function, const IrFunction *function,
-                      const Allocation *allocation, const Layout *layout)
+uint32_t backend_emit(Code *code, const Unit *unit)
 {
+    const Allocation *allocation = &unit->allocation;
     Emitter emitter = {.code = code,
-                       .function = function,
-                       .layout = layout,
-                       .functions = functions,
-                       .blocks = code_labels(code, function->blocks.count),
-                       .flow_function = flow_function,
+                       .unit = unit,
+                       .temp = unit->function->temp,
+                       .blocks = code_labels(code, unit->function->blocks.count),
                        .frame_size = allocation->frame_size};
     if (allocation->calls && (emitter.frame_size + RETURN_ADDRESS_SIZE) % STACK_ALIGNMENT != 0)
         emitter.frame_size += RETURN_ADDRESS_SIZE;
-    code_bind(code, functions + flow_function);
+
     adjust_stack(&emitter, X64_SUB);
     emit_blocks(&emitter, allocation);
     if (code->listing != NULL && emitter.stubs.count > 0)

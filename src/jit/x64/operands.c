@@ -19,7 +19,7 @@ static X64Operand pooled(Emitter *emitter, unsigned size, int64_t bits)
             return operand;
     }
     operand.value = code_labels(emitter->code, 1);
-    VEC_PUSH(emitter->function->temp, emitter->pool, (PoolEntry){(CodeLabel)operand.value, bits});
+    VEC_PUSH(emitter->temp, emitter->pool, (PoolEntry){(CodeLabel)operand.value, bits});
     return operand;
 }
 

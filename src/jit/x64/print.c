@@ -57,6 +57,8 @@ void x64_print(Text *text, const X64Instruction *instruction)
         text_printf(text, i == 0 ? " " : ", ");
         if (operand->kind == X64_REGISTER) {
             print_register(text, operand->size, operand->reg);
+        } else if (instruction->symbol != NULL) {
+            text_printf(text, "%s", instruction->symbol);
         } else if (operand->kind == X64_IMMEDIATE) {
             text_printf(text, operand->value == (int32_t)operand->value ? "%" PRId64 : "0x%" PRIx64,
                         operand->value);

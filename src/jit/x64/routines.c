@@ -70,10 +70,18 @@ static void emit_rare_call(Code *code)
     emit_return(code);
 }
 
+void emit_helper_address(Code *code, unsigned to, Helper helper)
+{
+    x64_encode(code, &(X64Instruction){.a = reg_of(8, to),
+                                       .b = immediate((int64_t)(uintptr_t)helper_table[helper].function),
+                                       .symbol = helper_table[helper].name,
+                                       .mnemonic = X64_MOV});
+}
+
 static void emit_ask_runtime(Code *code, Helper helper)
 {
     x64(code, X64_MOV, native_value(8, 1), reg_of(8, SCRATCH));
-    x64(code, X64_MOV, reg_of(8, SCRATCH), immediate((int64_t)(uintptr_t)helper_table[helper].function));
+    emit_helper_address(code, SCRATCH, helper);
     x64_call(code, ROUTINE_RARE_CALL);
     x64(code, X64_TEST, reg_of(1, SCRATCH), reg_of(1, SCRATCH));
     x64_jump(code, CC_E, ROUTINE_ABANDON);
@@ -84,6 +92,14 @@ static void jump_if(Code *code, X64Condition condition, X64Operand a, X64Operand
 {
     x64(code, X64_CMP, a, b);
     x64_jump(code, condition, label);
+}
+
+void emit_bitmap_word(Code *code, unsigned to, unsigned array, unsigned index)
+{
+    x64(code, X64_MOV, reg_of(4, to), reg_of(4, index));
+    x64(code, X64_SHR, reg_of(4, to), immediate(3));
+    x64(code, X64_AND, reg_of(4, to), immediate(-4));
+    x64(code, X64_ADD, reg_of(8, to), ARRAY_FIELD(8, array, written));
 }
 
 /* The short cases of array_mark_written: setting a bit, and growing the run downwards. A read-only array is
@@ -105,8 +121,11 @@ static void emit_store_miss(Code *code)
     jump_if(code, CC_E, other, immediate(-1), runtime);
     jump_if(code, CC_E, other, ARRAY_FIELD(8, RAX, ready), runtime);
     jump_if(code, CC_E, ARRAY_FIELD(8, RAX, ready), immediate(0), runtime);
-    x64(code, X64_MOV, other, ARRAY_FIELD(8, RAX, written));
-    x64(code, X64_BTS, field_of(4, RDX, 0), resized(index, 4));
+    emit_bitmap_word(code, RDX, RAX, SCRATCH);
+    x64(code, X64_MOV, reg_of(4, RAX), immediate(1));
+    x64(code, X64_SHL, reg_of(4, RAX), resized(index, 1));
+    x64(code, X64_OR, field_of(4, RDX, 0), reg_of(4, RAX));
+    x64(code, X64_MOV, reg_of(8, RAX), native_value(8, 0));
     jump_if(code, CC_A, resized(index, 4), ARRAY_FIELD(4, RAX, append_limit), done);
     jump_if(code, CC_B, index, ARRAY_FIELD(8, RAX, first), done);
     x64(code, X64_SUB, index, immediate(1));
