@@ -17,7 +17,7 @@ const Flow *flow_build(Task *task, Arena *arena, const Module *module, const Flo
     if (builder.fuse_idioms)
         flow_fuse_idioms(&builder);
     flow_make_functions(&builder, !(options->passes_off & OSE_PASS_FUNCTIONS));
-    builder.flow->functions.items[ROOT_FUNCTION].is_entry = true;
+
     flow_find_facts(&builder);
     return builder.flow;
 }
@@ -56,6 +56,28 @@ static RegSet api_reads(int64_t number, uint64_t pointers)
     return regs_union(use.reads, regs_without(use.may_write, use.writes));
 }
 
+RegSet passed_registers(const uint8_t counts[PASSED_KINDS])
+{
+    return (RegSet){API_REGISTERS(counts[PASSED_INTEGERS]), API_POINTERS(counts[PASSED_POINTERS]),
+                    API_REGISTERS(counts[PASSED_FLOATS])};
+}
+
+/* A byte for each count: what it takes, and then what it gives. */
+int64_t signature_of(const Symbol *symbol)
+{
+    int64_t signature = 0;
+    for (int kind = 0; kind < PASSED_KINDS; kind++)
+        signature |= (int64_t)symbol->takes[kind] << 8 * kind | (int64_t)symbol->gives[kind]
+                                                                    << 8 * (PASSED_KINDS + kind);
+    return signature;
+}
+
+static RegSet registers_in(int64_t signature)
+{
+    return passed_registers(
+        (uint8_t[]){(uint8_t)signature, (uint8_t)(signature >> 8), (uint8_t)(signature >> 16)});
+}
+
 static RegSet operands_read(const Instr *step)
 {
     RegSet set = {0};
@@ -85,6 +107,7 @@ RegSet step_reads(const Instr *step)
                               (RegSet){.p = BIT(step->a) | BIT(REG_RETURN)});
         return (RegSet){.p = BIT(step->a)};
     case STEP_PUT_CHAR: return (RegSet){.r = BIT(step->a)};
+    case OP_XCALL: return registers_in(step->imm);
     case STEP_STORE_RUN: return (RegSet){.p = BIT(step->d)};
     case STEP_GET_CHAR:
     case STEP_DEAD_POINTER: return (RegSet){0};
@@ -104,6 +127,9 @@ RegSet step_writes(const Instr *step)
     case STEP_STORE_RUN:
     case STEP_DEAD_POINTER: return (RegSet){.p = BIT(step->d)};
     case OP_LEAVE: return frame_registers(step);
+    case OP_XCALL:
+        return regs_union(registers_in(step->imm >> 8 * PASSED_KINDS),
+                          (RegSet){.r = step->type ? BIT(REG_CAUGHT) : 0});
     default: break;
     }
     for (const uint8_t *operand = op_table[step->op].shape->source; *operand != OPD_END; operand++) {
@@ -124,6 +150,7 @@ bool step_changes_heap(const Instr *step)
     case OP_TFREE:
     case OP_MALLOC:
     case OP_PVIEW:
+    case OP_XCALL:
     case OP_MFREE: return true;
     case OP_SMEM: return (step->prefixes & (PREFIX_LOOSE | PREFIX_FORGET)) != 0;
     case STEP_API:
@@ -180,9 +207,13 @@ static RegSet plain_results(const FlowFunction *function, const Instr *step, Reg
     const RegSet none = {0};
     switch (step->op) {
     case OP_PADD:
+    case OP_PLMEM:
     case STEP_STORE_RUN: return none;
+    case OP_XCALL: return (RegSet){.r = step->type ? BIT(REG_CAUGHT) : 0};
     case OP_PCP: return plain.p & BIT(step->a) ? ALL_REGS : none;
     case OP_PLIMM:
+    case OP_PNULL:
+    case OP_PVIEW:
     case OP_TALLOC:
     case OP_MALLOC:
     case STEP_DEAD_POINTER:
@@ -191,7 +222,7 @@ static RegSet plain_results(const FlowFunction *function, const Instr *step, Reg
     case STEP_AIM: return plain;
     case OP_LEAVE:
         return regs_common(function->plain_at_enter,
-                           (RegSet){step->bit == FULL_WIDTH ? UINT64_MAX : 0, UINT64_MAX,
+                           (RegSet){step->bit >= FULL_WIDTH ? UINT64_MAX : 0, UINT64_MAX,
                                     step->bit2 == FULL_FLOAT_WIDTH ? UINT64_MAX : 0});
     case OP_LMEM:
         if (step->prefixes & PREFIX_LOOSE)
@@ -211,4 +242,49 @@ RegSet flow_plain_after(const FlowFunction *function, const Instr *step, RegSet 
         return plain_before;
     return regs_union(regs_without(plain_before, written),
                       regs_common(written, plain_results(function, step, plain_before)));
+}
+
+static uint64_t all_if(bool condition)
+{
+    return condition ? UINT64_MAX : 0;
+}
+
+/* What holds of the registers that the step sets. */
+static WidthFacts widths_of_results(const FlowFunction *function, const Instr *step, WidthFacts before)
+{
+    switch (step->op) {
+    case STEP_API:
+    case STEP_AIM: {
+        uint64_t kept = step->op == STEP_API ? ~api_use(step->imm).writes.r : UINT64_MAX;
+        return (WidthFacts){.over_32 = before.over_32 & kept, .over_64 = before.over_64 & kept};
+    }
+    case OP_XCALL: return (WidthFacts){.over_32 = ~BIT(REG_CAUGHT), .over_64 = ~BIT(REG_CAUGHT)};
+    case OP_LEAVE: {
+        WidthFacts saved = function->widths_at_enter;
+        return (WidthFacts){
+            saved.is_64 & all_if(step->bit >= LIMB_WIDTH), saved.is_f32 & all_if(step->bit2 > 0),
+            saved.over_32 & all_if(step->bit > FULL_WIDTH), saved.over_64 & all_if(step->bit > LIMB_WIDTH)};
+    }
+    default: break;
+    }
+    unsigned width = step->op < OP_COUNT ? step_result_width(step) : 0;
+    bool is_sure = step->op != OP_LMEM || !(step->prefixes & PREFIX_LOOSE);
+    return (WidthFacts){all_if(is_sure && width == LIMB_WIDTH), all_if(width == 32),
+                        all_if(width > FULL_WIDTH), all_if(width > LIMB_WIDTH)};
+}
+
+WidthFacts widths_merged(WidthFacts old, WidthFacts fresh, RegSet changed)
+{
+    return (WidthFacts){(old.is_64 & ~changed.r) | (fresh.is_64 & changed.r),
+                        (old.is_f32 & ~changed.f) | (fresh.is_f32 & changed.f),
+                        (old.over_32 & ~changed.r) | (fresh.over_32 & changed.r),
+                        (old.over_64 & ~changed.r) | (fresh.over_64 & changed.r)};
+}
+
+WidthFacts flow_widths_after(const FlowFunction *function, const Instr *step, WidthFacts before)
+{
+    RegSet written = step_writes(step);
+    return (written.r | written.f) == 0
+               ? before
+               : widths_merged(before, widths_of_results(function, step, before), written);
 }

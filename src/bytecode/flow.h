@@ -6,7 +6,8 @@
  *
  * All other code is in function 0, the *root*, which starts the program. There a call is just "set P30,
  * jump", ENTER and LEAVE use the machine's explicit frames, and a jump through a pointer is a dispatch on
- * its label. Code that is reached in several of these ways is copied, so each block has one function. */
+ * its label. Each export has a function like the root. Code that is reached in several of these ways is
+ * copied, so each block has one function. */
 #ifndef OSE_BYTECODE_FLOW_H
 #define OSE_BYTECODE_FLOW_H
 
@@ -14,7 +15,9 @@
 #include "bytecode/module.h"
 
 /* A step is an Instr that computes: never a label, jump, CND, DATA, NOP, line record or remark. Besides
- * the module's own operations it may have one of these. */
+ * the module's own operations it may have one of these.
+ *
+ * A LIMM step wider than 32 may have any 64-bit constant. An XCALL step has its signature in `imm`. */
 enum {
     /* Calls API function `imm`, whose number R30 is known to hold at a good width, or whichever R30 names
      * if imm is API_UNKNOWN. Reads `a` pointers from P31. P30 is not examined. */
@@ -62,11 +65,19 @@ static inline bool regs_any(RegSet set)
 
 #define ALL_REGS ((RegSet){UINT64_MAX, UINT64_MAX, UINT64_MAX})
 
+/* What is known of widths besides "plain". */
+typedef struct {
+    uint64_t is_64;   /* integers that are sure to have this width */
+    uint64_t is_f32;  /* floats, likewise */
+    uint64_t over_32; /* integers that may be wider than this */
+    uint64_t over_64;
+} WidthFacts;
+
 typedef enum {
     EXIT_GOTO,     /* to `next` */
     EXIT_BRANCH,   /* to `target` if bit 0 of integer register `reg` is set, else to `next` */
     EXIT_CALL,     /* of native function `target`, then to `next`, which sets P30 as the call left it */
-    EXIT_RETURN,   /* from a native function */
+    EXIT_RETURN,   /* from a native function, or by XRET from an export */
     EXIT_DISPATCH, /* to the function's case for the machine's jump_label, which always has one */
     EXIT_END       /* the program ends with status 0, unless the last step has ended it */
 } BlockExit;
@@ -82,6 +93,7 @@ typedef struct {
     uint8_t reg;
     RegSet live;  /* at the start: the registers whose value or width may yet be read */
     RegSet plain; /* at the start: integers sure to have width 32, floats 64, and pointers index 0 */
+    WidthFacts widths;
 } FlowBlock;
 
 typedef struct {
@@ -94,7 +106,7 @@ typedef struct {
     uint32_t first_block;
     uint32_t block_count;
     uint32_t step_count;
-    /* NO_INDEX for the root, and for the one function that serves calls through pointers by dispatching
+    /* NO_INDEX for an entry, and for the one function that serves calls through pointers by dispatching
      * to a call of each possible callee. Call stacks leave that one out, and give its caller's line. */
     uint32_t label;
     VEC(DispatchCase) cases; /* in rising order of label */
@@ -105,6 +117,8 @@ typedef struct {
     RegSet restored; /* live after some LEAVE of its own */
     RegSet plain_at_enter;
     RegSet plain_at_return;
+    WidthFacts widths_at_enter;
+    WidthFacts widths_at_return;
     uint32_t call_sites;
     bool is_entry;     /* the root, or the like of it for an export */
     bool recursive;    /* on a cycle of calls, or between two */
@@ -135,9 +149,13 @@ typedef struct {
     VEC(FlowBlock) blocks;
     VEC(FlowFunction) functions;
     VEC(int32_t) constants;
-    bool reads_files; /* so some array may be read-only */
+    /* Whether, in this module or in another: */
+    bool has_read_only; /* some array may be read-only */
+    bool has_views;     /* two descriptors may share cells */
+    bool unwrites;      /* an element may be made uninitialised */
 } Flow;
 
+enum { REG_CAUGHT = 0x3B }; /* where a catching XCALL leaves the trap's kind */
 enum { ROOT_FUNCTION = 0 };
 
 /* Builds the flow of a verified module in `arena`. */
@@ -161,6 +179,9 @@ bool step_changes_heap(const Instr *step);
 /* The registers that an ENTER or LEAVE names, P30 included. */
 RegSet frame_registers(const Instr *step);
 
+/* The registers that a heavy call passes in one direction, given a Symbol's `takes` or `gives`. */
+RegSet passed_registers(const uint8_t counts[PASSED_KINDS]);
+
 /* Block n of those that `block` may go to in its own function; NO_INDEX past the last. */
 uint32_t flow_successor(const Flow *flow, const FlowBlock *block, uint32_t n);
 
@@ -169,5 +190,6 @@ RegSet flow_live_at_exit(const Flow *flow, const FlowBlock *block);
 RegSet flow_live_before(const FlowFunction *function, const Instr *step, RegSet live_after);
 
 RegSet flow_plain_after(const FlowFunction *function, const Instr *step, RegSet plain_before);
+WidthFacts flow_widths_after(const FlowFunction *function, const Instr *step, WidthFacts before);
 
 #endif

@@ -11,6 +11,7 @@ typedef enum {
     PIECE_CALL,         /* the last step sets P30 to the label of `next`; then a jump to `target` */
     PIECE_POINTER_CALL, /* likewise, through a pointer that can only hold one of the escaping labels */
     PIECE_POINTER_JUMP,
+    PIECE_XRET, /* which is its last step */
     PIECE_END
 } PieceExit;
 
@@ -33,7 +34,9 @@ typedef struct {
     bool fuse_idioms;
     VEC(Piece) pieces;
     uint32_t *piece_of_label;
-    IndexVec escaping; /* code labels that are loaded into a pointer other than P30 */
+    IndexVec escaping;       /* code labels that are loaded into a pointer other than P30 */
+    IndexVec stored_returns; /* return labels, where one call of an export may leave them for another */
+    VEC(FlowExport) exports; /* with a piece in place of the function */
     uint64_t may_hold_api;
 } FlowBuilder;
 
@@ -41,6 +44,10 @@ void flow_cut_pieces(FlowBuilder *builder);
 void flow_fuse_idioms(FlowBuilder *builder);
 void flow_make_functions(FlowBuilder *builder, bool recover);
 void flow_find_facts(FlowBuilder *builder);
+
+int64_t signature_of(const Symbol *symbol);
+/* `fresh` for the registers that changed, and `old` for the others. */
+WidthFacts widths_merged(WidthFacts old, WidthFacts fresh, RegSet changed);
 
 /* Whether integer register `reg` is sure to hold a constant, readable at width `bit`, after these steps. */
 bool steps_leave_constant(const Instr *steps, uint32_t count, unsigned reg, unsigned bit, int32_t *value);

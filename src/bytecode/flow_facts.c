@@ -25,6 +25,7 @@ typedef struct {
     BlockLists predecessors;
     BlockLists call_sites;
     Worklist work;
+    WidthFacts ever; /* only what may be so */
 } Facts;
 
 static void work_add(Worklist *work, uint32_t index)
@@ -92,12 +93,39 @@ static bool shrink(RegSet *set, RegSet bound)
     return changed;
 }
 
-/* The registers that a frame gives back changed, because it is too narrow for them. */
-static RegSet narrowed_by(const Instr *enter)
+/* The registers that a frame may give back changed, because it is too narrow for them. */
+static RegSet narrowed_by(const Facts *facts, const Instr *leave)
 {
-    RegSet saved = frame_registers(enter);
-    return (RegSet){.r = enter->bit < FULL_WIDTH ? saved.r : 0,
-                    .f = enter->bit2 < FULL_FLOAT_WIDTH ? saved.f : 0};
+    RegSet saved = frame_registers(leave);
+    uint64_t too_wide = leave->bit < FULL_WIDTH   ? UINT64_MAX
+                        : leave->bit < LIMB_WIDTH ? facts->ever.over_32
+                                                  : facts->ever.over_64;
+    return (RegSet){.r = saved.r & too_wide, .f = leave->bit2 < FULL_FLOAT_WIDTH ? saved.f : 0};
+}
+
+/* What holds wherever in the program. Another module may do anything. */
+static void survey_program(Facts *facts)
+{
+    Flow *flow = facts->flow;
+    flow->has_read_only = flow->has_views = flow->unwrites = flow->module->symbols.count > 0;
+    VEC_EACH (const FlowExport, export, flow->exports)
+        facts->ever.over_32 = facts->ever.over_64 |=
+            passed_registers(flow->module->symbols.items[export->symbol].takes).r;
+    VEC_EACH (const FlowBlock, block, flow->blocks) {
+        for (const Instr *step = block->steps; step < block->steps + block->step_count; step++) {
+            bool calls_api = step->op == STEP_API || step->op == STEP_AIM;
+            if (step->bit > FULL_WIDTH || step->bit2 > FULL_WIDTH || calls_api || step->op == OP_XCALL) {
+                WidthFacts after =
+                    flow_widths_after(&facts->functions[block->function], step, (WidthFacts){0});
+                facts->ever.over_32 |= after.over_32;
+                facts->ever.over_64 |= after.over_64;
+            }
+            flow->has_read_only |=
+                (calls_api && step_changes_heap(step)) || (step->op == OP_PVIEW && step->imm != 0);
+            flow->has_views |= step->op == OP_PVIEW;
+            flow->unwrites |= step->op == OP_SMEM && step_changes_heap(step);
+        }
+    }
 }
 
 /* Finds what a function's own steps write. Returns the registers that all of its frames save. */
@@ -111,7 +139,7 @@ static RegSet survey_steps(Facts *facts, FlowFunction *function, bool *starts_in
         const FlowBlock *block = &facts->blocks[work->stack[taken]];
         bool in_frame = starts_in_frame[work->stack[taken]];
         for (const Instr *step = block->steps; step < block->steps + block->step_count; step++) {
-            RegSet written = step->op == OP_LEAVE ? narrowed_by(step) : step_writes(step);
+            RegSet written = step->op == OP_LEAVE ? narrowed_by(facts, step) : step_writes(step);
             if (step->op == OP_ENTER || step->op == OP_LEAVE) {
                 in_frame = step->op == OP_ENTER;
                 has_frame = true;
@@ -121,10 +149,7 @@ static RegSet survey_steps(Facts *facts, FlowFunction *function, bool *starts_in
             grow(&function->touches, written);
             if (!in_frame)
                 grow(&function->writes, written);
-            if (step_changes_heap(step)) {
-                function->changes_heap = true;
-                facts->flow->reads_files |= step->op == STEP_API || step->op == STEP_AIM;
-            }
+            function->changes_heap |= step_changes_heap(step);
         }
         uint32_t next;
         for (uint32_t n = 0; (next = flow_successor(facts->flow, block, n)) != NO_INDEX; n++) {
@@ -221,10 +246,14 @@ static void find_liveness(Facts *facts)
         facts->blocks[i].live = (RegSet){0};
         work_add(&facts->work, i);
     }
-    VEC_EACH (FlowFunction, function, facts->flow->functions)
-        function->gives = function->restored = (RegSet){0};
     /* A trap report finds the call in an explicit frame's P30, whether or not the program ever returns. */
-    facts->functions[ROOT_FUNCTION].restored.p = BIT(REG_RETURN);
+    VEC_EACH (FlowFunction, function, facts->flow->functions) {
+        function->gives = (RegSet){0};
+        function->restored = (RegSet){.p = function->is_entry ? BIT(REG_RETURN) : 0};
+    }
+    VEC_EACH (const FlowExport, export, facts->flow->exports)
+        facts->functions[export->function].gives =
+            passed_registers(facts->flow->module->symbols.items[export->symbol].gives);
 
     while (facts->work.count > 0) {
         uint32_t index = work_take(&facts->work);
@@ -245,58 +274,93 @@ static void find_liveness(Facts *facts)
 /* Most return labels are in P30 only while nothing reads it. As cases they would make loops irreducible. */
 static bool drop_unneeded_cases(Facts *facts)
 {
-    FlowFunction *root = &facts->functions[ROOT_FUNCTION];
-    if (root->cases.count == 0)
-        return false;
-    bool *is_needed = ARENA_ARRAY(facts->scratch, bool, facts->flow->module->labels.count);
-    VEC_EACH (const FlowBlock, block, facts->flow->blocks)
-        live_at_start(facts, block, is_needed);
-    uint32_t kept = 0, before = root->cases.count;
-    for (uint32_t i = 0; i < before; i++)
-        if (is_needed[root->cases.items[i].label])
-            root->cases.items[kept++] = root->cases.items[i];
-    root->cases.count = kept;
-    if (kept == 0)
-        facts->blocks[root->block_count - 1].exit = EXIT_END;
-    return kept < before;
+    bool *is_needed = NULL, dropped = false;
+    for (FlowFunction *entry = facts->functions; entry <= &facts->functions[facts->flow->exports.count];
+         entry++) {
+        if (entry->cases.count == 0)
+            continue;
+        if (is_needed == NULL) {
+            is_needed = ARENA_ARRAY(facts->scratch, bool, facts->flow->module->labels.count);
+            VEC_EACH (const FlowBlock, block, facts->flow->blocks)
+                live_at_start(facts, block, is_needed);
+        }
+        uint32_t kept = 0;
+        VEC_EACH (const DispatchCase, each, entry->cases)
+            if (is_needed[each->label])
+                entry->cases.items[kept++] = *each;
+        dropped |= kept < entry->cases.count;
+        entry->cases.count = kept;
+        if (kept == 0)
+            facts->blocks[entry->first_block + entry->block_count - 1].exit = EXIT_END;
+    }
+    return dropped;
 }
 
-static void pass_plain(Facts *facts, uint32_t block, RegSet plain)
+/* Weakens what is known at a place by what one more path brings there. Returns whether that changed it. */
+static bool weaken(RegSet *plain, WidthFacts *widths, RegSet more_plain, WidthFacts more)
 {
-    if (shrink(&facts->blocks[block].plain, plain))
-        work_add(&facts->work, block);
+    WidthFacts both = {widths->is_64 & more.is_64, widths->is_f32 & more.is_f32,
+                       widths->over_32 | more.over_32, widths->over_64 | more.over_64};
+    bool changed = memcmp(&both, widths, sizeof both) != 0;
+    *widths = both;
+    return shrink(plain, more_plain) || changed;
 }
 
-static void find_plain(Facts *facts)
+static void pass_on(Facts *facts, uint32_t index, RegSet plain, WidthFacts widths)
 {
+    if (weaken(&facts->blocks[index].plain, &facts->blocks[index].widths, plain, widths))
+        work_add(&facts->work, index);
+}
+
+static void start_widths(Facts *facts)
+{
+    const WidthFacts unreached = {.is_64 = UINT64_MAX, .is_f32 = UINT64_MAX};
+    const RegSet plain_at_start = {.r = UINT64_MAX, .p = UINT64_MAX};
     for (uint32_t i = facts->flow->blocks.count; i-- > 0;) {
         facts->blocks[i].plain = ALL_REGS;
+        facts->blocks[i].widths = unreached;
         work_add(&facts->work, i);
     }
-    VEC_EACH (FlowFunction, function, facts->flow->functions)
+    VEC_EACH (FlowFunction, function, facts->flow->functions) {
         function->plain_at_enter = function->plain_at_return = ALL_REGS;
-    facts->blocks[0].plain.f = 0;
+        function->widths_at_enter = function->widths_at_return = unreached;
+    }
+    pass_on(facts, 0, plain_at_start, (WidthFacts){0});
+    VEC_EACH (const FlowExport, export, facts->flow->exports) {
+        RegSet given = passed_registers(facts->flow->module->symbols.items[export->symbol].takes);
+        pass_on(facts, facts->functions[export->function].first_block, regs_without(plain_at_start, given),
+                (WidthFacts){.over_32 = given.r, .over_64 = given.r});
+    }
+}
 
+static void find_widths(Facts *facts)
+{
+    start_widths(facts);
     while (facts->work.count > 0) {
         const FlowBlock *block = &facts->blocks[work_take(&facts->work)];
         FlowFunction *function = &facts->functions[block->function];
         RegSet plain = block->plain;
+        WidthFacts widths = block->widths;
         for (const Instr *step = block->steps; step < block->steps + block->step_count; step++) {
-            if (step->op == OP_ENTER && shrink(&function->plain_at_enter, plain))
+            if (step->op == OP_ENTER &&
+                weaken(&function->plain_at_enter, &function->widths_at_enter, plain, widths))
                 work_add_function(&facts->work, function);
             plain = flow_plain_after(function, step, plain);
+            widths = flow_widths_after(function, step, widths);
         }
-        if (block->exit == EXIT_RETURN && shrink(&function->plain_at_return, plain))
+        if (block->exit == EXIT_RETURN &&
+            weaken(&function->plain_at_return, &function->widths_at_return, plain, widths))
             work_add_list(&facts->work, facts->call_sites, block->function);
         if (block->exit == EXIT_CALL) {
             const FlowFunction *callee = &facts->functions[block->target];
-            pass_plain(facts, callee->first_block, plain);
+            pass_on(facts, callee->first_block, plain, widths);
             plain = regs_union(regs_without(plain, callee->writes),
                                regs_common(callee->plain_at_return, callee->writes));
+            widths = widths_merged(widths, callee->widths_at_return, callee->writes);
         }
         uint32_t next;
         for (uint32_t n = 0; (next = flow_successor(facts->flow, block, n)) != NO_INDEX; n++)
-            pass_plain(facts, next, plain);
+            pass_on(facts, next, plain, widths);
     }
 }
 
@@ -311,10 +375,11 @@ void flow_find_facts(FlowBuilder *builder)
                    .work.waiting = ARENA_ARRAY(builder->scratch, bool, flow->blocks.count)};
     facts.predecessors = invert(&facts, flow->blocks.count, flow_successor);
     facts.call_sites = invert(&facts, flow->functions.count, callee_numbered);
+    survey_program(&facts);
     find_writes(&facts);
     find_recursion(&facts);
     find_liveness(&facts);
     if (drop_unneeded_cases(&facts))
         find_liveness(&facts);
-    find_plain(&facts);
+    find_widths(&facts);
 }

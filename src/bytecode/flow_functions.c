@@ -8,7 +8,7 @@
 #include "bytecode/flow_builder.h"
 
 /* Shared code is copied; past this multiple of the program's size, the remaining callees are not native. */
-enum { COPY_BUDGET = 4, COPY_ALLOWANCE = 4096 };
+enum { COPY_BUDGET = 4, COPY_ALLOWANCE = 4096, MAX_ENTRY_SIZE = MAX_INSTRUCTIONS };
 
 typedef struct {
     const Instr *frame; /* the open ENTER */
@@ -34,6 +34,7 @@ typedef struct {
     PathState *state;
     uint32_t *block_of_piece;
     int64_t budget;
+    uint64_t entry_size;
     IndexVec to_copy; /* callees, in order of function */
 } Recovery;
 
@@ -59,7 +60,8 @@ static bool follow_step(PathState *state, const Instr *step)
 {
     switch (step->op) {
     case OP_ENTER:
-        if (!state->can_return || state->stack_arrays > 0)
+        /* Limbs above the first never leave the Machine, so only an explicit frame can keep them. */
+        if (!state->can_return || state->stack_arrays > 0 || step->bit > LIMB_WIDTH)
             return false;
         *state = (PathState){.frame = step};
         return true;
@@ -104,6 +106,7 @@ static bool follow_exit(Recovery *recovery, uint32_t index, const Piece *piece, 
     Callee *callee = &recovery->callees.items[index];
     switch (piece->exit) {
     case PIECE_END: return true;
+    case PIECE_XRET: return false;
     case PIECE_POINTER_JUMP: return piece->reg == REG_RETURN && state.can_return && state.stack_arrays == 0;
     case PIECE_GOTO: return reach(recovery, callee, piece->next, state);
     case PIECE_BRANCH:
@@ -192,16 +195,14 @@ static bool dispatches(const Recovery *recovery, const Piece *piece)
            (piece->exit == PIECE_POINTER_CALL && !is_native_call(recovery, piece));
 }
 
-/* Lists the root's pieces and, if it jumps through a pointer, marks the labels that it may go to. */
-static IndexVec walk_root(Recovery *recovery, bool *is_case)
+/* Lists an entry's pieces and, if it jumps through a pointer, marks the labels that it may go to. */
+static IndexVec walk_entry(Recovery *recovery, uint32_t start, IndexVec *cases)
 {
     FlowBuilder *builder = recovery->builder;
     IndexVec members = {0}, labels = {0};
-    VEC_EACH (const uint32_t, label, builder->escaping)
-        VEC_PUSH(builder->scratch, labels, *label);
     bool has_dispatch = false;
     recovery->walk++;
-    add_member(recovery, &members, 0);
+    add_member(recovery, &members, start);
     for (uint32_t i = 0; i < members.count; i++) {
         const Piece *piece = &recovery->pieces[members.items[i]];
         for (uint32_t at = 0; at < piece->step_count; at++)
@@ -213,10 +214,16 @@ static IndexVec walk_root(Recovery *recovery, bool *is_case)
             add_member(recovery, &members, piece->next);
         if (piece->exit == PIECE_BRANCH || (piece->exit == PIECE_CALL && !native))
             add_member(recovery, &members, piece->target);
-        has_dispatch |= dispatches(recovery, piece);
+        if (!has_dispatch && dispatches(recovery, piece)) {
+            has_dispatch = true;
+            VEC_EACH (const uint32_t, label, builder->escaping)
+                VEC_PUSH(builder->scratch, labels, *label);
+            VEC_EACH (const uint32_t, label, builder->stored_returns)
+                VEC_PUSH(builder->scratch, labels, *label);
+        }
         while (has_dispatch && labels.count > 0) {
             uint32_t label = VEC_POP(labels);
-            is_case[label] = true;
+            VEC_PUSH(builder->scratch, *cases, label);
             add_member(recovery, &members, builder->piece_of_label[label]);
         }
     }
@@ -228,7 +235,7 @@ static uint32_t function_of(Recovery *recovery, uint32_t index)
     Callee *callee = &recovery->callees.items[index];
     if (callee->function == 0) {
         VEC_PUSH(recovery->builder->scratch, recovery->to_copy, index);
-        callee->function = recovery->to_copy.count;
+        callee->function = recovery->builder->exports.count + recovery->to_copy.count;
     }
     return callee->function;
 }
@@ -253,7 +260,7 @@ static void append_aim(FlowBuilder *builder, FlowBlock *block, const Piece *piec
     block->steps = steps;
 }
 
-/* `dispatch` is the root's dispatch block, and NO_INDEX in a native function. */
+/* `dispatch` is an entry's dispatch block, and NO_INDEX in a native function. */
 static void copy_piece(Recovery *recovery, const Piece *piece, uint32_t dispatch)
 {
     const uint32_t *block_of = recovery->block_of_piece;
@@ -266,7 +273,7 @@ static void copy_piece(Recovery *recovery, const Piece *piece, uint32_t dispatch
         block.target = function_of(recovery, callee_of(recovery, piece));
         block.next = block_of[piece->next];
         if (dispatch != NO_INDEX) {
-            /* Only the root can look at P30 afterwards. */
+            /* Only an entry can look at P30 afterwards. */
             FlowBlock relink = {.steps = link, .step_count = 1, .next = block.next, .line = piece->line};
             block.next = recovery->builder->flow->blocks.count + 1;
             add_block(recovery, block);
@@ -277,7 +284,10 @@ static void copy_piece(Recovery *recovery, const Piece *piece, uint32_t dispatch
         block.next = dispatch;
         if (dispatch != NO_INDEX)
             append_aim(recovery->builder, &block, piece);
-    } else if (piece->exit == PIECE_END) {
+    } else if (piece->exit == PIECE_XRET && recovery->builder->flow->functions.count > ROOT_FUNCTION + 1) {
+        block.step_count--;
+        block.exit = EXIT_RETURN;
+    } else if (piece->exit == PIECE_END || piece->exit == PIECE_XRET) {
         block.exit = EXIT_END;
     } else if (piece->exit == PIECE_BRANCH) {
         block.exit = EXIT_BRANCH;
@@ -303,17 +313,17 @@ static void start_function(Recovery *recovery, uint32_t label)
              (FlowFunction){.first_block = flow->blocks.count, .label = label});
 }
 
-static void copy_members(Recovery *recovery, IndexVec members, bool is_root)
+static void copy_members(Recovery *recovery, IndexVec members, bool is_entry)
 {
     Flow *flow = recovery->builder->flow;
     qsort(members.items + 1, members.count - 1, sizeof *members.items, by_value);
     uint32_t next_block = flow->blocks.count;
     VEC_EACH (const uint32_t, piece, members) {
         recovery->block_of_piece[*piece] = next_block;
-        next_block += is_root && is_native_call(recovery, &recovery->pieces[*piece]) ? 2 : 1;
+        next_block += is_entry && is_native_call(recovery, &recovery->pieces[*piece]) ? 2 : 1;
     }
     VEC_EACH (const uint32_t, piece, members)
-        copy_piece(recovery, &recovery->pieces[*piece], is_root ? next_block : NO_INDEX);
+        copy_piece(recovery, &recovery->pieces[*piece], is_entry ? next_block : NO_INDEX);
 }
 
 /* With no case to go to, the STEP_AIM before a dispatch always traps. */
@@ -323,18 +333,29 @@ static void add_dispatch(Recovery *recovery)
     add_block(recovery, (FlowBlock){.exit = has_cases ? EXIT_DISPATCH : EXIT_END});
 }
 
-static void copy_root(Recovery *recovery)
+/* Each entry has its own copy of the code that is not native, so many exports that share much are refused. */
+static void copy_entry(Recovery *recovery, uint32_t start)
 {
     FlowBuilder *builder = recovery->builder;
     Flow *flow = builder->flow;
-    bool *is_case = ARENA_ARRAY(builder->scratch, bool, flow->module->labels.count);
+    IndexVec labels = {0};
     start_function(recovery, NO_INDEX);
-    copy_members(recovery, walk_root(recovery, is_case), true);
-    for (uint32_t label = 0; label < flow->module->labels.count; label++)
-        if (is_case[label])
-            VEC_PUSH(builder->arena, flow->functions.items[ROOT_FUNCTION].cases,
-                     (DispatchCase){label, recovery->block_of_piece[builder->piece_of_label[label]]});
+    copy_members(recovery, walk_entry(recovery, start, &labels), true);
+    FlowFunction *function = &VEC_LAST(flow->functions);
+    function->is_entry = true;
+    if (labels.count > 1)
+        qsort(labels.items, labels.count, sizeof *labels.items, by_value);
+    VEC_EACH (const uint32_t, label, labels)
+        if (function->cases.count == 0 || VEC_LAST(function->cases).label != *label)
+            VEC_PUSH(builder->arena, function->cases,
+                     (DispatchCase){*label, recovery->block_of_piece[builder->piece_of_label[*label]]});
     add_dispatch(recovery);
+    recovery->entry_size += function->step_count + function->block_count;
+    if (recovery->entry_size > MAX_ENTRY_SIZE && flow->functions.count > ROOT_FUNCTION + 1)
+        task_refuse(builder->scratch->task,
+                    "%s: error: the exports reach more than %d instructions, counted once for each, that are "
+                    "not in well-formed functions",
+                    flow->module->name, MAX_ENTRY_SIZE);
 }
 
 /* The blocks are the dispatch, a call for each escaping label, and the return. */
@@ -371,7 +392,12 @@ void flow_make_functions(FlowBuilder *builder, bool recover)
         find_native_callees(&recovery);
 
     VEC_RESERVE(builder->arena, builder->flow->blocks, count);
-    copy_root(&recovery);
+    copy_entry(&recovery, 0);
+    VEC_EACH (const FlowExport, export, builder->exports) {
+        VEC_PUSH(builder->arena, builder->flow->exports,
+                 (FlowExport){export->symbol, builder->flow->functions.count});
+        copy_entry(&recovery, export->function);
+    }
     for (uint32_t i = 0; i < recovery.to_copy.count; i++) {
         const Callee *callee = &recovery.callees.items[recovery.to_copy.items[i]];
         start_function(&recovery, callee->label);

@@ -8,7 +8,7 @@ enum { STEPS_PER_CELL = 4, LONG_RUN = 8 };
 
 static bool is_harmless_constant(const Instr *step)
 {
-    return step->op == OP_LIMM && fits_width(step->imm, step->bit);
+    return step->op == OP_LIMM && step->bit <= FULL_WIDTH && fits_width(step->imm, step->bit);
 }
 
 /* Whether `steps` are LIMM R3F, 1 and a PADD that moves the store's pointer by it. */
@@ -16,7 +16,7 @@ static bool moves_on_by_one(const Instr *store, const Instr *steps)
 {
     return is_harmless_constant(&steps[0]) && steps[0].d == REG_SCRATCH && steps[0].imm == 1 &&
            steps[1].op == OP_PADD && steps[1].a == store->d && steps[1].d == store->d &&
-           steps[1].b == REG_SCRATCH && steps[1].type == store->type && fits_width(1, steps[1].bit);
+           steps[1].b == REG_SCRATCH && steps[1].type == store->type && steps[1].bit != 1;
 }
 
 /* Whether four steps store a constant just as those at `model` do, and move on. */
@@ -24,7 +24,7 @@ static bool stores_constant(const Instr *steps, const Instr *model)
 {
     const Instr *store = &steps[1];
     return is_harmless_constant(&steps[0]) && store->op == OP_SMEM && store->prefixes == 0 &&
-           store->a == steps[0].d && store->bit <= steps[0].bit &&
+           is_narrow_type(store->type) && store->a == steps[0].d && store->bit <= steps[0].bit &&
            steps[0].imm >= type_table[store->type].min && steps[0].imm <= type_table[store->type].max &&
            moves_on_by_one(store, &steps[2]) && store->a == model[1].a && store->d == model[1].d &&
            store->type == model[1].type && store->line == model[1].line;

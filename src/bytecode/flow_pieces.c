@@ -12,8 +12,8 @@ bool steps_leave_constant(const Instr *steps, uint32_t count, unsigned reg, unsi
         const Instr *step = &steps[count];
         if (step_writes(step).r & BIT(reg)) {
             *value = (int32_t)step->imm;
-            return step->op == OP_LIMM && step->bit >= bit && bit > 0 && fits_width(step->imm, bit) &&
-                   fits_width(step->imm, step->bit);
+            return step->op == OP_LIMM && step->bit <= FULL_WIDTH && step->bit >= bit && bit > 0 &&
+                   fits_width(step->imm, bit) && fits_width(step->imm, step->bit);
         }
     }
     return false;
@@ -37,6 +37,7 @@ static uint32_t return_label(const Module *module, const Piece *piece)
 /* What the whole module does with its pointer registers, whatever the order. */
 typedef struct {
     uint64_t copied_to[REGISTER_COUNT];
+    uint64_t stored, loaded; /* to and from memory, or another module */
     uint64_t written;
     uint64_t may_hold_return;
 } PointerUse;
@@ -48,28 +49,50 @@ static uint64_t with_copies(const PointerUse *use, uint64_t set)
         seen = set;
         EACH_BIT (reg, fresh)
             set |= use->copied_to[reg];
+        if (fresh & use->stored)
+            set |= use->loaded;
     }
     return set;
+}
+
+static void note_pointers(PointerUse *use, const Module *module, const Instr *instr)
+{
+    if (instr->op == OP_PCP) {
+        use->copied_to[instr->a] |= BIT(instr->d);
+    } else if (instr->op == OP_PSMEM) {
+        use->stored |= BIT(instr->a);
+    } else if (instr->op == OP_PLMEM) {
+        use->loaded |= BIT(instr->d);
+    } else if (instr->op == OP_XCALL || instr->op == OP_EXPORT) {
+        const Symbol *symbol = &module->symbols.items[instr->aux];
+        uint64_t passed = passed_registers(symbol->takes).p | passed_registers(symbol->gives).p;
+        use->stored |= passed;
+        use->loaded |= passed;
+    }
+    use->written |= step_writes(instr).p;
 }
 
 static void survey_pointers(FlowBuilder *builder, PointerUse *use)
 {
     const Module *module = builder->flow->module;
-    bool *escapes = ARENA_ARRAY(builder->scratch, bool, module->labels.count);
+    enum { ESCAPES = 1, LINKS = 2 };
+    uint8_t *uses = ARENA_ARRAY(builder->scratch, uint8_t, module->labels.count);
     VEC_EACH (const Instr, instr, module->code) {
         if (instr_is_jump(instr) || instr->op == OP_LEAVE)
             continue;
-        use->written |= step_writes(instr).p;
-        if (instr->op == OP_PCP)
-            use->copied_to[instr->a] |= BIT(instr->d);
-        if (step_loads_code_label(module, instr) && instr->d != REG_RETURN)
-            escapes[instr->aux] = true;
+        note_pointers(use, module, instr);
+        if (step_loads_code_label(module, instr))
+            uses[instr->aux] |= instr->d == REG_RETURN ? LINKS : ESCAPES;
     }
-    for (uint32_t label = 0; label < module->labels.count; label++)
-        if (escapes[label])
-            VEC_PUSH(builder->scratch, builder->escaping, label);
-    builder->may_hold_api = with_copies(use, BIT(REG_API));
+    bool is_open = module->symbols.count > 0;
+    builder->may_hold_api = with_copies(use, BIT(REG_API) | (is_open ? use->loaded : 0));
     use->may_hold_return = with_copies(use, BIT(REG_RETURN));
+    for (uint32_t label = 0; label < module->labels.count; label++) {
+        if (uses[label] & ESCAPES)
+            VEC_PUSH(builder->scratch, builder->escaping, label);
+        else if (uses[label] != 0 && is_open && (use->may_hold_return & use->stored) != 0)
+            VEC_PUSH(builder->scratch, builder->stored_returns, label);
+    }
 }
 
 /* Returns, for each instruction and for the end of the code, whether a piece starts there. */
@@ -83,8 +106,10 @@ static bool *find_starts(FlowBuilder *builder)
         if (step_loads_code_label(module, instr))
             starts[module->labels.items[instr->aux].instr] = true;
         /* After TFREE, so that an idiom can step over the release of its inline array. */
-        if (instr_is_jump(instr) || instr->op == OP_CND || instr->op == OP_TFREE)
+        if (instr_is_jump(instr) || instr->op == OP_CND || instr->op == OP_TFREE || instr->op == OP_XRET)
             starts[i + 1] = true;
+        if (instr->op == OP_EXPORT)
+            starts[i] = true;
         if (instr->op == OP_CND)
             starts[i + 2] = true;
     }
@@ -151,8 +176,27 @@ static bool computes(const Instr *instr)
     case OP_LB:
     case OP_DATA:
     case OP_LIDR:
+    case OP_EXPORT:
     case OP_REMARK: return false;
     default: return true;
+    }
+}
+
+static void add_step(FlowBuilder *builder, Piece *piece, const Instr *instr)
+{
+    const Module *module = builder->flow->module;
+    if (instr->op == OP_PCHK && builder->flow->level > LEVEL_TRUSTED)
+        return;
+    Instr *step = &piece->steps[piece->step_count++];
+    *step = *instr;
+    if (instr->op == OP_XRET) {
+        piece->exit = PIECE_XRET;
+    } else if (instr->op == OP_XCALL) {
+        step->imm = signature_of(&module->symbols.items[instr->aux]);
+    } else if (instr->op == OP_LIMMW && instr->bit > FULL_WIDTH &&
+               wide_fits_64(&module->wide_constants.items[instr->aux])) {
+        step->op = OP_LIMM;
+        step->imm = (int64_t)module->wide_constants.items[instr->aux].limbs[0];
     }
 }
 
@@ -191,8 +235,10 @@ void flow_cut_pieces(FlowBuilder *builder)
                 piece.target = piece.next++;
             } else if (instr_is_jump(instr)) {
                 end_with_jump(builder, &use, &piece, instr);
+            } else if (instr->op == OP_EXPORT) {
+                VEC_PUSH(builder->scratch, builder->exports, (FlowExport){instr->aux, builder->pieces.count});
             } else if (computes(instr)) {
-                piece.steps[piece.step_count++] = *instr;
+                add_step(builder, &piece, instr);
             }
         } while (!starts[++i]);
         steps += piece.step_count;

@@ -98,7 +98,7 @@ static void select_store(Selector *selector, const Instr *step, Address address)
         bank_release(bank);
         EMIT(emitter, type->is_signed ? DO_wrap : DO_andk, {.k = type->is_signed ? type->bits : type->max});
     }
-    if (selector->flow->reads_files && step->type == T_UINT8)
+    if (selector->flow->has_read_only && (step->type == T_UINT8 || selector->flow->has_views))
         EMIT(emitter, DO_check_writable, {.reg = address.base}, view);
     EMIT(emitter, stores[type->cell_shift], view, {.reg = address.index}, {.step = step});
 }

@@ -113,8 +113,7 @@ void build_store(Builder *builder)
     }
     Element element = element_at(builder, step->d);
     Node *handle = builder->registers[P + step->d].value;
-    if (builder->program->settings.flow->reads_files && step->type == T_UINT8 && handle->op != IR_HELPER &&
-        !ir_is_const(handle))
+    if (builder->program->settings.flow->has_read_only && handle->op != IR_HELPER && !ir_is_const(handle))
         check(builder, IR_CHECK_WRITABLE, element);
     check(builder, IR_CHECK_STORE, element);
     Node *value = read_stored(builder, step->type);

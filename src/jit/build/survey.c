@@ -30,7 +30,7 @@ void program_survey(Program *program)
     VEC_EACH (const FlowBlock, block, flow->blocks) {
         program->inline_budget += INLINED_PER_STEP * block->step_count;
         for (const Instr *step = block->steps; step < block->steps + block->step_count; step++) {
-            program->settings.unwrites |= step->op == OP_SMEM && step_changes_heap(step);
+
             if (step->op != OP_ENTER)
                 continue;
             /* A register that a frame restores has a value for each caller, and no one place can hold them.

@@ -92,7 +92,8 @@ extern const IrOpInfo ir_op_table[IR_OP_COUNT];
 #define CONDS(X)                                                                                             \
     X(EQ)                                                                                                    \
     X(NE)                                                                                                    \
-    X(LT) X(GE) X(LE) X(GT) X(BELOW) X(NOT_BELOW) X(NOT_ABOVE) X(ABOVE) X(DISJOINT) X(OVERLAP) X(FEQ) X(FNE) \
+    X(LT)                                                                                                    \
+    X(GE) X(LE) X(GT) X(BELOW) X(NOT_BELOW) X(NOT_ABOVE) X(ABOVE) X(DISJOINT) X(OVERLAP) X(FEQ) X(FNE)       \
         X(FLT) X(NOT_FLT) X(FLE) X(NOT_FLE)
 
 #define AS_COND(name) COND_##name,
@@ -179,8 +180,8 @@ typedef struct {
     uint32_t passes_off;
     uint32_t max_frames;
     bool checked;
-    bool records;  /* stores mark their elements as written */
-    bool unwrites; /* some step may make an element uninitialised */
+    bool records; /* stores mark their elements as written */
+
 } Settings;
 
 typedef struct {
