@@ -1,8 +1,8 @@
 /* osecpu.h - load, compile and run OSECPU programs from C.
  *
- * A module is verified bytecode, a program is a module made ready for one engine, and an instance is one
- * run of a program. Each must outlive what was made from it. Modules and programs never change, so threads
- * may share them; an instance belongs to one thread at a time.
+ * A module is verified bytecode, a program is a main module and its libraries made ready for one engine, and
+ * an instance is one run of a program. Each must outlive what was made from it. Modules and programs never
+ * change, so threads may share them; an instance belongs to one thread at a time.
  *
  * The library has no global state, never prints or exits, and reaches the outside only through the
  * callbacks given here. A call that fails leaves its outputs untouched and explains itself in *error. */
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef enum {
     OSE_OK,
-    OSE_REFUSED,  /* the source or program file is not valid, or is past a limit */
+    OSE_REFUSED,  /* the source or program file is not valid, is past a limit, or cannot be linked */
     OSE_TRAPPED,  /* the running program made a mistake */
     OSE_NO_MEMORY /* the allocator failed */
 } OseStatus;
@@ -93,14 +93,31 @@ typedef enum {
     OSE_ENGINE_INTERP
 } OseEngine;
 
+/* Each module has a safety level, which the host chooses; 0 stands for 2. Levels 3 to 5 trust the module
+ * with the host's memory.
+ *   1  as 2, with reports that help to find a mistake, and warnings of leaks and wrap-arounds
+ *   2  every check: safe against any module
+ *   3  only the module's own PCHK instructions
+ *   4  no checks, but it keeps the records that checked modules need
+ *   5  no checks and no records, so the other modules must be at 4 or 5 */
+typedef struct {
+    const OseModule *module;
+    int level;
+} OseLibrary;
+
 /* All zeros is the safe default. */
 typedef struct {
     OseEngine engine;
-    int level;           /* 2 (or 0) checks everything; 5 checks nothing and trusts the program */
+    int level;           /* the main module's */
     uint32_t max_frames; /* how deep calls may nest; 0 means 262,144 */
     uint32_t passes_off; /* for testing: bits of OsePass, in osecpu_tools.h */
+    /* Only their exports ever run. The array is not needed afterwards, but the modules are. */
+    const OseLibrary *libraries;
+    size_t library_count;
 } OseCompileOptions;
 
+/* Each import, of any module, is linked to the one export of its name, which must have the same signature.
+ * A link that cannot be made is OSE_REFUSED. The program uses the main module's allocator. */
 OseStatus ose_program_compile(const OseModule *module, const OseCompileOptions *options, OseProgram **program,
                               OseError *error);
 void ose_program_free(OseProgram *program);
@@ -168,6 +185,9 @@ typedef struct {
     /* Files go by number, from 1. The contents need stay valid only until the next callback. */
     const char *(*read_file)(void *context, int32_t number, size_t size_limit, OseBytes *contents);
     const char *(*write_file)(void *context, int32_t number, OseBytes contents);
+
+    /* Level 1 reports a wrap-around when it happens, and leaks at the end: once for each place. */
+    void (*warn)(void *context, const char *message);
 } OseHost;
 
 typedef struct {

@@ -32,7 +32,8 @@ const Builtin *find_builtin(Generator *g, Name *name)
     Builtin found;
     if (name->builtin == NULL &&
         (find_api_macro(name->text, &found) || find_in_table(label_builtins, name->text, &found) ||
-         find_in_table(raw_builtins, name->text, &found) || find_instruction(name->text, &found)))
+         find_in_table(raw_builtins, name->text, &found) ||
+         find_in_table(module_builtins, name->text, &found) || find_instruction(name->text, &found)))
         name->builtin = arena_copy(g->arena, &found, sizeof found);
     return name->builtin;
 }

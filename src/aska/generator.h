@@ -179,6 +179,7 @@ LabelId push_labels(Generator *g, unsigned stack, uint32_t count, Position at);
 void pop_labels(Generator *g, unsigned stack, Position at);
 LabelId loop_label(Generator *g, unsigned index, Position at);
 void check_label_stacks(Generator *g);
+void generate_label_call(Generator *g, LabelId label);
 void generate_pointer_call(Generator *g, unsigned pointer);
 
 /* instructions.c */
@@ -232,6 +233,7 @@ bool find_in_table(const Builtin *table, const char *name, Builtin *found);
 bool find_api_macro(const char *name, Builtin *found);
 bool find_instruction(const char *name, Builtin *found);
 extern const Builtin label_builtins[];
+extern const Builtin module_builtins[];
 extern const Builtin raw_builtins[];
 
 /* Moves *text past the prefix if it starts with it. */

@@ -275,6 +275,13 @@ static LabelId set_return_address(Generator *g)
     return back;
 }
 
+void generate_label_call(Generator *g, LabelId label)
+{
+    LabelId back = set_return_address(g);
+    emit_jump(g->code, label);
+    place_return_point(g, back);
+}
+
 void generate_pointer_call(Generator *g, unsigned pointer)
 {
     LabelId back = set_return_address(g);
@@ -295,9 +302,7 @@ static void transfer(Generator *g, const Expr *call, uint32_t kind)
     } else if (kind == JUMP) {
         emit_jump(g->code, label_of(g, call->arguments[0]));
     } else {
-        LabelId back = set_return_address(g);
-        emit_jump(g->code, label_of(g, call->arguments[0]));
-        place_return_point(g, back);
+        generate_label_call(g, label_of(g, call->arguments[0]));
     }
 }
 

@@ -48,9 +48,9 @@ static void print_passed(const uint8_t *counts, Text *text)
                 "pppppppp", counts[PASSED_FLOATS], "ffffffff");
 }
 
-static void print_symbol(const Symbol *symbol, Text *text)
+void symbol_print_signature(const Symbol *symbol, Text *text)
 {
-    text_printf(text, "\"%s\", \"", symbol->name);
+    text_printf(text, "\"");
     print_passed(symbol->takes, text);
     text_printf(text, ":");
     print_passed(symbol->gives, text);
@@ -99,7 +99,10 @@ static void print_operand(const Module *module, const Instr *instr, Operand oper
     case OPD_FLOAT_CONSTANT: print_float_constant(instr, text); break;
     case OPD_DATA: print_data(&module->blocks.items[instr->aux], text); break;
     case OPD_WIDE_CONSTANT: print_wide_constant(&module->wide_constants.items[value], text); break;
-    case OPD_SYMBOL: print_symbol(&module->symbols.items[value], text); break;
+    case OPD_SYMBOL:
+        text_printf(text, "\"%s\", ", module->symbols.items[value].name);
+        symbol_print_signature(&module->symbols.items[value], text);
+        break;
     case OPD_REMARK: print_remark(module, instr, text); break;
     default: text_printf(text, "%" PRId64, value);
     }

@@ -11,4 +11,7 @@ void instr_disassemble(const Module *module, const Instr *instr, Text *text);
 /* The module must be verified. Names of labels and lines of source are shown as comments. */
 void module_disassemble(const Module *module, Text *text);
 
+/* As ASKA writes it, in its quotes. */
+void symbol_print_signature(const Symbol *symbol, Text *text);
+
 #endif

@@ -16,7 +16,7 @@ static void write_output(void *context, OseBytes bytes)
 int command_build(const Options *options)
 {
     OseModule *module = NULL;
-    int status = load_module(options, &module);
+    int status = load_module(options, options->input, &module);
     if (status != 0)
         return status;
 

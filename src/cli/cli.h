@@ -19,6 +19,11 @@ enum {
 typedef enum { COMMAND_RUN = 1, COMMAND_BUILD = 2, COMMAND_DIS = 4 } Command;
 
 typedef struct {
+    char *path;
+    int level;
+} Link;
+
+typedef struct {
     Command command;
     bool wants_help;
     bool wants_version;
@@ -28,6 +33,8 @@ typedef struct {
     const char *output; /* of build, or of --frame */
     OseCompileOptions compile;
     OseStage stage;
+    Link *links; /* the options own these, and their paths */
+    size_t link_count;
 
     char *const *arguments;
     int argument_count;
@@ -44,7 +51,7 @@ void options_free(Options *options);
 void options_print_help(void);
 
 /* load.c */
-int load_module(const Options *options, OseModule **module);
+int load_module(const Options *options, const char *path, OseModule **module);
 
 /* report.c */
 int report_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));

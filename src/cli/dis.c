@@ -14,7 +14,7 @@ static void print_listing(void *context, OseBytes bytes)
 int command_dis(const Options *options)
 {
     OseModule *module = NULL;
-    int status = load_module(options, &module);
+    int status = load_module(options, options->input, &module);
     if (status != 0)
         return status;
 

@@ -1,4 +1,4 @@
-/* load.c - turn the file named on the command line into a module. */
+/* load.c - turn a file named on the command line into a module. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,18 +37,18 @@ static void warn(void *context, const char *message)
     fprintf(stderr, "%s\n", message);
 }
 
-static OseLanguage language_of(const Options *options, OseBytes input)
+static OseLanguage language_of(const Options *options, const char *path, OseBytes input)
 {
     bool is_program = input.size > 0 && input.data[0] == SIGNATURE_BYTE;
-    bool named_aska = options->input_is_aska || file_has_extension(options->input, ".ask");
+    bool named_aska = options->input_is_aska || file_has_extension(path, ".ask");
     return named_aska && !is_program ? OSE_ASKA : OSE_PROGRAM_FILE;
 }
 
-static int load_bytes(const Options *options, OseBytes input, OseModule **module)
+static int load_bytes(const Options *options, const char *path, OseBytes input, OseModule **module)
 {
     Includes includes = {.output = options->output};
-    OseLoadOptions load = {.name = options->input,
-                           .language = language_of(options, input),
+    OseLoadOptions load = {.name = path,
+                           .language = language_of(options, path, input),
                            .context = &includes,
                            .read_include = read_include,
                            .warn = warn};
@@ -63,18 +63,18 @@ static int load_bytes(const Options *options, OseBytes input, OseModule **module
     return exit_status;
 }
 
-int load_module(const Options *options, OseModule **module)
+int load_module(const Options *options, const char *path, OseModule **module)
 {
     FileContents input = {0};
-    int error = file_read(options->input, MAX_INPUT_SIZE, &input);
+    int error = file_read(path, MAX_INPUT_SIZE, &input);
     int status = STATUS_REFUSED;
     if (error == EFBIG)
-        fprintf(stderr, "%s: error: the file goes on past byte %d, the limit of %d MiB\n", options->input,
+        fprintf(stderr, "%s: error: the file goes on past byte %d, the limit of %d MiB\n", path,
                 MAX_INPUT_SIZE, MAX_INPUT_MIB);
     else if (error != 0)
-        status = report_file(options->input, "read", error);
+        status = report_file(path, "read", error);
     else
-        status = load_bytes(options, (OseBytes){input.data, input.size}, module);
+        status = load_bytes(options, path, (OseBytes){input.data, input.size}, module);
     free(input.data);
     return status;
 }

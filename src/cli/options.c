@@ -50,12 +50,33 @@ static const char *set_engine(Options *options, const char *value)
     return interprets || strcmp(value, "jit") == 0 ? NULL : "the engines are jit and interp";
 }
 
+static const char *read_level(const char *text, int *level)
+{
+    *level = text[0] - '0';
+    return *level >= 1 && *level <= 5 && text[1] == '\0' ? NULL : "the levels are 1 to 5";
+}
+
 static const char *set_level(Options *options, const char *value)
 {
-    if (strcmp(value, "2") != 0 && strcmp(value, "5") != 0)
-        return "this version has levels 2 (every check) and 5 (none)";
-    options->compile.level = value[0] - '0';
-    return NULL;
+    return read_level(value, &options->compile.level);
+}
+
+/* Only digits after the last colon are a level, so a path may have colons of its own. */
+static const char *add_link(Options *options, const char *value)
+{
+    const char *colon = strrchr(value, ':');
+    bool has_level = colon != NULL && colon[1 + strspn(colon + 1, "0123456789")] == '\0';
+    Link *links = realloc(options->links, (options->link_count + 1) * sizeof *links);
+    if (links == NULL)
+        return strerror(ENOMEM);
+    options->links = links;
+    Link *link = &links[options->link_count++];
+    *link = (Link){.path = strndup(value, has_level ? (size_t)(colon - value) : strlen(value))};
+    if (link->path == NULL)
+        return strerror(ENOMEM);
+    if (link->path[0] == '\0')
+        return "the name is empty";
+    return has_level ? read_level(colon + 1, &link->level) : NULL;
 }
 
 static const char *set_language(Options *options, const char *value)
@@ -179,6 +200,7 @@ enum { COMPILING = COMMAND_RUN | COMMAND_DIS, ALL = COMMAND_RUN | COMMAND_BUILD 
 
 /* Options for the same subcommands are adjacent, and share a heading in the help. */
 static const Option table[] = {
+    {0, COMMAND_RUN, "link", VALUE("LIB[:LEVEL]", add_link), "link a library, at level 2 unless told"},
     {0, COMMAND_RUN, "seed", VALUE("N", set_seed), "seed the random numbers (default: the time)"},
     {0, COMMAND_RUN, "max-memory", VALUE("SIZE", set_max_memory), "limit the program's memory (default: 1G)"},
     {0, COMMAND_RUN, "stats", FLAG(stats), "report the time taken to compile"},
@@ -187,7 +209,7 @@ static const Option table[] = {
     {0, COMMAND_RUN, "keys", VALUE("MS:CODE,...", set_keys), "headless: press these keys at these times"},
     {0, COMMAND_RUN, "stop-at", VALUE("MS", set_stop_at), "headless: end with status 0 at this time"},
     {0, COMPILING, "engine", VALUE("jit|interp", set_engine), "compile (default) or interpret"},
-    {0, COMPILING, "level", VALUE("2|5", set_level), "check everything (default), or trust the program"},
+    {0, COMPILING, "level", VALUE("1..5", set_level), "1 find mistakes, 2 safe (default), 3 to 5 trust FILE"},
     {0, COMPILING, "max-frames", VALUE("N", set_max_frames), "limit the depth of calls (default: 262144)"},
     {0, COMPILING, "passes-off", VALUE("MASK", set_passes_off), "switch optimisations off, for testing"},
     {'o', COMMAND_BUILD, "output", VALUE("OUT", set_output), "the program file to write"},
@@ -309,6 +331,9 @@ static int read_operands(int count, char **words, Options *options)
         return report_usage("'build' needs -o OUT.ose");
     if (options->output != NULL && file_is_same(options->input, options->output))
         return report_usage("the output '%s' would replace the input", options->output);
+    for (size_t i = 0; i < options->link_count && options->output != NULL; i++)
+        if (file_is_same(options->links[i].path, options->output))
+            return report_usage("the output '%s' would replace a library", options->output);
     if (options->command == COMMAND_BUILD && file_has_extension(options->output, ".ask"))
         return report_usage("the output '%s' is named like ASKA source", options->output);
     return 0;
@@ -335,4 +360,7 @@ int options_parse(int count, char **words, Options *options)
 void options_free(Options *options)
 {
     free(options->schedule.keys);
+    for (size_t i = 0; i < options->link_count; i++)
+        free(options->links[i].path);
+    free(options->links);
 }

@@ -1,5 +1,6 @@
 /* run.c - `osecpu run`: compile a program and run it. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -59,25 +60,44 @@ static int run_program(const Options *options, const OseProgram *program)
     return status;
 }
 
+static int compile_and_run(const Options *options, const OseModule *module, const OseLibrary *libraries,
+                           double start)
+{
+    OseCompileOptions compile = options->compile;
+    compile.libraries = libraries;
+    compile.library_count = options->link_count;
+    OseProgram *program = NULL;
+    OseError error;
+    if (ose_program_compile(module, &compile, &program, &error) != OSE_OK)
+        return report_library_error(&error);
+    double compile_time = milliseconds_now() - start;
+    int status = run_program(options, program);
+    if (options->stats) /* last, so that standard error starts with any trap */
+        fprintf(stderr, "compile: %.3f ms\n", compile_time);
+    ose_program_free(program);
+    return status;
+}
+
 int command_run(const Options *options)
 {
     double start = milliseconds_now();
-    OseModule *module = NULL;
-    int status = load_module(options, &module);
-    if (status != 0)
-        return status;
+    OseLibrary *libraries = calloc(options->link_count + 1, sizeof *libraries);
+    if (libraries == NULL)
+        return report_library_error(&(OseError){.status = OSE_NO_MEMORY, .message = "out of memory"});
 
-    OseProgram *program = NULL;
-    OseError error;
-    if (ose_program_compile(module, &options->compile, &program, &error) == OSE_OK) {
-        double compile_time = milliseconds_now() - start;
-        status = run_program(options, program);
-        if (options->stats) /* last, so that standard error starts with any trap */
-            fprintf(stderr, "compile: %.3f ms\n", compile_time);
-        ose_program_free(program);
-    } else {
-        status = report_library_error(&error);
+    OseModule *module = NULL;
+    int status = load_module(options, options->input, &module);
+    for (size_t i = 0; i < options->link_count && status == 0; i++) {
+        OseModule *library = NULL;
+        status = load_module(options, options->links[i].path, &library);
+        libraries[i] = (OseLibrary){library, options->links[i].level};
     }
+    if (status == 0)
+        status = compile_and_run(options, module, libraries, start);
+
+    for (size_t i = 0; i < options->link_count; i++)
+        ose_module_free((OseModule *)libraries[i].module);
     ose_module_free(module);
+    free(libraries);
     return status;
 }

@@ -1,51 +1,75 @@
-/* program.c - compiles a module for the engine that the host asks for. */
+/* program.c - compiles linked modules for the engine that the host asks for. */
 #include "embed/program.h"
 
 typedef struct {
     const Module *module;
     const OseCompileOptions *options;
     OseProgram *program;
+    OseCompileOptions complete;
+    Linked *modules;
+    uint32_t done; /* how many of them have their code */
 } Compilation;
 
 OseCompileOptions compile_options_complete(Task *task, const Module *module, const OseCompileOptions *options)
 {
     OseCompileOptions complete = options != NULL ? *options : (OseCompileOptions){0};
-    if (complete.level == 0)
-        complete.level = LEVEL_SAFE;
+    complete.level = level_complete(task, module, complete.level);
     if (complete.max_frames == 0)
         complete.max_frames = DEFAULT_MAX_FRAMES;
-    if (complete.level != LEVEL_SAFE && complete.level != LEVEL_BARE)
-        task_refuse(task, "%s: error: the safety level must be %d or %d, not %d", module->name, LEVEL_SAFE,
-                    LEVEL_BARE, complete.level);
     return complete;
 }
 
-static void compile(Task *task, void *argument)
+static void free_compiled(OseProgram *program)
 {
-    const Compilation *compilation = argument;
+    while (program->compiled.count > 0)
+        jit_free(VEC_POP(program->compiled));
+}
+
+static void link_program(Task *task, void *argument)
+{
+    Compilation *compilation = argument;
     OseProgram *program = compilation->program;
     program->arena = arena_for(task);
-    program->options = compile_options_complete(task, compilation->module, compilation->options);
-    Linked *linked = ARENA_NEW(&program->arena, Linked);
-    FlowOptions flow_options = {.passes_off = program->options.passes_off, .level = program->options.level};
-    linked->flow = flow_build(task, &program->arena, compilation->module, &flow_options);
-    program->linkage = (Linkage){linked, 1, program->options.max_frames};
-    if (program->options.engine == OSE_ENGINE_JIT)
-        program->compiled = jit_compile(task, &program->arena, linked->flow, &program->options);
-    if (program->compiled == NULL)
-        program->interpreted =
-            interp_decode(task, &program->arena, linked->flow, program->options.passes_off);
-    linked->code = program->compiled != NULL ? (const void *)program->compiled : program->interpreted;
+    compilation->complete = compile_options_complete(task, compilation->module, compilation->options);
+    compilation->modules =
+        link_modules(task, &program->arena, compilation->module, &compilation->complete, &program->linkage);
+    VEC_RESERVE(&program->arena, program->compiled, program->linkage.count);
+}
+
+/* Where the system gives no executable memory, this starts again with the interpreter. */
+static void compile_next(Task *task, void *argument)
+{
+    Compilation *compilation = argument;
+    OseProgram *program = compilation->program;
+    OseCompileOptions *options = &compilation->complete;
+    Linked *linked = &compilation->modules[compilation->done++];
+    program->arena.task = task;
+    if (options->engine != OSE_ENGINE_JIT) {
+        linked->code = interp_decode(task, &program->arena, linked->flow, options->passes_off);
+        return;
+    }
+    options->level = linked->flow->level;
+    JitCode *code = jit_compile(task, &program->arena, linked->flow, options);
+    linked->code = code;
+    if (code != NULL) {
+        VEC_PUSH(&program->arena, program->compiled, code);
+    } else {
+        free_compiled(program);
+        options->engine = OSE_ENGINE_INTERP;
+        compilation->done = 0;
+    }
 }
 
 OseStatus ose_program_compile(const OseModule *module, const OseCompileOptions *options, OseProgram **program,
                               OseError *error)
 {
     const OseAllocator *allocator = &module->arena->allocator;
-    Compilation compilation = {module, options, memory_allocate_zeroed(allocator, sizeof(OseProgram))};
+    Compilation compilation = {.module = module, .options = options, .program = memory_allocate_zeroed(allocator, sizeof(OseProgram))};
     if (compilation.program == NULL)
         return error_out_of_memory(error);
-    OseStatus status = task_run(allocator, error, compile, &compilation);
+    OseStatus status = task_run(allocator, error, link_program, &compilation);
+    while (status == OSE_OK && compilation.done < compilation.program->linkage.count)
+        status = task_run(allocator, error, compile_next, &compilation);
     if (status == OSE_OK)
         *program = compilation.program;
     else
@@ -58,7 +82,7 @@ void ose_program_free(OseProgram *program)
     if (program == NULL)
         return;
     OseAllocator allocator = program->arena.allocator;
-    jit_free(program->compiled);
+    free_compiled(program);
     arena_free(&program->arena);
     memory_free(&allocator, program, sizeof *program);
 }

@@ -1,4 +1,4 @@
-/* program.h - a module made ready for one engine. */
+/* program.h - modules linked and made ready for one engine. */
 #ifndef OSE_EMBED_PROGRAM_H
 #define OSE_EMBED_PROGRAM_H
 
@@ -6,15 +6,21 @@
 #include "jit/jit.h"
 
 struct OseProgram {
-    Arena arena;               /* holds all that the program points at */
-    OseCompileOptions options; /* with the defaults filled in */
+    Arena arena; /* holds all that the program points at */
     Linkage linkage;
-    JitCode *compiled; /* one of these two */
-    const InterpCode *interpreted;
+    VEC(JitCode *) compiled; /* for each module, or none if the program is interpreted */
 };
 
 /* Fills in the defaults, of all fields if `options` is NULL, and refuses what no engine offers. */
 OseCompileOptions compile_options_complete(Task *task, const Module *module,
                                            const OseCompileOptions *options);
+
+/* link.c: gives each of the modules, the main one first, its flow and its imports, and leaves their code to
+ * be set. Refuses the task if they cannot be linked. */
+Linked *link_modules(Task *task, Arena *arena, const OseModule *main_module, const OseCompileOptions *options,
+                     Linkage *linkage);
+
+/* The level that a host's number stands for. Refuses the task if there is none. */
+int level_complete(Task *task, const Module *module, int level);
 
 #endif

@@ -159,6 +159,12 @@ static const char *write_file(void *context, int32_t number, OseBytes contents)
     return describe_file_error(host, path, file_write(path, contents));
 }
 
+static void warn(void *context, const char *message)
+{
+    flush_output(context);
+    fprintf(stderr, "%s\n", message);
+}
+
 OseHost host_callbacks(Host *host)
 {
     return (OseHost){.context = host,
@@ -171,7 +177,8 @@ OseHost host_callbacks(Host *host)
                      .present = present,
                      .close_window = close_window,
                      .read_file = read_file,
-                     .write_file = write_file};
+                     .write_file = write_file,
+                     .warn = warn};
 }
 
 void host_finish(Host *host)

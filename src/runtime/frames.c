@@ -92,7 +92,7 @@ bool frames_leave(Machine *machine, const Instr *step)
     FrameStack *stack = &machine->frames;
     if (machine->heap.stack_top != 0)
         return machine_trap(machine, OSE_TRAP_STACK_MISMATCH, "LEAVE finds a stack array that was not freed");
-    if (stack->size == 0)
+    if (stack->size == machine->activation->frames_size)
         return machine_trap(machine, OSE_TRAP_STACK_MISMATCH, "LEAVE finds no frame");
     FrameHeader header = header_below(stack, stack->size);
     const Instr *enter = &header.enter;
@@ -112,6 +112,22 @@ bool frames_leave(Machine *machine, const Instr *step)
     return true;
 }
 
+void frames_unwind(Machine *machine)
+{
+    Heap *heap = &machine->heap;
+    for (FrameStack *stack = &machine->frames;;) {
+        while (heap->stack_top != 0) {
+            const Array *top = heap_slot(heap, heap->stack_top);
+            machine_tfree(machine, top->type, (int32_t)top->length, NULL);
+        }
+        if (stack->size == machine->activation->frames_size)
+            return;
+        FrameHeader header = header_below(stack, stack->size);
+        stack->size -= frame_size(&header.enter);
+        heap->stack_top = header.stack_top;
+    }
+}
+
 /* The last function label above an ENTER. */
 static uint32_t function_of(const Module *module, const Instr *enter)
 {
@@ -126,21 +142,22 @@ static uint32_t function_of(const Module *module, const Instr *enter)
 }
 
 /* A return label comes straight after its call, so it has the call's line. */
-static uint32_t line_of_call(const Module *module, Handle return_to)
+static uint32_t line_of_call(const Module *module, uint32_t return_label)
 {
-    return module->code.items[module->labels.items[return_to >> HANDLE_GENERATION_SHIFT].instr].line;
+    return module->code.items[module->labels.items[return_label].instr].line;
 }
 
 void frames_add_calls(Machine *machine)
 {
     const Module *module = machine->flow->module;
-    for (size_t top = machine->frames.size; top > 0;) {
+    for (size_t top = machine->frames.size; top > machine->activation->frames_size;) {
         FrameHeader header = header_below(&machine->frames, top);
         top -= frame_size(&header.enter);
-        if (handle_tag(header.return_to.handle) != TAG_CODE)
+        uint32_t label = label_of_handle(machine->flow, header.return_to.handle);
+        if (handle_tag(header.return_to.handle) != TAG_CODE || label >= module->labels.count)
             continue;
         bool reported = machine->trap.call_count < REPORTED_CALLS;
         trap_add_call(&machine->trap, reported ? function_of(module, &header.enter) : NO_INDEX,
-                      line_of_call(module, header.return_to.handle));
+                      line_of_call(module, label));
     }
 }

@@ -22,7 +22,10 @@ bool frames_leave(Machine *machine, const Instr *step);
 /* Gives integer and float registers, just restored, the values that a frame of this shape would hold. */
 void frames_narrow(Machine *machine, const Instr *step, uint64_t integers, uint64_t floats);
 
-/* Adds a call to the machine's trap for each open frame. */
+/* Drops the running activation's frames, and frees its stack arrays. */
+void frames_unwind(Machine *machine);
+
+/* Adds a call to the machine's trap for each of its open frames. */
 void frames_add_calls(Machine *machine);
 
 #endif

@@ -87,8 +87,8 @@ static NOINLINE Array *take_slot_and_block(Machine *machine, unsigned type, uint
 {
     unsigned size_class = size_class_of(needed_size(type, length));
     size_t size = block_size(size_class, type, length);
-    void *cells = machine->checked ? memory_allocate(&machine->allocator, size)
-                                   : memory_allocate_zeroed(&machine->allocator, size);
+    void *cells = machine->zero_fills ? memory_allocate_zeroed(&machine->allocator, size)
+                                      : memory_allocate(&machine->allocator, size);
     Array *array = cells == NULL ? NULL : take_slot(machine);
     if (array == NULL) {
         memory_free(&machine->allocator, cells, size);
@@ -111,7 +111,7 @@ static ALWAYS_INLINE Array *make_array(Machine *machine, ArrayKind kind, unsigne
     Array *array;
     if (LIKELY(size_class != 0 && heap->free[size_class].first != 0)) {
         array = list_pop(heap, &heap->free[size_class]);
-        if (UNLIKELY(!machine->checked))
+        if (UNLIKELY(machine->zero_fills))
             memset(array->cells, 0, cells_size(type, length));
     } else {
         array = take_slot_and_block(machine, type, length);
@@ -120,7 +120,7 @@ static ALWAYS_INLINE Array *make_array(Machine *machine, ArrayKind kind, unsigne
     }
     heap->room -= counted;
     array->handle |= (Handle)type << HANDLE_TAG_SHIFT;
-    array->ready = machine->checked ? 0 : length;
+    array->ready = machine->keeps_records ? 0 : length;
     array->length = length;
     array->append_limit = length;
     array->type = (uint8_t)type;
@@ -292,18 +292,22 @@ bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer
 /* Data blocks count against the limit but are never refused by it: the module's size bounds them. */
 bool heap_init(Machine *machine, uint64_t max_memory)
 {
-    const Module *module = machine->flow->module;
+    const Linkage *linkage = machine->linkage;
+    const Flow *last = linkage->modules[linkage->count - 1].flow;
     Heap *heap = &machine->heap;
     *heap = (Heap){.room = UINT64_MAX, .max_memory = max_memory != 0 ? max_memory : DEFAULT_MAX_MEMORY};
-    if (!reserve_slots(machine, SLOT_FIRST_BLOCK + module->blocks.count + FIRST_SPARE_SLOTS))
+    if (!reserve_slots(machine,
+                       SLOT_FIRST_BLOCK + last->first_slot + last->module->blocks.count + FIRST_SPARE_SLOTS))
         return false;
     while (heap->count < SLOT_FIRST_BLOCK)
         heap->arrays[heap->count++] = (Array){.handle = UINT64_MAX};
 
-    VEC_EACH (const DataBlock, block, module->blocks) {
-        if (make_filled(machine, ARRAY_STATIC, block->type, block->length, block->cells) == NULL) {
-            heap_free(machine);
-            return false;
+    for (uint32_t i = 0; i < linkage->count; i++) {
+        VEC_EACH (const DataBlock, block, linkage->modules[i].flow->module->blocks) {
+            if (make_filled(machine, ARRAY_STATIC, block->type, block->length, block->cells) == NULL) {
+                heap_free(machine);
+                return false;
+            }
         }
     }
     uint64_t used = UINT64_MAX - heap->room;

@@ -109,6 +109,12 @@ static inline Handle handle_of_label(const Flow *flow, uint32_t label)
                              : handle_of_block(flow, block);
 }
 
+/* A code pointer's label, by its index; that of another module is not below the module's count. */
+static inline uint32_t label_of_handle(const Flow *flow, Handle handle)
+{
+    return (uint32_t)(handle >> HANDLE_GENERATION_SHIFT) - flow->first_label;
+}
+
 /* What pointer register `reg` holds when the program starts. */
 static inline Handle handle_at_start(const Flow *flow, unsigned reg)
 {

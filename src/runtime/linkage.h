@@ -12,7 +12,7 @@
 typedef struct Machine Machine;
 typedef struct Import Import;
 
-enum { MAX_HEAVY_DEPTH = 10000 };
+enum { MAX_HEAVY_DEPTH = 10000, REG_CAUGHT = 0x3B };
 
 /* One module of a program. Instances share it. */
 typedef struct {
@@ -24,12 +24,21 @@ typedef struct {
 struct Import {
     const Linked *callee;
     const FlowExport *entry;
+    Symbol symbol;
+    bool catches;
+    RegSet started; /* what the callee may read, besides its arguments */
+    uint32_t line;  /* of the XCALL */
+    uint32_t export_line;
 };
 
 typedef struct {
     const Linked *modules; /* the main module, then the libraries */
     uint32_t count;
     uint32_t max_frames;
+    bool keeps_records; /* no module is at level 5 */
+    /* Some module may read an element that was never stored: it does not check, or it catches a trap, which
+     * may come between the marking of elements as written and their stores. */
+    bool zero_fills;
 } Linkage;
 
 /* Activations never move. Those of finished calls are kept for the next. */
@@ -38,14 +47,21 @@ typedef struct Activation {
     struct Activation *caller; /* NULL for the main program */
     struct Activation *callee;
     const Linked *linked;
-    const Instr *call; /* the caller's XCALL */
+    const Import *import;
     uint32_t depth;
+    bool is_guarded; /* this call or an outer one catches traps */
 
     /* The machine's, at the call. */
     uint32_t frame_room;
     uint32_t stack_top;
     size_t frames_size;
 } Activation;
+
+/* The registers that a symbol's `takes` or `gives` stands for. */
+RegSet passed_registers(const uint8_t *counts);
+
+/* Gives these registers the state in which a module's code starts. */
+void registers_start(Registers *registers, const Flow *flow, RegSet set);
 
 /* Starts the call that an XCALL step makes, once its arguments are in the registers and frame_room is up to
  * date. The machine's registers, linked and flow become the callee's. NULL after a trap, with no change. */
@@ -57,5 +73,7 @@ const FlowExport *heavy_enter(Machine *machine, const Instr *step);
  * results or the caught trap in its registers. After false the engine adds the caller's native calls; the
  * trap keeps its place, whatever is then stored in trap.line. */
 bool heavy_leave(Machine *machine, bool returned);
+
+void activations_free(Machine *machine);
 
 #endif

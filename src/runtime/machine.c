@@ -14,14 +14,12 @@ bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOpt
     machine->allocator = flow->module->arena->allocator;
     machine->max_frames = linkage->max_frames;
     machine->frame_room = linkage->max_frames;
-    machine->checked = flow->level != LEVEL_BARE;
+    machine->keeps_records = linkage->keeps_records;
+    machine->zero_fills = linkage->zero_fills;
     if (!heap_init(machine, options->max_memory))
         return false;
 
-    for (unsigned reg = 0; reg < REGISTER_COUNT; reg++)
-        machine->registers->r_width[reg] = FULL_WIDTH;
-    for (unsigned reg = 0; reg < REGISTER_COUNT; reg++)
-        machine->registers->p[reg].handle = handle_at_start(flow, reg);
+    registers_start(machine->registers, flow, ALL_REGS);
     api_init(machine, options);
     return true;
 }
@@ -30,6 +28,7 @@ void machine_free(Machine *machine)
 {
     api_free(machine);
     heap_free(machine);
+    activations_free(machine);
     memory_free(&machine->allocator, machine->frames.bytes, machine->frames.capacity);
     memory_free(&machine->allocator, machine->calls.bytes, machine->calls.capacity);
 }

@@ -24,7 +24,8 @@ struct Machine {
     uint32_t jump_label; /* see STEP_AIM */
     uint32_t frame_room; /* max_frames, less the explicit frames now open */
     uint32_t max_frames;
-    bool checked;    /* at level 5, new arrays are zero-filled and count as written */
+    bool keeps_records; /* otherwise new arrays count as written */
+    bool zero_fills;
     Handle accessed; /* at level 1, an engine stores here the handle of each access before it checks it */
 
     const Flow *flow; /* these three are of the running activation */

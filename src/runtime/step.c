@@ -226,7 +226,9 @@ static bool aim(Machine *machine, const Instr *step)
         target = machine->registers->p[REG_RETURN].handle;
     if (handle_tag(target) != TAG_CODE)
         return machine_fault(machine, FAULT_POINTER_TYPE, step, handle_tag(target), TAG_CODE);
-    machine->jump_label = (uint32_t)(target >> HANDLE_GENERATION_SHIFT);
+    machine->jump_label = label_of_handle(machine->flow, target);
+    if (machine->jump_label >= machine->flow->module->labels.count)
+        return machine_fault(machine, FAULT_FOREIGN_CODE, step, 0, 0);
     return !calls_api || api_call(machine, API_UNKNOWN);
 }
 
@@ -290,6 +292,9 @@ bool machine_step(Machine *machine, const Instr *step)
     case OP_MFREE: return allocate_or_free(machine, step);
     case OP_ENTER: return frames_enter(machine, step);
     case OP_LEAVE: return frames_leave(machine, step);
+
+    case OP_XRET:
+        return machine_trap(machine, OSE_TRAP_STACK_MISMATCH, "XRET finds no call from another module");
 
     case STEP_AIM: return aim(machine, step);
     case STEP_API: return api_call(machine, (int32_t)step->imm);

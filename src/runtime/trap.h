@@ -33,11 +33,24 @@ typedef struct {
 } TrapCall;
 
 typedef struct {
+    const Module *module; /* the caller's */
+    const char *exported; /* the callee's name if it is in another module; otherwise `label` says which */
+    uint32_t label;
+    uint32_t line;
+    bool is_from_stub; /* so far it has the line of the XCALL itself */
+} ReportedCall;
+
+typedef struct {
     OseTrapKind kind;
     uint32_t line;
     char detail[200];
-    TrapCall calls[REPORTED_CALLS]; /* the innermost */
-    uint32_t call_count;            /* all of them */
+    ReportedCall calls[REPORTED_CALLS]; /* the innermost */
+    ReportedCall last_call;
+    uint32_t call_count; /* all of them */
+
+    /* Where it happened, fixed when it leaves its activation. */
+    const Module *module;
+    uint32_t settled_line;
 } Trap;
 
 /* These stop the machine and return false, for `return machine_trap(...)`. The engine then sets trap.line
@@ -50,6 +63,9 @@ const char *tag_name(unsigned tag);
 
 /* Adds one call to the report, innermost first. */
 void trap_add_call(Trap *trap, uint32_t label, uint32_t line);
+
+/* Adds the calls of the running activation's explicit frames, and then the heavy call that made it. */
+void trap_pass_on(Machine *machine);
 
 /* Adds the calls of the explicit frames, and writes the whole report. */
 void trap_report(Machine *machine, OseError *error);

@@ -1,0 +1,172 @@
+/* report.c - places a trap in the source, and follows its call stack through the modules. */
+#include "runtime/report.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "runtime/machine.h"
+
+enum { QUOTED_BYTES = 400 };
+
+static const char *const kind_names[] = {
+    [OSE_TRAP_BAD_WIDTH] = "bad-width",           [OSE_TRAP_RANGE_OVERFLOW] = "range-overflow",
+    [OSE_TRAP_BAD_SHIFT] = "bad-shift",           [OSE_TRAP_DIVISION_BY_ZERO] = "division-by-zero",
+    [OSE_TRAP_TYPE_MISMATCH] = "type-mismatch",   [OSE_TRAP_OUT_OF_BOUNDS] = "out-of-bounds",
+    [OSE_TRAP_BAD_ACCESS] = "bad-access",         [OSE_TRAP_API_ERROR] = "api-error",
+    [OSE_TRAP_STACK_OVERFLOW] = "stack-overflow", [OSE_TRAP_STACK_MISMATCH] = "stack-mismatch",
+    [OSE_TRAP_BAD_ALLOC] = "bad-alloc",           [OSE_TRAP_BAD_FREE] = "bad-free",
+    [OSE_TRAP_DEAD_POINTER] = "dead-pointer",     [OSE_TRAP_UNINITIALISED] = "uninitialised"};
+
+void say(OseError *error, const char *format, ...)
+{
+    size_t used = strlen(error->message);
+    va_list values;
+    va_start(values, format);
+    vsnprintf(error->message + used, sizeof error->message - used, format, values);
+    va_end(values);
+}
+
+typedef struct {
+    const Source *source; /* NULL for a program file */
+    const char *file;
+    uint32_t line;
+} Place;
+
+static Place place_of(const Module *module, uint32_t line_record)
+{
+    const Source *best = NULL;
+    VEC_EACH (const Source, source, module->sources)
+        if (source->line_base < line_record && (best == NULL || source->line_base > best->line_base))
+            best = source;
+    return best == NULL ? (Place){NULL, module->name, line_record}
+                        : (Place){best, best->name, line_record - best->line_base};
+}
+
+void say_place(OseError *error, const Module *module, uint32_t line)
+{
+    Place place = place_of(module, line);
+    say(error, "%s", place.file);
+    if (place.line != 0)
+        say(error, ":%" PRIu32, place.line);
+}
+
+/* Control characters become blanks, so that a stranger's source cannot drive the terminal. */
+void say_source_line(OseError *error, const Module *module, uint32_t line)
+{
+    Place place = place_of(module, line);
+    if (place.source == NULL)
+        return;
+    const char *text = place.source->text;
+    const char *end = text + place.source->size;
+    for (uint32_t at = 1; at < place.line && text < end; text++)
+        at += *text == '\n';
+    if (text == end)
+        return;
+    say(error, "\n%5" PRIu32 " | ", place.line);
+    for (int count = 0; text < end && *text != '\n' && *text != '\r' && count < QUOTED_BYTES; text++, count++)
+        say(error, "%c", (unsigned char)*text < ' ' && *text != '\t' ? ' ' : *text);
+}
+
+void say_function(OseError *error, const Module *module, uint32_t label)
+{
+    if (label == NO_INDEX) {
+        say(error, "a function");
+        return;
+    }
+    const char *name = module_label_name(module, label);
+    if (name != NULL)
+        say(error, "%s", name);
+    else
+        say(error, "the function at label %" PRIu32, module->labels.items[label].number);
+}
+
+/* The call stack. A call through ASKA's IMPORT and EXPORT is three: of the import's stub, the heavy call, and
+ * the export's call of its function. It is listed as the one that the source has. */
+
+static void add_call(Trap *trap, ReportedCall call)
+{
+    if (trap->call_count < REPORTED_CALLS)
+        trap->calls[trap->call_count] = call;
+    trap->call_count++;
+    trap->last_call = call;
+}
+
+static bool calls_stub(const Trap *trap, uint32_t label)
+{
+    const ReportedCall *last = &trap->last_call;
+    if (!last->is_from_stub || label == NO_INDEX)
+        return false;
+    const Module *module = last->module;
+    return module->code.items[module->labels.items[label].instr].line == last->line;
+}
+
+void trap_add_call(Trap *trap, uint32_t label, uint32_t line)
+{
+    ReportedCall call = {.label = label, .line = line};
+    if (calls_stub(trap, label)) {
+        call.exported = trap->last_call.exported;
+        trap->call_count--;
+    }
+    add_call(trap, call);
+}
+
+/* Completes what the trap has from the running activation. */
+static void settle(Machine *machine)
+{
+    Trap *trap = &machine->trap;
+    const Module *module = machine->flow->module;
+    if (trap->module == NULL) {
+        trap->module = module;
+        trap->settled_line = trap->line;
+    }
+    frames_add_calls(machine);
+    for (uint32_t i = 0; i < trap->call_count && i < REPORTED_CALLS; i++)
+        if (trap->calls[i].module == NULL)
+            trap->calls[i].module = module;
+}
+
+void trap_pass_on(Machine *machine)
+{
+    Trap *trap = &machine->trap;
+    const Activation *callee = machine->activation;
+    const Import *import = callee->import;
+    settle(machine);
+    if (trap->call_count > 0 && trap->last_call.exported == NULL &&
+        trap->last_call.line == import->export_line)
+        trap->call_count--;
+    add_call(trap, (ReportedCall){.module = callee->caller->linked->flow->module,
+                                  .exported = import->symbol.name,
+                                  .line = import->line,
+                                  .is_from_stub = true});
+}
+
+static void say_calls(OseError *error, const Trap *trap)
+{
+    for (uint32_t i = 0; i < trap->call_count && i < REPORTED_CALLS; i++) {
+        const ReportedCall *call = &trap->calls[i];
+        say(error, "\n  in ");
+        if (call->exported != NULL)
+            say(error, "%s", call->exported);
+        else
+            say_function(error, call->module, call->label);
+        if (call->line != 0 || call->exported != NULL) {
+            say(error, ", called from ");
+            say_place(error, call->module, call->line);
+        }
+    }
+    if (trap->call_count > REPORTED_CALLS)
+        say(error, "\n  and %" PRIu32 " more", trap->call_count - REPORTED_CALLS);
+}
+
+void trap_report(Machine *machine, OseError *error)
+{
+    const Trap *trap = &machine->trap;
+    settle(machine);
+    *error = (OseError){
+        .status = OSE_TRAPPED, .trap = trap->kind, .line = place_of(trap->module, trap->settled_line).line};
+    say_place(error, trap->module, trap->settled_line);
+    say(error, ": trap: %s: %s", kind_names[trap->kind], trap->detail);
+    say_source_line(error, trap->module, trap->settled_line);
+    say_calls(error, trap);
+}
