@@ -102,7 +102,7 @@ static void sort_exports(Linker *linker)
     }
 }
 
-static const char *signature_of(Linker *linker, const Symbol *symbol)
+static const char *signature_text(Linker *linker, const Symbol *symbol)
 {
     Text text = {.arena = &linker->task->scratch};
     symbol_print_signature(symbol, &text);
@@ -122,8 +122,8 @@ static const Export *find_export(Linker *linker, const Module *importer, const S
         memcmp(symbol->gives, found->symbol->gives, sizeof symbol->gives) != 0)
         task_refuse(linker->task,
                     "%s: error: '%s' is imported with the signature %s, but %s exports it with %s",
-                    importer->name, symbol->name, signature_of(linker, symbol),
-                    found->owner->flow->module->name, signature_of(linker, found->symbol));
+                    importer->name, symbol->name, signature_text(linker, symbol),
+                    found->owner->flow->module->name, signature_text(linker, found->symbol));
     return found;
 }
 

@@ -22,13 +22,6 @@ static ALWAYS_INLINE void copy_passed(Registers *to, const Registers *from, cons
     }
 }
 
-RegSet passed_registers(const uint8_t *counts)
-{
-    return (RegSet){(BIT(counts[PASSED_INTEGERS]) - 1) << FIRST_PASSED,
-                    (BIT(counts[PASSED_POINTERS]) - 1) << FIRST_PASSED_POINTER,
-                    (BIT(counts[PASSED_FLOATS]) - 1) << FIRST_PASSED};
-}
-
 void registers_start(Registers *registers, const Flow *flow, RegSet set)
 {
     EACH_BIT (reg, set.r) {

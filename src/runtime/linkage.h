@@ -12,7 +12,7 @@
 typedef struct Machine Machine;
 typedef struct Import Import;
 
-enum { MAX_HEAVY_DEPTH = 10000, REG_CAUGHT = 0x3B };
+enum { MAX_HEAVY_DEPTH = 10000 };
 
 /* One module of a program. Instances share it. */
 typedef struct {
@@ -56,9 +56,6 @@ typedef struct Activation {
     uint32_t stack_top;
     size_t frames_size;
 } Activation;
-
-/* The registers that a symbol's `takes` or `gives` stands for. */
-RegSet passed_registers(const uint8_t *counts);
 
 /* Gives these registers the state in which a module's code starts. */
 void registers_start(Registers *registers, const Flow *flow, RegSet set);
