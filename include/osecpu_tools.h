@@ -13,6 +13,9 @@ typedef struct {
 /* Writes the module as a file of back-end code. */
 OseStatus ose_module_write(const OseModule *module, OseSink sink, OseError *error);
 
+/* The same, with every number in whole bytes, as upstream's `osecpu -b` writes it. */
+OseStatus ose_module_write_aligned(const OseModule *module, OseSink sink, OseError *error);
+
 typedef enum { OSE_STAGE_BYTECODE, OSE_STAGE_IR, OSE_STAGE_NATIVE } OseStage;
 
 /* Lists the module as it is at one stage of compilation with these options. */

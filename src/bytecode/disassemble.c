@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "bytecode/arithmetic.h"
+#include "bytecode/nibbles.h"
 #include "bytecode/operand.h"
 
 enum { ELEMENTS_PER_LINE = 16, NAMED_DEBUG_REGISTERS = 10, MAX_QUOTED_SOURCE = 80 };
@@ -167,12 +168,30 @@ static void quote_source(const char *line, Text *text)
     text_printf(text, " // %.*s", (int)length, line);
 }
 
+/* Nibbles past the end of the file, which are read as zeros and cost nothing, are in brackets. */
+static void print_spelling(const Module *module, const Spelling *spelling, size_t column, Text *text)
+{
+    enum { COMMENT_COLUMN = 48 };
+    size_t end = (size_t)spelling->start + spelling->length, at = spelling->start;
+    text_printf(text, "%*s // ", column < COMMENT_COLUMN ? (int)(COMMENT_COLUMN - column) : 0, "");
+    for (; at < end && at < 2 * module->packed.size; at++)
+        text_append(text, &"0123456789ABCDEF"[nibble_at(module->packed.data, at)], 1);
+    size_t count = at - spelling->start;
+    if (spelling->length == 0)
+        text_printf(text, "implied");
+    else if (at < end)
+        text_printf(text, "[%s]", end - at > 3 ? "0...0" : &"000"[3 - (end - at)]);
+    text_printf(text, " (%lu nibble%s)", (unsigned long)count, count == 1 ? "" : "s");
+}
+
 void module_disassemble(const Module *module, Text *text)
 {
     const char **label_names = find_label_names(module, text->arena);
     Lines lines = find_lines(module, text->arena);
     text_printf(text, "VERBATIM();\n");
+    uint32_t spelt = 0;
     VEC_EACH (const Instr, instr, module->code) {
+        size_t line_start = text->bytes.count;
         bool is_line_record = instr->op == OP_LIDR && instr->aux == 0;
         if (instr->op != OP_LB && !is_line_record)
             text_append(text, "    ", 4);
@@ -181,6 +200,9 @@ void module_disassemble(const Module *module, Text *text)
             text_printf(text, " // %s", label_names[instr->aux]);
         if (is_line_record && instr->line < lines.count && lines.items[instr->line] != NULL)
             quote_source(lines.items[instr->line], text);
+        if (spelt < module->spellings.count &&
+            instr == &module->code.items[module->spellings.items[spelt].instr])
+            print_spelling(module, &module->spellings.items[spelt++], text->bytes.count - line_start, text);
         text_append(text, "\n", 1);
     }
 }

@@ -55,6 +55,12 @@ typedef struct {
     uint32_t line_base;
 } Source;
 
+/* The nibbles of packed code that expanded to the instructions from `instr` on. */
+typedef struct {
+    uint32_t instr;
+    uint32_t start, length;
+} Spelling;
+
 typedef struct OseModule {
     Arena *arena; /* holds the module and all that it points at */
     const char *name;
@@ -65,6 +71,12 @@ typedef struct OseModule {
     VEC(Symbol) symbols;        /* one for each EXPORT and XCALL */
     VEC(Source) sources;        /* empty for a program file */
     VEC(LabelName) label_names; /* likewise */
+
+    /* Set for a packed or compressed file. */
+    OseBytes file;
+    OseBytes packed; /* its packed code, if any, out of every container */
+    VEC(Spelling) spellings;
+    bool extends_packing; /* upstream would refuse that code, or expand it differently */
 
     /* Set by module_verify. */
     VEC(Label) labels;                    /* in order of position */

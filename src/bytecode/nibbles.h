@@ -15,12 +15,14 @@ typedef struct {
 } Number;
 
 /* Gives zeros past its end, so a caller need only ask nibbles_overran once it has read a whole item. */
-typedef struct {
+typedef struct NibbleReader NibbleReader;
+struct NibbleReader {
     const uint8_t *bytes;
     size_t count;
     size_t at;
-    bool too_long; /* some number claimed more than 32 bits, and was read as 0 */
-} NibbleReader;
+    bool too_long;                            /* some number claimed more than 32 bits, and was read as 0 */
+    unsigned (*source)(NibbleReader *reader); /* if set, it makes each nibble and `count` is a limit */
+};
 
 static inline NibbleReader nibble_reader(OseBytes bytes)
 {
@@ -35,6 +37,8 @@ static inline unsigned nibble_at(const uint8_t *bytes, size_t index)
 static inline unsigned read_nibble(NibbleReader *reader)
 {
     size_t at = reader->at++;
+    if (reader->source != NULL)
+        return reader->source(reader);
     return at < reader->count ? nibble_at(reader->bytes, at) : 0;
 }
 

@@ -22,7 +22,8 @@ int command_build(const Options *options)
 
     Output output = {.path = options->output};
     OseError error;
-    if (ose_module_write(module, (OseSink){write_output, &output}, &error) != OSE_OK)
+    OseSink sink = {write_output, &output};
+    if ((options->aligned ? ose_module_write_aligned : ose_module_write)(module, sink, &error) != OSE_OK)
         status = report_library_error(&error);
     else
         status = report_file(output.path, "write", output.error);

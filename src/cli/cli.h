@@ -35,6 +35,7 @@ typedef struct {
     OseStage stage;
     Link *links; /* the options own these, and their paths */
     size_t link_count;
+    bool aligned; /* -b */
 
     char *const *arguments;
     int argument_count;

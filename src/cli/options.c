@@ -208,6 +208,7 @@ static const Option table[] = {
     {0, COMMAND_RUN, "frame", VALUE("OUT", set_frame), "headless: write the last picture, .png or .ppm"},
     {0, COMMAND_RUN, "keys", VALUE("MS:CODE,...", set_keys), "headless: press these keys at these times"},
     {0, COMMAND_RUN, "stop-at", VALUE("MS", set_stop_at), "headless: end with status 0 at this time"},
+    {'b', COMMAND_RUN, "back-end", FLAG(aligned), "do not run FILE; write it unpacked to the file ARG"},
     {0, COMPILING, "engine", VALUE("jit|interp", set_engine), "compile (default) or interpret"},
     {0, COMPILING, "level", VALUE("1..5", set_level), "1 find mistakes, 2 safe (default), 3 to 5 trust FILE"},
     {0, COMPILING, "max-frames", VALUE("N", set_max_frames), "limit the depth of calls (default: 262144)"},
@@ -322,6 +323,12 @@ static int read_operands(int count, char **words, Options *options)
 {
     if (count <= 0)
         return report_usage("no FILE was given");
+    if (options->aligned) {
+        if (count != 2)
+            return report_usage("-b needs two files, IN and OUT");
+        options->command = COMMAND_BUILD;
+        options->output = words[--count];
+    }
     options->input = words[0];
     options->arguments = words + 1;
     options->argument_count = count - 1;

@@ -1,10 +1,7 @@
 /* module.c - load, write and free modules. A module owns its arena, which holds all the rest. */
-#include <inttypes.h>
-
 #include "aska/aska.h"
-#include "bytecode/operand.h"
-#include "bytecode/stream.h"
 #include "osecpu_tools.h"
+#include "pack/unpack.h"
 
 typedef struct {
     OseBytes input;
@@ -12,16 +9,6 @@ typedef struct {
     Arena *arena;
     Module *module;
 } Loading;
-
-static bool read_program_file(Module *module, OseBytes file, Problem *problem)
-{
-    if (file.size < SIGNATURE_SIZE || (file.data[0] << 8 | file.data[1]) != SIGNATURE)
-        return problem_at(problem, 0, "not an OSECPU program: no signature 05 E2");
-    if (file.size == SIGNATURE_SIZE || file.data[SIGNATURE_SIZE] != BODY_BACK_END)
-        return problem_at(problem, SIGNATURE_SIZE, "not back-end code");
-    uint32_t start = SIGNATURE_SIZE + 1;
-    return module_read(module, (OseBytes){file.data + start, file.size - start}, start, problem);
-}
 
 static void load(Task *task, void *argument)
 {
@@ -33,11 +20,10 @@ static void load(Task *task, void *argument)
     const char *name = loading->options->name;
     Module *module = loading->module = module_new(loading->arena, name != NULL ? name : "program");
 
-    Problem problem;
     if (loading->options->language == OSE_ASKA)
         aska_compile(task, module, loading->input, loading->options);
-    else if (!read_program_file(module, loading->input, &problem) || !module_verify(task, module, &problem))
-        task_refuse(task, "%s: error: %s at byte %" PRIu32, module->name, problem.cause, problem.origin);
+    else
+        program_read(task, module, loading->input);
     loading->arena->task = NULL;
 }
 
@@ -67,6 +53,7 @@ void ose_module_free(OseModule *module)
 
 typedef struct {
     const Module *module;
+    Layout layout;
     OseSink sink;
 } Writing;
 
@@ -74,10 +61,15 @@ static void write_file(Task *task, void *argument)
 {
     const Writing *writing = argument;
     writing->sink.write(writing->sink.context,
-                        module_write(writing->module, LAYOUT_SHORTEST, &task->scratch));
+                        module_write(writing->module, writing->layout, &task->scratch));
 }
 
 OseStatus ose_module_write(const OseModule *module, OseSink sink, OseError *error)
 {
-    return task_run(&module->arena->allocator, error, write_file, &(Writing){module, sink});
+    return task_run(&module->arena->allocator, error, write_file, &(Writing){module, LAYOUT_SHORTEST, sink});
+}
+
+OseStatus ose_module_write_aligned(const OseModule *module, OseSink sink, OseError *error)
+{
+    return task_run(&module->arena->allocator, error, write_file, &(Writing){module, LAYOUT_ALIGNED, sink});
 }

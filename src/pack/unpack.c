@@ -1,0 +1,79 @@
+/* unpack.c - recognise a program file by its content, and open containers until there is code. */
+#include "pack/unpack.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void unpack_refuse(const Unpacker *unpacker, size_t origin, const char *format, ...)
+{
+    Problem problem;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(problem.cause, sizeof problem.cause, format, values);
+    va_end(values);
+    task_refuse(unpacker->task, "%s: error: %s at byte %lu%s", unpacker->module->name, problem.cause,
+                (unsigned long)origin, unpacker->depth > 0 ? " of the decompressed file" : "");
+}
+
+void unpack_check_size(const Unpacker *unpacker, size_t origin, uint64_t size)
+{
+    if (size > MAX_UNPACKED_SIZE - unpacker->unpacked)
+        unpack_refuse(unpacker, origin, "the file decompresses to more than %d MiB", MAX_UNPACKED_SIZE >> 20);
+}
+
+static OseBytes open_containers(Unpacker *unpacker, OseBytes body)
+{
+    while (body.data[0] == BODY_UPX || body.data[0] == BODY_TEK5) {
+        if (unpacker->depth == MAX_NESTED_CONTAINERS)
+            unpack_refuse(unpacker, SIGNATURE_SIZE, "more than %d nested containers", MAX_NESTED_CONTAINERS);
+        body = body.data[0] == BODY_UPX ? upx_unpack(unpacker, body) : tek5_unpack(unpacker, body);
+        if (body.size == 0)
+            unpack_refuse(unpacker, SIGNATURE_SIZE, "an empty container");
+        unpacker->depth++;
+        unpacker->unpacked += body.size;
+    }
+    return body;
+}
+
+bool packed_has_more(NibbleReader nibbles)
+{
+    return read_number(&nibbles).payload != 0 || nibbles.too_long || nibbles_left(&nibbles) > 0;
+}
+
+static bool plain_has_more(FieldStream *stream)
+{
+    return packed_has_more(stream->nibbles);
+}
+
+static void read_code(Unpacker *unpacker, OseBytes body)
+{
+    Module *module = unpacker->module;
+    Problem problem;
+    if (body.data[0] == BODY_BACK_END) {
+        if (!module_read(module, (OseBytes){body.data + 1, body.size - 1}, SIGNATURE_SIZE + 1, &problem))
+            unpack_refuse(unpacker, problem.origin, "%s", problem.cause);
+    } else if (body.data[0] >= BODY_PACKED) {
+        packed_expand(unpacker, &(FieldStream){.nibbles = nibble_reader(body), .has_more = plain_has_more});
+        module->packed = (OseBytes){arena_copy(module->arena, body.data, body.size), body.size};
+    } else {
+        unpack_refuse(unpacker, SIGNATURE_SIZE, "unknown container %02X", body.data[0]);
+    }
+    if (!module_verify(unpacker->task, module, &problem))
+        unpack_refuse(unpacker, problem.origin, "%s", problem.cause);
+}
+
+void program_read(Task *task, Module *module, OseBytes file)
+{
+    Unpacker unpacker = {.task = task, .module = module};
+    if (file.size < SIGNATURE_SIZE || (file.data[0] << 8 | file.data[1]) != SIGNATURE)
+        unpack_refuse(&unpacker, 0, "not an OSECPU program: no signature 05 E2");
+    if (file.size == SIGNATURE_SIZE)
+        unpack_refuse(&unpacker, SIGNATURE_SIZE, "the file ends after its signature");
+    if (file.size > MAX_FILE_SIZE)
+        unpack_refuse(&unpacker, MAX_FILE_SIZE, "the file is larger than 1 GiB");
+
+    OseBytes body = {file.data + SIGNATURE_SIZE, file.size - SIGNATURE_SIZE};
+    if (body.data[0] != BODY_BACK_END)
+        module->file = (OseBytes){arena_copy(module->arena, file.data, file.size), file.size};
+    read_code(&unpacker, open_containers(&unpacker, body));
+}
