@@ -55,6 +55,7 @@ OseStatus ose_instance_run(OseInstance *instance, int32_t *exit_status, OseError
         trap_report(machine, error);
         return OSE_TRAPPED;
     }
+    history_report_leaks(machine);
     *exit_status = machine->exit_status;
     return OSE_OK;
 }

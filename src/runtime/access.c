@@ -3,10 +3,20 @@
 
 #include "runtime/machine.h"
 
+/* Says which array a trap is about. A stand-in cannot tell, but at level 1 the machine can. */
+static void blame(Machine *machine, const Array *array)
+{
+    if (array->kind != ARRAY_NONE)
+        machine->trap.array = array->handle;
+    else if (machine->flow->level == LEVEL_STRICT)
+        machine->trap.array = machine->accessed;
+}
+
 static NOINLINE bool trap_no_element(Machine *machine, const Array *array, int64_t index, unsigned type)
 {
     ptrdiff_t slot = array - machine->heap.arrays;
     const char *name = type_table[type].name;
+    blame(machine, array);
     if (slot < SLOT_DEAD)
         return machine_fault(machine, FAULT_POINTER_TYPE, NULL, slot, type);
     if (slot == SLOT_DEAD)
@@ -29,8 +39,12 @@ bool machine_check_load(Machine *machine, Array *array, int64_t index, unsigned 
 {
     if (array_bitmap_has(array, index) || array_run_has(array, index))
         return true;
-    return machine_check_element(machine, array, index, type) &&
-           machine_trap(machine, OSE_TRAP_UNINITIALISED,
+    if (!machine_check_element(machine, array, index, type))
+        return false;
+    if (machine_trusts(machine))
+        return true;
+    blame(machine, array);
+    return machine_trap(machine, OSE_TRAP_UNINITIALISED,
                         "element %" PRId64 " of an array of %" PRIu32 " %s is read before it is written",
                         index, array->length, type_table[type].name);
 }
@@ -39,8 +53,10 @@ static bool check_writable(Machine *machine, const Array *array, int64_t index, 
 {
     if (!machine_check_element(machine, array, index, type))
         return false;
-    return array->kind != ARRAY_READ_ONLY ||
-           machine_trap(machine, OSE_TRAP_BAD_ACCESS, "element %" PRId64 " is in a read-only array", index);
+    if (array->kind != ARRAY_READ_ONLY)
+        return true;
+    blame(machine, array);
+    return machine_trap(machine, OSE_TRAP_BAD_ACCESS, "element %" PRId64 " is in a read-only array", index);
 }
 
 bool machine_check_store(Machine *machine, Array *array, int64_t index, unsigned type)
@@ -71,6 +87,7 @@ bool machine_forget(Machine *machine, Array *array, int64_t index, unsigned type
 const void *machine_read_cells(Machine *machine, Pointer pointer, ElementType type, int32_t count)
 {
     Array *array = heap_resolve(&machine->heap, pointer.handle, type);
+    machine->accessed = pointer.handle;
     if (!machine_check_element(machine, array, pointer.index, type))
         return NULL;
     int64_t last = pointer.index + count - 1;

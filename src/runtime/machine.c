@@ -29,6 +29,7 @@ void machine_free(Machine *machine)
     api_free(machine);
     heap_free(machine);
     activations_free(machine);
+    history_free(machine);
     memory_free(&machine->allocator, machine->frames.bytes, machine->frames.capacity);
     memory_free(&machine->allocator, machine->calls.bytes, machine->calls.capacity);
 }

@@ -8,6 +8,7 @@
 #include "runtime/devices.h"
 #include "runtime/frames.h"
 #include "runtime/heap.h"
+#include "runtime/history.h"
 #include "runtime/linkage.h"
 #include "runtime/trap.h"
 
@@ -38,10 +39,17 @@ struct Machine {
     FrameStack frames;
     FrameStack calls; /* the interpreter's return stack */
     Devices devices;
+    History history;
     Activation main;
 };
 
 enum { DEFAULT_MAX_FRAMES = 1 << 18 };
+
+/* Whether the running module goes unchecked. A step then lets pass what cannot harm the host. */
+static inline bool machine_trusts(const Machine *machine)
+{
+    return machine->flow->level >= LEVEL_TRUSTED;
+}
 
 /* Sets the start state; the machine may not move afterwards. False means no memory, and nothing to free. */
 bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOptions *options);
@@ -54,6 +62,8 @@ void heap_free(Machine *machine);
 /* Runs any one step on the machine's own registers, with every check; ENTER and LEAVE use explicit frames.
  * This is the definition of each step. An engine hands it whatever it has no faster way to do. */
 bool machine_step(Machine *machine, const Instr *step);
+/* The same without what level 1 adds. */
+bool step_perform(Machine *machine, const Instr *step);
 
 /* At level 1, an engine calls this when an ADD, SUB, MUL or SHL of width 32 has wrapped without the wrap
  * prefix. It reads no register, and is always true. */

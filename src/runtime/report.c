@@ -169,4 +169,6 @@ void trap_report(Machine *machine, OseError *error)
     say(error, ": trap: %s: %s", kind_names[trap->kind], trap->detail);
     say_source_line(error, trap->module, trap->settled_line);
     say_calls(error, trap);
+    if (trap->array != 0)
+        history_describe(machine, trap->array, error);
 }

@@ -232,7 +232,7 @@ static bool aim(Machine *machine, const Instr *step)
     return !calls_api || api_call(machine, API_UNKNOWN);
 }
 
-bool machine_step(Machine *machine, const Instr *step)
+bool step_perform(Machine *machine, const Instr *step)
 {
     const double *f = machine->registers->f;
     switch (step->op) {

@@ -2,7 +2,7 @@
 #ifndef OSE_RUNTIME_TRAP_H
 #define OSE_RUNTIME_TRAP_H
 
-#include "bytecode/module.h"
+#include "runtime/heap.h"
 
 typedef struct Machine Machine;
 
@@ -44,6 +44,7 @@ typedef struct {
     OseTrapKind kind;
     uint32_t line;
     char detail[200];
+    Handle array;                       /* the one that it is about, if that is known; or 0 */
     ReportedCall calls[REPORTED_CALLS]; /* the innermost */
     ReportedCall last_call;
     uint32_t call_count; /* all of them */
