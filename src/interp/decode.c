@@ -30,7 +30,8 @@ typedef struct {
     const Flow *flow;
     Arena *arena;
     Arena *scratch;
-    RegSet *clobbers; /* by function: what it, or anything that it calls, may overwrite */
+    RegSet *clobbers;  /* by function: what it, or anything that it calls, may overwrite */
+    bool *makes_calls; /* by function */
     Placement *placements;
     IndexVec waiting; /* wanted blocks that may have no label yet */
     VEC(Jump) jumps;
@@ -44,15 +45,19 @@ static const FlowBlock *block_at(const Decoder *decoder, uint32_t index)
     return &decoder->flow->blocks.items[index];
 }
 
-static void find_clobbers(Decoder *decoder)
+static void survey_calls(Decoder *decoder)
 {
     const Flow *flow = decoder->flow;
     RegSet *clobbers = ARENA_ARRAY(decoder->scratch, RegSet, flow->functions.count);
     IndexVec *callers = ARENA_ARRAY(decoder->scratch, IndexVec, flow->functions.count);
     IndexVec changed = {0};
-    VEC_EACH (const FlowBlock, block, flow->blocks)
-        if (block->exit == EXIT_CALL)
+    decoder->makes_calls = ARENA_ARRAY(decoder->scratch, bool, flow->functions.count);
+    VEC_EACH (const FlowBlock, block, flow->blocks) {
+        if (block->exit == EXIT_CALL) {
             VEC_PUSH(decoder->scratch, callers[block->target], block->function);
+            decoder->makes_calls[block->function] = true;
+        }
+    }
     for (uint32_t function = 0; function < flow->functions.count; function++) {
         clobbers[function] = flow->functions.items[function].touches;
         VEC_PUSH(decoder->scratch, changed, function);
@@ -297,6 +302,7 @@ static uint32_t decode_block(Decoder *decoder, uint32_t index)
     RegSet live = flow_live_at_exit(decoder->flow, block);
     decoder->placements[index].decoded = true;
     selector->function = &decoder->flow->functions.items[block->function];
+    selector->is_leaf = !decoder->makes_calls[block->function];
     find_live(decoder, block, live);
 
     uint32_t count = block->step_count - (comparison != NULL);
@@ -339,7 +345,7 @@ const InterpCode *interp_decode(Task *task, Arena *arena, const Flow *flow, uint
                                   .emitter = emitter_new(&task->scratch, specialises),
                                   .integers = {.kind = &integer_bank, .emitter = &decoder.selector.emitter},
                                   .floats = {.kind = &float_bank, .emitter = &decoder.selector.emitter}};
-    find_clobbers(&decoder);
+    survey_calls(&decoder);
     count_ways_in(&decoder);
 
     want_label(&decoder, flow->functions.items[ROOT_FUNCTION].first_block);

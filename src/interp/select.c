@@ -190,9 +190,18 @@ static bool is_native(const Selector *selector)
 }
 
 /* Callers save what they need, so a frame must hold registers only for code after its own LEAVE. */
-static bool frame_only_counts(const Selector *selector)
+static bool select_frame(Selector *selector, const Instr *step)
 {
-    return is_native(selector) && !regs_any(selector->function->restored);
+    Bank *bank = &selector->integers;
+    if (!is_native(selector) || regs_any(selector->function->restored))
+        return false;
+    if (step->op == OP_ENTER) {
+        EMIT(&selector->emitter, selector->is_leaf ? DO_enter_leaf : DO_enter, {.step = step});
+    } else if (!selector->is_leaf) {
+        bank_store_values(bank, bank->held & bank->kept); /* so that nothing parts `leave` from `return` */
+        EMIT_BARE(&selector->emitter, DO_leave);
+    }
+    return true;
 }
 
 static bool select_other_step(Selector *selector, const Instr *step)
@@ -215,15 +224,7 @@ static bool select_other_step(Selector *selector, const Instr *step)
     case OP_MFREE: return select_allocation(selector, step, DO_mfree);
     case OP_TFREE: return select_allocation(selector, step, DO_tfree);
     case OP_ENTER:
-        if (frame_only_counts(selector))
-            EMIT(emitter, DO_enter, {.step = step});
-        return frame_only_counts(selector);
-    case OP_LEAVE:
-        if (frame_only_counts(selector)) {
-            bank_store_values(bank, bank->held & bank->kept);
-            EMIT_BARE(emitter, DO_leave);
-        }
-        return frame_only_counts(selector);
+    case OP_LEAVE: return select_frame(selector, step);
     case STEP_AIM:
         if (step->type == 0)
             EMIT(emitter, DO_aim, {.reg = step->a}, {.step = step});

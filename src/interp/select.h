@@ -7,6 +7,7 @@
 typedef struct {
     const Flow *flow;
     const FlowFunction *function;
+    bool is_leaf;     /* the function makes no call */
     bool specialises; /* otherwise every step goes to machine_step */
     Emitter emitter;
     Bank integers;

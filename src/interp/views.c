@@ -72,11 +72,14 @@ static NOINLINE bool store_with_checks(Views *views, size_t offset, int32_t dist
     return true;
 }
 
-/* A read-only array has no room to append. Appending leaves the view behind, which is safe. */
+/* A read-only array has no bitmap and no room to append. A view lies within the run, so both can grow. */
 bool view_store(Views *views, size_t offset, int32_t distance, const Instr *step, int32_t value)
 {
     Element element = find_element(views, offset, distance, step);
-    if (!array_append(element.array, element.index))
+    View *view = view_at(views, offset);
+    if (array_append(element.array, element.index))
+        view->ready += view->ready != 0;
+    else if (!array_mark_apart(element.array, element.index))
         return store_with_checks(views, offset, distance, step, value);
     cell_store(element.array->cells, step->type, (size_t)element.index, value);
     return true;

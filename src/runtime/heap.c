@@ -8,7 +8,7 @@
 
 enum {
     ARRAY_OVERHEAD = 64, /* what a descriptor counts for on every host */
-    KEPT_PER_CLASS = 256,
+    KEPT_PER_CLASS = 128,
     FIRST_SPARE_SLOTS = 32,
     LAST_GENERATION = (1 << (64 - HANDLE_GENERATION_SHIFT)) - 1,
     MAX_SLOTS = INT32_MAX / sizeof(Array)
@@ -30,7 +30,7 @@ static size_t needed_size(unsigned type, uint32_t length)
 
 static unsigned size_class_of(size_t size)
 {
-    size_t size_class = (size + SIZE_CLASS_BYTES - 1) / SIZE_CLASS_BYTES + (size == 0);
+    size_t size_class = size / SIZE_CLASS_BYTES + 1;
     return size_class < SIZE_CLASSES ? (unsigned)size_class : 0;
 }
 
@@ -83,7 +83,7 @@ static Array *take_slot(Machine *machine)
 }
 
 /* A free slot with a new block, or NULL. */
-static NOINLINE Array *take_slot_and_block(Machine *machine, unsigned type, uint32_t length)
+static Array *take_slot_and_block(Machine *machine, unsigned type, uint32_t length)
 {
     unsigned size_class = size_class_of(needed_size(type, length));
     size_t size = block_size(size_class, type, length);
@@ -99,60 +99,91 @@ static NOINLINE Array *take_slot_and_block(Machine *machine, unsigned type, uint
     return array;
 }
 
-/* NULL when the limit or the host refuses. A free slot already shows no run and no bitmap. */
-static ALWAYS_INLINE Array *make_array(Machine *machine, ArrayKind kind, unsigned type, uint32_t length)
+/* A free slot that has kept a block of the right size, or NULL. */
+static ALWAYS_INLINE Array *take_kept_slot(Heap *heap, unsigned type, uint32_t length)
 {
-    Heap *heap = &machine->heap;
-    uint64_t counted = counted_size(type, length);
-    if (UNLIKELY(counted > heap->room))
-        return NULL;
-
     unsigned size_class = size_class_of(needed_size(type, length));
-    Array *array;
-    if (LIKELY(size_class != 0 && heap->free[size_class].first != 0)) {
-        array = list_pop(heap, &heap->free[size_class]);
-        if (UNLIKELY(machine->zero_fills))
-            memset(array->cells, 0, cells_size(type, length));
-    } else {
-        array = take_slot_and_block(machine, type, length);
-        if (array == NULL)
-            return NULL;
-    }
-    heap->room -= counted;
-    array->handle |= (Handle)type << HANDLE_TAG_SHIFT;
-    array->ready = machine->keeps_records ? 0 : length;
+    return size_class != 0 && heap->free[size_class].first != 0 ? list_pop(heap, &heap->free[size_class])
+                                                                : NULL;
+}
+
+/* A free slot already shows no run and no bitmap. */
+static ALWAYS_INLINE Handle open_array(Heap *heap, Array *array, ArrayKind kind, unsigned type,
+                                       uint32_t length)
+{
+    heap->room -= counted_size(type, length);
     array->length = length;
     array->append_limit = length;
     array->type = (uint8_t)type;
     array->kind = (uint8_t)kind;
+    if (kind == ARRAY_STACK) {
+        array->next = heap->stack_top;
+        heap->stack_top = (uint32_t)array->handle;
+    }
+    return array->handle |= (Handle)type << HANDLE_TAG_SHIFT;
+}
+
+/* NULL when the limit or the host refuses. */
+static Array *make_array(Machine *machine, ArrayKind kind, unsigned type, uint32_t length)
+{
+    if (counted_size(type, length) > machine->heap.room)
+        return NULL;
+    Array *array = take_kept_slot(&machine->heap, type, length);
+    if (array == NULL)
+        array = take_slot_and_block(machine, type, length);
+    else if (machine->zero_fills)
+        memset(array->cells, 0, cells_size(type, length));
+    if (array != NULL) {
+        open_array(&machine->heap, array, kind, type, length);
+        array->ready = machine->keeps_records ? 0 : length;
+    }
     return array;
 }
 
-static NOINLINE void drop_block(Machine *machine, Array *array)
+static void drop_block(Machine *machine, Array *array)
 {
     memory_free(&machine->allocator, array->cells, block_size(array->size_class, array->type, array->length));
     array->cells = NULL;
     array->size_class = 0;
 }
 
-static ALWAYS_INLINE void free_array(Machine *machine, Array *array)
+static uint32_t generation_of(const Array *array)
 {
-    Heap *heap = &machine->heap;
-    uint32_t generation = (uint32_t)(array->handle >> HANDLE_GENERATION_SHIFT);
-    bool retired = generation == LAST_GENERATION;
-    heap->room += counted_size(array->type, array->length);
-    if (UNLIKELY(array->size_class == 0 || heap->free[array->size_class].count == KEPT_PER_CLASS || retired))
-        drop_block(machine, array);
+    return (uint32_t)(array->handle >> HANDLE_GENERATION_SHIFT);
+}
 
-    array->handle = handle_make((uint32_t)array->handle, TAG_INVALID, generation + 1);
+static ALWAYS_INLINE void close_array(Heap *heap, Array *array)
+{
+    heap->room += counted_size(array->type, array->length);
+    array->handle = handle_make((uint32_t)array->handle, TAG_INVALID, generation_of(array) + 1);
     array->first = 0;
     array->ready = 0;
     array->written = NULL;
     array->length = 0;
     array->append_limit = 0;
     array->was_unwritten = false;
-    if (LIKELY(!retired))
-        list_push(&heap->free[array->size_class], array);
+}
+
+static NOINLINE bool free_array_and_block(Machine *machine, Array *array)
+{
+    bool retires = generation_of(array) == LAST_GENERATION;
+    drop_block(machine, array);
+    close_array(&machine->heap, array);
+    if (!retires)
+        list_push(&machine->heap.free[0], array);
+    return true;
+}
+
+/* Returns true, so that the rare case is a tail call and the usual one needs no stack frame. */
+static ALWAYS_INLINE bool free_array(Machine *machine, Array *array)
+{
+    FreeList *list = &machine->heap.free[array->size_class];
+    if (UNLIKELY(array->size_class == 0 || list->count == KEPT_PER_CLASS ||
+                 generation_of(array) == LAST_GENERATION))
+        return free_array_and_block(machine, array);
+    close_array(&machine->heap, array);
+    list_push(list, array);
+    return true;
 }
 
 static bool is_valid_array(int32_t type, int32_t length)
@@ -178,34 +209,37 @@ static NOINLINE bool trap_no_room(Machine *machine, OseTrapKind kind, unsigned t
         name, length, counted_size(type, length), heap->max_memory);
 }
 
-/* NULL after a trap. */
-static ALWAYS_INLINE Array *allocate(Machine *machine, ArrayKind kind, int32_t type, int32_t length)
+static NOINLINE Handle allocate_or_trap(Machine *machine, int32_t type, int32_t length, ArrayKind kind)
 {
-    if (UNLIKELY(!is_valid_array(type, length))) {
-        trap_invalid_array(machine, OSE_TRAP_BAD_ALLOC, type, length);
-        return NULL;
-    }
+    if (!is_valid_array(type, length))
+        return trap_invalid_array(machine, OSE_TRAP_BAD_ALLOC, type, length);
     Array *array = make_array(machine, kind, (unsigned)type, (uint32_t)length);
-    if (UNLIKELY(array == NULL))
-        trap_no_room(machine, kind == ARRAY_STACK ? OSE_TRAP_STACK_OVERFLOW : OSE_TRAP_BAD_ALLOC,
-                     (unsigned)type, (uint32_t)length);
-    return array;
+    if (array == NULL)
+        return trap_no_room(machine, kind == ARRAY_STACK ? OSE_TRAP_STACK_OVERFLOW : OSE_TRAP_BAD_ALLOC,
+                            (unsigned)type, (uint32_t)length);
+    return array->handle;
+}
+
+static ALWAYS_INLINE Handle allocate(Machine *machine, int32_t type, int32_t length, ArrayKind kind)
+{
+    Heap *heap = &machine->heap;
+    if (LIKELY(is_valid_array(type, length) && machine->keeps_records && !machine->zero_fills &&
+               counted_size(type, length) <= heap->room)) {
+        Array *array = take_kept_slot(heap, type, length);
+        if (LIKELY(array != NULL))
+            return open_array(heap, array, kind, type, length);
+    }
+    return allocate_or_trap(machine, type, length, kind);
 }
 
 Handle machine_malloc(Machine *machine, int32_t type, int32_t length)
 {
-    Array *array = allocate(machine, ARRAY_HEAP, type, length);
-    return array == NULL ? 0 : array->handle;
+    return allocate(machine, type, length, ARRAY_HEAP);
 }
 
 Handle machine_talloc(Machine *machine, int32_t type, int32_t length)
 {
-    Array *array = allocate(machine, ARRAY_STACK, type, length);
-    if (array == NULL)
-        return 0;
-    array->next = machine->heap.stack_top;
-    machine->heap.stack_top = (uint32_t)array->handle;
-    return array->handle;
+    return allocate(machine, type, length, ARRAY_STACK);
 }
 
 static NOINLINE Array *make_filled(Machine *machine, ArrayKind kind, unsigned type, uint32_t length,
@@ -267,8 +301,7 @@ bool machine_mfree(Machine *machine, int32_t type, int32_t length, Handle handle
     if (UNLIKELY(array->handle != handle || array->kind != ARRAY_HEAP || array->type != type ||
                  array->length != (uint32_t)length || index != 0))
         return trap_bad_free(machine, type, length, handle, index);
-    free_array(machine, array);
-    return true;
+    return free_array(machine, array);
 }
 
 bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer *pointer)
@@ -285,8 +318,7 @@ bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer
         return machine_trap(machine, OSE_TRAP_STACK_MISMATCH,
                             "the pointer is not at the start of the array on top of the stack");
     machine->heap.stack_top = top->next;
-    free_array(machine, top);
-    return true;
+    return free_array(machine, top);
 }
 
 /* Data blocks count against the limit but are never refused by it: the module's size bounds them. */

@@ -68,7 +68,7 @@ typedef struct {
 enum { SLOT_DEAD = TAG_COUNT, SLOT_FIRST_BLOCK };
 
 /* Small blocks come in classes, by size. Class 0 stands for a large block, which is never kept once free. */
-enum { SIZE_CLASS_BYTES = 16, SIZE_CLASSES = 33 };
+enum { SIZE_CLASS_BYTES = 8, SIZE_CLASSES = 64 };
 
 typedef struct {
     uint32_t first; /* a slot's offset, or 0 */
@@ -163,6 +163,18 @@ static inline bool array_append(Array *array, int64_t index)
     bool appends = (uint64_t)index == array->first + array->ready && (uint64_t)index < array->append_limit;
     array->ready += appends;
     return appends;
+}
+
+/* The next commonest: to an element that has a bitmap and does not touch the run. Likewise. */
+static inline bool array_mark_apart(Array *array, int64_t index)
+{
+    if (array->written == NULL || (uint64_t)index >= array->length ||
+        (uint64_t)index + 1 - array->first < array->ready + 2)
+        return false;
+    array->written[index >> 6] |= BIT(index & 63);
+    if ((uint64_t)index > array->first && index <= array->append_limit)
+        array->append_limit = (uint32_t)index - 1;
+    return true;
 }
 
 /* The element must be in bounds. Any series of these takes time linear in its length and the array's. */

@@ -90,7 +90,7 @@ void array_mark_range(Array *array, uint32_t from, uint32_t to)
 
 void array_mark_written(Array *array, uint32_t index)
 {
-    if (!array_append(array, index))
+    if (!array_append(array, index) && !array_mark_apart(array, index))
         array_mark_range(array, index, index + 1);
 }
 

@@ -51,6 +51,8 @@ def whole_steps() -> list[Sequence]:
             steps += [(get, operation, put), (operation, put)]
     for store in STORES:
         steps += [("get", store), ("getk", store), ("check_stored", store), ("get", "check_stored", store)]
+    steps += [("put", "get"), ("setk", "setk"), ("save", "save", "call"), ("save", "call"), ("restore", "restore"),
+              ("tofloat", "fput"), ("get", "tofloat", "fput"), ("fget", "toint", "put")]
     return steps + [("get", name) for name in INSTRUCTIONS if name.startswith("if")]
 
 
@@ -122,14 +124,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("command", type=Path, help="an osecpu built with OSE_COUNT_INSTRUCTIONS")
     parser.add_argument("--budget", type=int, default=1400, help="simple instructions in all superinstructions")
-    parser.add_argument("--hold-out", default="", help="kernels to report on but not to choose for")
     options = parser.parse_args()
 
     folder = ROOT / "bench/kernels"
+    kernels = json.loads((folder / "kernels.json").read_text())
     profiles = {kernel["name"]: measure(options.command, folder / f"{kernel['name']}.ask", kernel["small"])
-                for kernel in json.loads((folder / "kernels.json").read_text()) if "held_out" not in kernel}
-    held_out = options.hold_out.split(",")
-    chosen = choose([profile for name, profile in profiles.items() if name not in held_out], options.budget)
+                for kernel in kernels}
+    # The kernels that are held out show how well the choice serves programs that it has not seen.
+    chosen = choose([profiles[kernel["name"]] for kernel in kernels if not kernel.get("held_out")],
+                    options.budget)
 
     print("\\ superinstructions.vmg - written by tools/superinstructions/choose.py from measured counts.\n")
     for sequence in sorted(chosen):
