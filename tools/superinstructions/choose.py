@@ -6,7 +6,8 @@
 
 The choice starts from the joins that make any one step a single dispatch. It then covers each measured run of
 instructions as the decoder would, counts the pairs that are still neighbours, and joins the pair that saves
-most for the code it adds, until the budget is spent.
+most for the code it adds, until the budget is spent. So that the choice suits other programs too, each
+measured program also counts in several variants, with some operations swapped for others of their kind.
 """
 from __future__ import annotations
 
@@ -14,6 +15,7 @@ import argparse
 import json
 import math
 import os
+import random
 import re
 import subprocess
 import sys
@@ -27,11 +29,14 @@ Profile = dict[Sequence, float]  # how often each straight run is run, as a shar
 
 INTEGER_OPERATIONS = ("or ork xor xork and andk add addk mul mulk sub subfrom shl shlk sar sark "
                       "div divk mod modk load32 loadu8 loads8 loadu16 loads16").split()
-FLOAT_OPERATIONS = "fadd fsub fmul fdiv fsubfrom fdivinto".split()
+FLOAT_OPERATIONS = "fadd fsub fmul fsubfrom fdiv fdivinto".split()
 STORES = "store8 store16 store32".split()
 MAX_LENGTH = 7
 # Below 1, this favours a pair that many programs run over one that a single program runs all the time.
 BREADTH = 0.5
+VARIANTS = 8
+VARIANT_WEIGHT = 0.5
+SWAP_CHANCE = 0.6
 
 
 def read_instructions() -> dict[str, str]:
@@ -42,6 +47,8 @@ def read_instructions() -> dict[str, str]:
 
 INSTRUCTIONS = read_instructions()
 JUMPS = {name for name, code in INSTRUCTIONS.items() if "SET_IP" in code} | {"end"}
+BRANCHES = [name for name in INSTRUCTIONS if name.startswith("if")]
+KINDS = [INTEGER_OPERATIONS, FLOAT_OPERATIONS, STORES, BRANCHES]
 
 
 def whole_steps() -> list[Sequence]:
@@ -49,11 +56,14 @@ def whole_steps() -> list[Sequence]:
     for get, put, operations in (("get", "put", INTEGER_OPERATIONS), ("fget", "fput", FLOAT_OPERATIONS)):
         for operation in operations:
             steps += [(get, operation, put), (operation, put)]
+    steps += [("fget", first, second, "fput") for first in FLOAT_OPERATIONS[:3] for second in FLOAT_OPERATIONS[:4]]
     for store in STORES:
         steps += [("get", store), ("getk", store), ("check_stored", store), ("get", "check_stored", store)]
     steps += [("put", "get"), ("setk", "setk"), ("save", "save", "call"), ("save", "call"), ("restore", "restore"),
               ("tofloat", "fput"), ("get", "tofloat", "fput"), ("fget", "toint", "put")]
-    return steps + [("get", name) for name in INSTRUCTIONS if name.startswith("if")]
+    for branch in BRANCHES:
+        steps += [("get", branch), ("put", branch)]
+    return steps
 
 
 def straight_runs(counts: Path) -> Profile:
@@ -78,6 +88,19 @@ def measure(command: Path, program: Path, size: int) -> Profile:
         subprocess.run([command, "--engine", "interp", "--headless", program], input=f"{size}\n", text=True,
                        stdout=subprocess.DEVNULL, env={**os.environ, "OSE_COUNTS": str(counts)}, check=True)
         return straight_runs(counts)
+
+
+def variants(profiles: list[Profile]) -> list[Profile]:
+    """An operation is swapped in as often as there are programs that use it."""
+    dice = random.Random(0)
+    uses = [name for profile in profiles for name in sorted({name for run in profile for name in run})]
+    others = {name: [use for use in uses if use in kind] for kind in KINDS for name in kind}
+
+    def swap(name: str) -> str:
+        return dice.choice(others[name]) if name in others and dice.random() < SWAP_CHANCE else name
+
+    return [{tuple(map(swap, run)): share * VARIANT_WEIGHT for run, share in profile.items()}
+            for profile in profiles for _ in range(VARIANTS)]
 
 
 def cover(run: Sequence, chosen: set[Sequence]) -> list[Sequence]:
@@ -112,6 +135,7 @@ def best_pair(profiles: list[Profile], chosen: set[Sequence]) -> Sequence | None
 
 
 def choose(profiles: list[Profile], budget: int) -> set[Sequence]:
+    profiles = profiles + variants(profiles)
     chosen: set[Sequence] = set()
     for step in whole_steps():
         chosen.update(missing_prefixes(step, chosen))
@@ -123,7 +147,7 @@ def choose(profiles: list[Profile], budget: int) -> set[Sequence]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("command", type=Path, help="an osecpu built with OSE_COUNT_INSTRUCTIONS")
-    parser.add_argument("--budget", type=int, default=1400, help="simple instructions in all superinstructions")
+    parser.add_argument("--budget", type=int, default=1300, help="simple instructions in all superinstructions")
     options = parser.parse_args()
 
     folder = ROOT / "bench/kernels"
