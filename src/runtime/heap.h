@@ -168,7 +168,7 @@ static inline bool array_append(Array *array, int64_t index)
 /* The next commonest: to an element that has a bitmap and does not touch the run. Likewise. */
 static inline bool array_mark_apart(Array *array, int64_t index)
 {
-    if (array->written == NULL || (uint64_t)index >= array->length ||
+    if (array->written == NULL || array->ready == 0 || (uint64_t)index >= array->length ||
         (uint64_t)index + 1 - array->first < array->ready + 2)
         return false;
     array->written[index >> 6] |= BIT(index & 63);

@@ -103,7 +103,7 @@ static void unchecked_arrays_start_as_zeros(void **state)
     (void)state;
     static const int32_t lengths[] = {5, 5, 5000, 5000};
     World world;
-    start(&world, UNCHECKED_LEVEL);
+    start(&world, 5);
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         Handle handle = machine_malloc(&world.machine, T_SINT32, lengths[i]);
         Array *array = heap_resolve(&world.machine.heap, handle, T_SINT32);

@@ -21,11 +21,13 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 Sequence = tuple[str, ...]
-Profile = dict[Sequence, float]  # how often each straight run is run, as a share of the program's instructions
+# How often each straight run is run, for each instruction that the program runs.
+Profile = dict[Sequence, float]
 
 INTEGER_OPERATIONS = ("or ork xor xork and andk add addk mul mulk sub subfrom shl shlk sar sark "
                       "div divk mod modk load32 loadu8 loads8 loadu16 loads16").split()
@@ -56,11 +58,13 @@ def whole_steps() -> list[Sequence]:
     for get, put, operations in (("get", "put", INTEGER_OPERATIONS), ("fget", "fput", FLOAT_OPERATIONS)):
         for operation in operations:
             steps += [(get, operation, put), (operation, put)]
-    steps += [("fget", first, second, "fput") for first in FLOAT_OPERATIONS[:3] for second in FLOAT_OPERATIONS[:4]]
+    steps += [("fget", first, second, "fput")
+              for first in FLOAT_OPERATIONS[:3] for second in FLOAT_OPERATIONS[:4]]
     for store in STORES:
         steps += [("get", store), ("getk", store), ("check_stored", store), ("get", "check_stored", store)]
-    steps += [("put", "get"), ("setk", "setk"), ("save", "save", "call"), ("save", "call"), ("restore", "restore"),
-              ("tofloat", "fput"), ("get", "tofloat", "fput"), ("fget", "toint", "put")]
+    steps += [("put", "get"), ("setk", "setk"), ("save", "save", "call"), ("save", "call"),
+              ("restore", "restore"), ("tofloat", "fput"), ("get", "tofloat", "fput"),
+              ("fget", "toint", "put")]
     for branch in BRANCHES:
         steps += [("get", branch), ("put", branch)]
     return steps
@@ -82,10 +86,10 @@ def straight_runs(counts: Path) -> Profile:
     return profile
 
 
-def measure(command: Path, program: Path, size: int) -> Profile:
+def measure(command: Path, program: Path, scale: int) -> Profile:
     with tempfile.TemporaryDirectory() as folder:
         counts = Path(folder) / "counts"
-        subprocess.run([command, "--engine", "interp", "--headless", program], input=f"{size}\n", text=True,
+        subprocess.run([command, "--engine", "interp", "--headless", program], input=f"{scale}\n", text=True,
                        stdout=subprocess.DEVNULL, env={**os.environ, "OSE_COUNTS": str(counts)}, check=True)
         return straight_runs(counts)
 
@@ -119,6 +123,10 @@ def missing_prefixes(sequence: Sequence, chosen: set[Sequence]) -> list[Sequence
     return [sequence[:end] for end in range(2, len(sequence) + 1) if sequence[:end] not in chosen]
 
 
+def size(sequences: Iterable[Sequence]) -> int:
+    return sum(len(sequence) for sequence in sequences)
+
+
 def best_pair(profiles: list[Profile], chosen: set[Sequence]) -> Sequence | None:
     worth: Profile = defaultdict(float)
     for profile in profiles:
@@ -130,8 +138,8 @@ def best_pair(profiles: list[Profile], chosen: set[Sequence]) -> Sequence | None
                     saved[first + second] += share
         for pair, share in saved.items():
             worth[pair] += math.pow(share, BREADTH)
-    return max(sorted(worth), default=None,
-               key=lambda pair: worth[pair] / sum(map(len, missing_prefixes(pair, chosen))))
+    ranked = [(gain / size(missing_prefixes(pair, chosen)), pair) for pair, gain in worth.items()]
+    return max(ranked)[1] if ranked else None
 
 
 def choose(profiles: list[Profile], budget: int) -> set[Sequence]:
@@ -139,15 +147,16 @@ def choose(profiles: list[Profile], budget: int) -> set[Sequence]:
     chosen: set[Sequence] = set()
     for step in whole_steps():
         chosen.update(missing_prefixes(step, chosen))
-    while sum(map(len, chosen)) < budget and (pair := best_pair(profiles, chosen)):
+    while size(chosen) < budget and (pair := best_pair(profiles, chosen)):
         chosen.update(missing_prefixes(pair, chosen))
     return chosen
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("command", type=Path, help="an osecpu built with OSE_COUNT_INSTRUCTIONS")
-    parser.add_argument("--budget", type=int, default=1300, help="simple instructions in all superinstructions")
+    parser.add_argument("--budget", type=int, default=1300, help="the most simple instructions to join")
     options = parser.parse_args()
 
     folder = ROOT / "bench/kernels"
