@@ -157,7 +157,7 @@ enum {
 };
 
 /* The world as the guest sees it. Any callback may be NULL: output is then dropped, input is empty, sleeps
- * take no time, no key comes, drawing is not shown and no file exists.
+ * take no time, the clock stays at 0, no key comes, drawing is not shown and no file exists.
  *
  * A callback that returns false ends the run, with status 0. One that returns text gives NULL for success,
  * or else the cause, which the guest's api-error reports. */
@@ -173,6 +173,8 @@ typedef struct {
 
     /* With `until_key`, repeats the wait until a key is in the queue. */
     bool (*sleep)(void *context, uint32_t milliseconds, bool until_key);
+    /* Microseconds since some fixed moment. They never decrease. */
+    int64_t (*clock)(void *context);
     /* The oldest key in the queue, with all its modifier bits, or -1. */
     int32_t (*next_key)(void *context, bool consume);
 

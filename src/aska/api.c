@@ -119,6 +119,13 @@ static void pass(ApiCall *call, const Expr *value)
     call->next_register++;
 }
 
+void pass_integers(Generator *g, Expr **arguments, uint32_t count)
+{
+    ApiCall call = {g, arguments, FIRST_ARGUMENT, FIRST_ARGUMENT, 0};
+    for (uint32_t i = 0; i < count; i++)
+        pass(&call, arguments[i]);
+}
+
 static void pass_constant(ApiCall *call, int32_t value)
 {
     Expr constant = number(value);
@@ -152,7 +159,7 @@ static ApiCall begin_call(Generator *g, const Expr *source, ApiNumber function, 
 // clang-format off
 static const struct {
     char name[18];
-    char signature[7];
+    char signature[8];
     uint16_t function;
 } plain_calls[] = {
     {"api_drawPoint",     "iiii",   API_DRAW_POINT},
@@ -168,6 +175,10 @@ static const struct {
     {"api_openWin",       "00ii",   API_OPEN_WIN},
     {"api_openWin0",      "iiii",   API_OPEN_WIN},
     {"api_rand",          "ri",     API_RAND},
+    {"api_writeBytes",    "ip",     API_WRITE_BYTES},
+    {"api_readBytes",     "rip",    API_READ_BYTES},
+    {"api_clock",         "r",      API_CLOCK},
+    {"api_drawPixels",    "iiiiiip", API_DRAW_PIXELS},
     {"junkApi_fileRead",  "rqi",    API_FILE_READ},
     {"junkApi_fileWrite", "iip",    API_FILE_WRITE},
 };
@@ -188,7 +199,13 @@ static void plain_call(Generator *g, const Expr *source, uint32_t index)
         }
     }
     generate_pointer_call(g, REG_API);
-    if (signature[0] == 'r')
+    if (plain_calls[index].function == API_CLOCK)
+        emit(g->code, (Instr){.op = OP_OR,
+                              .d = source->arguments[0]->code,
+                              .a = API_FIRST_REGISTER,
+                              .b = API_FIRST_REGISTER,
+                              .bit = 64});
+    else if (signature[0] == 'r')
         generate_load(g, source->arguments[0]->code,
                       &(Expr){.kind = EXPR_REGISTER, .code = API_FIRST_REGISTER});
     if (signature[1] == 'q')
@@ -402,7 +419,7 @@ bool find_api_macro(const char *name, Builtin *found)
     }
     uint32_t variant;
     if (!parse_text_call(name, &variant))
-        return find_in_table(heap_calls, name, found);
+        return find_in_table(heap_calls, name, found) || find_in_table(format_builtins, name, found);
     char signature[MAX_TEXT_SIGNATURE];
     text_signature(variant, signature);
     unsigned count = count_arguments(signature);

@@ -108,6 +108,7 @@ typedef struct {
     RawBits raw;
     VEC(InlineArray) live_arrays; /* to be released after the next API call */
     VEC(Expr) text_items;         /* the characters of the text in hand */
+    bool has_unsettled_types;     /* see settle_format_types */
 } Generator;
 
 /* statements.c */
@@ -116,6 +117,7 @@ void generate_program(const Program *program, Names *names, Emitter *emitter);
 
 /* resolve.c: names, types and constants. Each expression is given to exactly one of these. */
 
+const char *class_name(RegisterClass class); /* with its article */
 void resolve(Generator *g, Expr *expr);
 void resolve_as(Generator *g, Expr *expr, RegisterClass class);
 int32_t constant_of(Generator *g, Expr *expr);
@@ -200,6 +202,13 @@ void flush_raw(Generator *g);
 void begin_inline_array(Generator *g, const InlineArray *array);
 void fill_inline_array(Generator *g, InlineArray array, const Expr *items, uint32_t count);
 void release_inline_arrays(Generator *g);
+/* Loads resolved expressions into R31 upward. */
+void pass_integers(Generator *g, Expr **arguments, uint32_t count);
+
+/* api_format.c */
+
+/* Gives the arrays of integers their type, once the whole program is known. */
+void settle_format_types(Generator *g);
 
 /* builtins.c: the statements that are written as calls */
 
@@ -235,6 +244,7 @@ bool find_instruction(const char *name, Builtin *found);
 extern const Builtin label_builtins[];
 extern const Builtin module_builtins[];
 extern const Builtin raw_builtins[];
+extern const Builtin format_builtins[];
 
 /* Moves *text past the prefix if it starts with it. */
 bool skip_prefix(const char **text, const char *prefix);

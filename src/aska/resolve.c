@@ -3,7 +3,7 @@
 
 #include "aska/generator.h"
 
-static const char *class_name(RegisterClass class)
+const char *class_name(RegisterClass class)
 {
     switch (class) {
     case CLASS_INTEGER: return "an integer";

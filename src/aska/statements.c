@@ -263,4 +263,5 @@ void generate_program(const Program *program, Names *names, Emitter *emitter)
         report_error(g.diagnostics, emitter->at, "this prefix has no instruction after it");
     check_label_stacks(&g);
     check_truth_uses(&g);
+    settle_format_types(&g);
 }

@@ -2,33 +2,60 @@
 #ifndef OSE_BYTECODE_API_TABLE_H
 #define OSE_BYTECODE_API_TABLE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
-enum { API_FIRST_REGISTER = 0x30 };
+enum { API_FIRST_REGISTER = 0x30, API_MOST_POINTERS = 5 };
 
 /* R30 holds the number. `integers` arguments follow from R31 and `pointers` from P31. A call sets `results`
- * registers from R30, or at least the first of them, and P31 if it gives a pointer.
+ * registers from R30, or at least the first of them, to `width` bits, and P31 if it gives a pointer. One that
+ * `stores` writes to the array at P31.
  *
- *    NAME         name         number integers pointers results gives a pointer */
+ *    NAME, name, number, integers, pointers, results, gives a pointer, width, stores */
 // clang-format off
-#define API_FUNCTIONS(X)                           \
-    X(PUT_STRING,  put_string,  0x001, 2, 2, 0, 0) \
-    X(DRAW_POINT,  draw_point,  0x002, 4, 0, 0, 0) \
-    X(DRAW_LINE,   draw_line,   0x003, 6, 0, 0, 0) \
-    X(RECT,        rect,        0x004, 6, 0, 0, 0) \
-    X(OVAL,        oval,        0x005, 6, 0, 0, 0) \
-    X(DRAW_STRING, draw_string, 0x006, 8, 2, 0, 0) \
-    X(EXIT,        exit,        0x008, 1, 0, 0, 0) \
-    X(SLEEP,       sleep,       0x009, 2, 0, 0, 0) \
-    X(INKEY,       inkey,       0x00D, 1, 0, 3, 0) \
-    X(OPEN_WIN,    open_win,    0x010, 4, 0, 0, 0) \
-    X(RAND,        rand,        0x013, 1, 0, 1, 0) \
-    X(FILE_READ,   file_read,   0x7C0, 1, 0, 1, 1) \
-    X(FILE_WRITE,  file_write,  0x7C1, 2, 1, 0, 0)
+#define API_FUNCTIONS(X)                                    \
+    X(PUT_STRING,   put_string,   0x001, 2, 2, 0, 0, 32, 0) \
+    X(DRAW_POINT,   draw_point,   0x002, 4, 0, 0, 0, 32, 0) \
+    X(DRAW_LINE,    draw_line,    0x003, 6, 0, 0, 0, 32, 0) \
+    X(RECT,         rect,         0x004, 6, 0, 0, 0, 32, 0) \
+    X(OVAL,         oval,         0x005, 6, 0, 0, 0, 32, 0) \
+    X(DRAW_STRING,  draw_string,  0x006, 8, 2, 0, 0, 32, 0) \
+    X(EXIT,         exit,         0x008, 1, 0, 0, 0, 32, 0) \
+    X(SLEEP,        sleep,        0x009, 2, 0, 0, 0, 32, 0) \
+    X(INKEY,        inkey,        0x00D, 1, 0, 3, 0, 32, 0) \
+    X(OPEN_WIN,     open_win,     0x010, 4, 0, 0, 0, 32, 0) \
+    X(RAND,         rand,         0x013, 1, 0, 1, 0, 32, 0) \
+    X(PRINT_FORMAT, print_format, 0x040, 1, 5, 0, 0, 32, 0) \
+    X(DRAW_FORMAT,  draw_format,  0x041, 7, 5, 0, 0, 32, 0) \
+    X(WRITE_BYTES,  write_bytes,  0x042, 1, 1, 0, 0, 32, 0) \
+    X(READ_BYTES,   read_bytes,   0x043, 1, 1, 1, 0, 32, 1) \
+    X(CLOCK,        clock,        0x044, 0, 0, 1, 0, 64, 0) \
+    X(DRAW_PIXELS,  draw_pixels,  0x045, 6, 1, 0, 0, 32, 0) \
+    X(FILE_READ,    file_read,    0x7C0, 1, 0, 1, 1, 32, 0) \
+    X(FILE_WRITE,   file_write,   0x7C1, 2, 1, 0, 0, 32, 0)
 // clang-format on
 
-#define AS_NUMBER(NAME, name, number, integers, pointers, results, gives_pointer) API_##NAME = (number),
+#define AS_NUMBER(NAME, name, number, ...) API_##NAME = (number),
 typedef enum { API_FUNCTIONS(AS_NUMBER) API_UNKNOWN = -1 } ApiNumber;
 #undef AS_NUMBER
+
+/* Whether this call may give a result of 64 bits, and whether it may store into an array. */
+#define AS_WIDE(NAME, name, code, integers, pointers, results, gives_pointer, width, stores)                 \
+    || ((width) > 32 && number == (code))
+#define AS_STORING(NAME, name, code, integers, pointers, results, gives_pointer, width, stores)              \
+    || ((stores) && number == (code))
+
+static inline bool api_may_give_64_bits(int64_t number)
+{
+    return number == API_UNKNOWN API_FUNCTIONS(AS_WIDE);
+}
+
+static inline bool api_may_store(int64_t number)
+{
+    return number == API_UNKNOWN API_FUNCTIONS(AS_STORING);
+}
+
+#undef AS_WIDE
+#undef AS_STORING
 
 #endif

@@ -29,11 +29,11 @@ typedef struct {
     RegSet reads, may_write, writes;
 } ApiUse;
 
-#define AS_USE(NAME, name, code, integers, pointers, results, gives_pointer)                                 \
+#define AS_USE(NAME, name, code, integers, pointers, results, gives_pointer, ...)                            \
     {{API_REGISTERS(integers) << 1, API_POINTERS(pointers), 0},                                              \
      {API_REGISTERS(results), API_POINTERS(gives_pointer), 0},                                               \
      {API_REGISTERS((results) > 0), API_POINTERS(gives_pointer), 0}},
-#define AS_LISTED_NUMBER(NAME, name, code, integers, pointers, results, gives_pointer) code,
+#define AS_LISTED_NUMBER(NAME, name, code, ...) code,
 
 static ApiUse api_use(int64_t number)
 {
@@ -153,7 +153,7 @@ bool step_changes_heap(const Instr *step)
     case OP_XCALL:
     case OP_MFREE: return true;
     case OP_SMEM: return (step->prefixes & (PREFIX_LOOSE | PREFIX_FORGET)) != 0;
-    case STEP_API:
+    case STEP_API: return step_writes(step).p != 0 || api_may_store(step->imm);
     case STEP_AIM: return step_writes(step).p != 0;
     default: return false;
     }
@@ -218,7 +218,9 @@ static RegSet plain_results(const FlowFunction *function, const Instr *step, Reg
     case OP_MALLOC:
     case STEP_DEAD_POINTER:
     case STEP_GET_CHAR: return ALL_REGS;
-    case STEP_API: return regs_union(plain, api_use(step->imm).writes);
+    case STEP_API:
+        return api_may_give_64_bits(step->imm) ? regs_without(plain, (RegSet){.r = API_REGISTERS(1)})
+                                               : regs_union(plain, api_use(step->imm).writes);
     case STEP_AIM: return plain;
     case OP_LEAVE:
         return regs_common(function->plain_at_enter,

@@ -131,7 +131,7 @@ static void number_pieces(FlowBuilder *builder, const bool *starts)
 
 static void end_with_api_call(FlowBuilder *builder, Piece *piece, const Instr *jump, uint32_t back)
 {
-    Instr step = {.op = STEP_API, .a = 2, .line = jump->line, .origin = jump->origin};
+    Instr step = {.op = STEP_API, .a = API_MOST_POINTERS, .line = jump->line, .origin = jump->origin};
     int32_t number;
     if (!steps_leave_constant(piece->steps, piece->step_count, API_FIRST_REGISTER, API_WIDTH, &number))
         number = API_UNKNOWN;

@@ -66,6 +66,20 @@ static bool sleep_for(void *context, uint32_t milliseconds, bool until_key)
     return result == SLEEP_OVER;
 }
 
+static int64_t real_microseconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (int64_t)time.tv_sec * 1000000 + time.tv_nsec / 1000;
+}
+
+static int64_t read_clock(void *context)
+{
+    const Host *host = context;
+    return host->headless != NULL ? (int64_t)(host->headless->now * 1000)
+                                  : real_microseconds() - host->started_at;
+}
+
 static int32_t next_key(void *context, bool consume)
 {
     Host *host = context;
@@ -167,11 +181,13 @@ static void warn(void *context, const char *message)
 
 OseHost host_callbacks(Host *host)
 {
+    host->started_at = real_microseconds();
     return (OseHost){.context = host,
                      .write_output = write_output,
                      .unbuffered = isatty(STDOUT_FILENO), /* stdout then shows each line as it ends */
                      .read_input = read_input,
                      .sleep = sleep_for,
+                     .clock = read_clock,
                      .next_key = next_key,
                      .open_window = open_window,
                      .present = present,

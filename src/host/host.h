@@ -17,6 +17,7 @@ typedef struct {
     bool line_open;       /* the output does not end with a newline */
     bool starved_of_keys; /* the run was ended because it waited for a key that could not come */
 
+    int64_t started_at; /* in microseconds */
     Window *window;
     FileContents file;
     char problem[200];

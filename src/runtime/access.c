@@ -84,23 +84,69 @@ bool machine_forget(Machine *machine, Array *array, int64_t index, unsigned type
     return true;
 }
 
+static Array *resolve(Machine *machine, Pointer pointer, ElementType type)
+{
+    machine->accessed = pointer.handle;
+    return heap_resolve(&machine->heap, pointer.handle, type);
+}
+
+static void *cell_at(const Array *array, int64_t index, ElementType type)
+{
+    return (char *)array->cells + ((size_t)index << type_table[type].cell_shift);
+}
+
+/* The first element is known to be in bounds. */
+static bool check_span(Machine *machine, const Array *array, int64_t first, int32_t count)
+{
+    return first + count <= array->length || machine_trap(machine, OSE_TRAP_API_ERROR,
+                                                          "%" PRId32 " elements from index %" PRId64
+                                                          " run past the end of an array of %" PRIu32,
+                                                          count, first, array->length);
+}
+
+static bool check_written(Machine *machine, Array *array, int64_t first, int64_t last, ElementType type)
+{
+    if (array_run_has(array, first) && array_run_has(array, last))
+        return true;
+    for (int64_t index = first; index <= last; index++)
+        if (!machine_check_load(machine, array, index, type))
+            return false;
+    return true;
+}
+
 const void *machine_read_cells(Machine *machine, Pointer pointer, ElementType type, int32_t count)
 {
-    Array *array = heap_resolve(&machine->heap, pointer.handle, type);
-    machine->accessed = pointer.handle;
+    Array *array = resolve(machine, pointer, type);
+    bool is_readable = machine_check_element(machine, array, pointer.index, type) &&
+                       check_span(machine, array, pointer.index, count) &&
+                       check_written(machine, array, pointer.index, pointer.index + count - 1, type);
+    return is_readable ? cell_at(array, pointer.index, type) : NULL;
+}
+
+void *machine_writable_cells(Machine *machine, Pointer pointer, ElementType type, int32_t count)
+{
+    const Array *array = resolve(machine, pointer, type);
+    bool is_writable = check_writable(machine, array, pointer.index, type) &&
+                       check_span(machine, array, pointer.index, count);
+    return is_writable ? cell_at(array, pointer.index, type) : NULL;
+}
+
+bool machine_read_string(Machine *machine, Pointer pointer, int32_t most, OseBytes *text)
+{
+    ElementType type = handle_tag(pointer.handle) == T_SINT8 ? T_SINT8 : T_UINT8;
+    Array *array = resolve(machine, pointer, type);
+    *text = (OseBytes){0};
+    if (array->handle == pointer.handle && array->type == type && pointer.index == array->length)
+        return true;
     if (!machine_check_element(machine, array, pointer.index, type))
-        return NULL;
-    int64_t last = pointer.index + count - 1;
-    if (last >= array->length) {
-        machine_trap(machine, OSE_TRAP_API_ERROR,
-                     "%" PRId32 " elements from index %" PRId64 " run past the end of an array of %" PRIu32,
-                     count, pointer.index, array->length);
-        return NULL;
+        return false;
+    text->data = cell_at(array, pointer.index, type);
+    for (int64_t index = pointer.index; index < array->length && text->size < (size_t)most; index++) {
+        if (!array_run_has(array, index) && !machine_check_load(machine, array, index, type))
+            return false;
+        if (text->data[text->size] == 0)
+            break;
+        text->size++;
     }
-    if (!array_run_has(array, pointer.index) || !array_run_has(array, last)) {
-        for (int64_t index = pointer.index; index <= last; index++)
-            if (!machine_check_load(machine, array, index, type))
-                return NULL;
-    }
-    return (const char *)array->cells + ((size_t)pointer.index << type_table[type].cell_shift);
+    return true;
 }

@@ -1,5 +1,6 @@
 /* api.c - the guest API's dispatch and life cycle, and its calls for text, time, keys and files. */
 #include "runtime/api_calls.h"
+#include "runtime/formatter.h"
 
 enum { SLEEP_UNTIL_KEY = 1, SLEEP_WITHOUT_PRESENTING = 2 };
 enum { INKEY_PEEK = 1, INKEY_STANDARD_INPUT = 2, INKEY_KEEP_SHIFT_AND_LOCKS = 4, INKEY_KEEP_SIDES = 8 };
@@ -10,6 +11,7 @@ void api_init(Machine *machine, const OseInstanceOptions *options)
 {
     Devices *devices = &machine->devices;
     devices->canvas = (Canvas){0};
+    devices->array_numbers = (ArrayNumbers){0};
     devices->host = options->host;
     devices->random = random_seeded(options->seed);
     devices->cut_short = false;
@@ -20,6 +22,8 @@ void api_free(Machine *machine)
 {
     const Canvas *canvas = &machine->devices.canvas;
     memory_free(&machine->allocator, canvas->pixels, sizeof *canvas->pixels * canvas->width * canvas->height);
+    const ArrayNumbers *numbers = &machine->devices.array_numbers;
+    memory_free(&machine->allocator, numbers->slots, numbers->count * sizeof *numbers->slots);
 }
 
 void api_finish(Machine *machine)
@@ -101,7 +105,62 @@ int32_t api_get_char(Machine *machine)
     return console->input[console->input_next++];
 }
 
+static void print_piece(void *context, OseBytes bytes)
+{
+    Devices *devices = context;
+    console_write(&devices->console, &devices->host, bytes);
+}
+
+bool api_call_print_format(Machine *machine)
+{
+    return format_arguments(machine, 1, print_piece, &machine->devices) &&
+           api_obey_host(machine, !machine->devices.console.output_failed);
+}
+
+/* Raw bytes */
+
+bool api_call_write_bytes(Machine *machine)
+{
+    Devices *devices = &machine->devices;
+    const void *cells = NULL;
+    int32_t size = api_argument(machine, 1);
+    if (!api_check(machine, 1, 32) || !api_array_argument(machine, 1, T_UINT8, size, &cells))
+        return false;
+    return size == 0 ||
+           api_obey_host(machine, console_write(&devices->console, &devices->host, (OseBytes){cells, size}));
+}
+
+bool api_call_read_bytes(Machine *machine)
+{
+    Devices *devices = &machine->devices;
+    Pointer pointer = machine->registers->p[API_FIRST_REGISTER + 1];
+    int32_t size = api_argument(machine, 1);
+    if (!api_check(machine, 1, 32) || !api_check_length(machine, size))
+        return false;
+    if (size > 0) {
+        uint8_t *cells = machine_writable_cells(machine, pointer, T_UINT8, size);
+        if (cells == NULL)
+            return false;
+        size = (int32_t)console_read(&devices->console, &devices->host, cells, size);
+    }
+    if (size > 0)
+        machine_mark_range(machine, heap_resolve(&machine->heap, pointer.handle, T_UINT8), pointer.index,
+                           pointer.index + size - 1);
+    set_result(machine, 0, size);
+    return true;
+}
+
 /* Time and keys */
+
+bool api_call_clock(Machine *machine)
+{
+    const OseHost *host = &machine->devices.host;
+    int64_t now = host->clock == NULL ? 0 : host->clock(host->context);
+    machine->registers->r[API_FIRST_REGISTER] = (int32_t)now;
+    machine->registers->wide[API_FIRST_REGISTER].limbs[0] = (uint64_t)now;
+    machine->registers->r_width[API_FIRST_REGISTER] = 64;
+    return true;
+}
 
 bool api_call_exit(Machine *machine)
 {

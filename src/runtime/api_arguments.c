@@ -17,10 +17,15 @@ bool api_check(Machine *machine, unsigned n, unsigned bits)
     return bits == 32 || api_check_short(machine, n, api_argument(machine, n));
 }
 
+bool api_check_length(Machine *machine, int32_t count)
+{
+    return count >= 0 || API_ERROR(machine, "the length of an array argument is %d", (int)count);
+}
+
 bool api_array_argument(Machine *machine, unsigned n, ElementType type, int32_t count, const void **cells)
 {
-    if (count < 0)
-        return API_ERROR(machine, "the length of an array argument is %d", (int)count);
+    if (!api_check_length(machine, count))
+        return false;
     *cells = count == 0
                  ? NULL
                  : machine_read_cells(machine, machine->registers->p[API_FIRST_REGISTER + n], type, count);

@@ -25,6 +25,8 @@ bool api_check(Machine *machine, unsigned n, unsigned bits);
 /* The second half of that, for the value of a 16-bit argument. */
 bool api_check_short(Machine *machine, unsigned n, int32_t value);
 
+/* Traps if the length of an array argument is negative. */
+bool api_check_length(Machine *machine, int32_t count);
 /* Finds the `count` cells at pointer argument n, which is not examined if count is 0. */
 bool api_array_argument(Machine *machine, unsigned n, ElementType type, int32_t count, const void **cells);
 

@@ -3,6 +3,7 @@
 
 #include "runtime/api_calls.h"
 #include "runtime/font.h"
+#include "runtime/formatter.h"
 
 enum {
     MODE_DEPTH = 0x003,
@@ -94,15 +95,21 @@ static bool check_colour(Machine *machine, int32_t mode, int32_t colour)
            API_ERROR(machine, "there is no colour %d in mode 0x%X", (int)colour, (unsigned)mode & 0xFFFF);
 }
 
+static bool check_geometry(Machine *machine, unsigned count)
+{
+    bool valid = true;
+    for (unsigned i = 0; i < count && valid; i++)
+        valid = api_check(machine, ARGUMENT_GEOMETRY + i, 16);
+    return valid;
+}
+
 /* Checks the mode, the colour and the first `count` arguments of the geometry. */
 static bool check_arguments(Machine *machine, unsigned count)
 {
     int32_t mode = api_argument(machine, ARGUMENT_MODE);
-    bool valid = api_check(machine, ARGUMENT_MODE, 16) &&
-                 api_check(machine, ARGUMENT_COLOUR, depth_of(mode) == DEPTH_24_BIT ? 32 : 16);
-    for (unsigned i = 0; i < count && valid; i++)
-        valid = api_check(machine, ARGUMENT_GEOMETRY + i, 16);
-    return valid;
+    return api_check(machine, ARGUMENT_MODE, 16) &&
+           api_check(machine, ARGUMENT_COLOUR, depth_of(mode) == DEPTH_24_BIT ? 32 : 16) &&
+           check_geometry(machine, count);
 }
 
 static int32_t geometry(const Machine *machine, unsigned n)
@@ -249,6 +256,12 @@ static bool read_extent(Machine *machine, unsigned axis, uint32_t side, int32_t 
     return whole || api_check(machine, ARGUMENT_GEOMETRY + 2 + axis, 16);
 }
 
+static bool check_corners(const Drawing *drawing, Box box)
+{
+    return check_point(drawing, box.x, box.y) &&
+           check_point(drawing, box.x + box.width - 1, box.y + box.height - 1);
+}
+
 static bool start_box(Machine *machine, Drawing *drawing, Box *box)
 {
     if (!start_drawing(machine, 2, drawing) ||
@@ -257,8 +270,7 @@ static bool start_box(Machine *machine, Drawing *drawing, Box *box)
         return false;
     if (box->height == 0)
         box->height = box->width;
-    return check_point(drawing, box->x, box->y) &&
-           check_point(drawing, box->x + box->width - 1, box->y + box->height - 1);
+    return check_corners(drawing, *box);
 }
 
 bool api_call_rect(Machine *machine)
@@ -284,23 +296,117 @@ bool api_call_oval(Machine *machine)
     return true;
 }
 
-bool api_call_draw_string(Machine *machine)
-{
+/* Text */
+
+typedef struct {
     Drawing drawing;
-    if (!start_drawing(machine, 4, &drawing))
+    Box dot; /* the top left dot of the next glyph */
+} Lettering;
+
+static bool start_lettering(Machine *machine, Lettering *lettering)
+{
+    Drawing *drawing = &lettering->drawing;
+    if (!start_drawing(machine, 4, drawing))
         return false;
     Box dot = {geometry(machine, 2), geometry(machine, 3), geometry(machine, 0), geometry(machine, 1)};
     if (dot.height == 0)
         dot.height = dot.width;
+    lettering->dot = dot;
 
     /* Only the first glyph must fit. One that has no pixels is measured to its far corner. */
     int32_t inset = dot.width > 0 && dot.height > 0;
+    return check_point(drawing, dot.x, dot.y) && check_point(drawing, dot.x + GLYPH_WIDTH * dot.width - inset,
+                                                             dot.y + GLYPH_HEIGHT * dot.height - inset);
+}
+
+static void draw_letters(void *context, OseBytes text)
+{
+    Lettering *lettering = context;
+    lettering->dot.x = canvas_text(lettering->drawing.canvas, lettering->drawing.pen, lettering->dot, text);
+}
+
+bool api_call_draw_string(Machine *machine)
+{
+    Lettering lettering;
     ExpandedText text;
-    if (!check_point(&drawing, dot.x, dot.y) ||
-        !check_point(&drawing, dot.x + GLYPH_WIDTH * dot.width - inset,
-                     dot.y + GLYPH_HEIGHT * dot.height - inset) ||
-        !api_text_argument(machine, ARGUMENT_GEOMETRY + 4, &text))
+    if (!start_lettering(machine, &lettering) || !api_text_argument(machine, ARGUMENT_GEOMETRY + 4, &text))
         return false;
-    canvas_text(drawing.canvas, drawing.pen, dot, (OseBytes){text.bytes, text.size});
+    draw_letters(&lettering, (OseBytes){text.bytes, text.size});
+    return true;
+}
+
+bool api_call_draw_format(Machine *machine)
+{
+    Lettering lettering;
+    return start_lettering(machine, &lettering) &&
+           format_arguments(machine, ARGUMENT_GEOMETRY + 4, draw_letters, &lettering);
+}
+
+/* Blocks of pixels */
+
+enum { ARGUMENT_STRIDE = ARGUMENT_COLOUR };
+
+typedef struct {
+    Box box;
+    ElementType type;
+    const char *cells;
+    size_t row_size; /* in bytes, from one row to the next */
+} PixelBlock;
+
+static bool check_rows(const Drawing *drawing, int32_t stride, PixelBlock *block)
+{
+    Machine *machine = drawing->machine;
+    Pointer row = machine->registers->p[API_FIRST_REGISTER + 1];
+    block->type = is_narrow_type(handle_tag(row.handle)) ? handle_tag(row.handle) : T_SINT32;
+    block->row_size = (size_t)stride << type_table[block->type].cell_shift;
+    for (int32_t y = 0; y < block->box.height; y++, row.index += stride) {
+        const char *cells = machine_read_cells(machine, row, block->type, block->box.width);
+        if (cells == NULL)
+            return false;
+        block->cells = y == 0 ? cells : block->cells;
+        for (int32_t x = 0; x < block->box.width && depth_of(drawing->mode) != DEPTH_24_BIT; x++)
+            if (!check_colour(machine, drawing->mode, cell_load(cells, block->type, x)))
+                return false;
+    }
+    return true;
+}
+
+static void draw_row(const Drawing *drawing, const PixelBlock *block, int32_t y)
+{
+    Canvas *canvas = drawing->canvas;
+    Box box = block->box;
+    const void *cells = block->cells + y * block->row_size;
+    int32_t first = box.x < 0 ? -box.x : 0;
+    int32_t end = box.x + box.width < (int32_t)canvas->width ? box.width : (int32_t)canvas->width - box.x;
+    if ((drawing->mode & ~MODE_CLIP) == API_MODE_SET_RGB && type_table[block->type].cell_shift == 2) {
+        uint32_t *pixels = &canvas->pixels[(size_t)(box.y + y) * canvas->width];
+        for (int32_t x = first; x < end; x++)
+            pixels[box.x + x] = ((const uint32_t *)cells)[x] & WHITE;
+        return;
+    }
+    for (int32_t x = first; x < end; x++)
+        canvas_plot(canvas, pen_of(drawing->mode, cell_load(cells, block->type, x)), box.x + x, box.y + y);
+}
+
+bool api_call_draw_pixels(Machine *machine)
+{
+    Drawing drawing;
+    if (!api_check(machine, ARGUMENT_MODE, 16) || !api_check(machine, ARGUMENT_STRIDE, 32) ||
+        !check_geometry(machine, 4) ||
+        !start_drawing_with(machine, api_argument(machine, ARGUMENT_MODE), 0, &drawing))
+        return false;
+    Box box = {geometry(machine, 2), geometry(machine, 3), geometry(machine, 0), geometry(machine, 1)};
+    int32_t stride = api_argument(machine, ARGUMENT_STRIDE);
+    if (box.width < 0 || box.height < 0 || stride < box.width)
+        return API_ERROR(machine, "a block of pixels cannot be %d by %d with a stride of %d", (int)box.width,
+                         (int)box.height, (int)stride);
+    if (box.width == 0 || box.height == 0)
+        return true;
+    PixelBlock block = {.box = box};
+    if (!check_corners(&drawing, box) || !check_rows(&drawing, stride, &block))
+        return false;
+    for (int32_t y = 0; y < box.height; y++)
+        if (canvas_has(drawing.canvas, 0, box.y + y))
+            draw_row(&drawing, &block, y);
     return true;
 }

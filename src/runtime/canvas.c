@@ -119,13 +119,14 @@ static void draw_glyph(Canvas *canvas, Pen pen, Box dot, const uint8_t *rows)
     }
 }
 
-void canvas_text(Canvas *canvas, Pen pen, Box dot, OseBytes text)
+int32_t canvas_text(Canvas *canvas, Pen pen, Box dot, OseBytes text)
 {
     if (dot.width <= 0 || dot.height <= 0)
-        return;
+        return dot.x;
     for (size_t i = 0; i < text.size && dot.x < (int32_t)canvas->width; i++) {
         if (text.data[i] >= FIRST_GLYPH && text.data[i] <= LAST_GLYPH)
             draw_glyph(canvas, pen, dot, font_glyphs[text.data[i] - FIRST_GLYPH]);
         dot.x += GLYPH_WIDTH * dot.width;
     }
+    return dot.x;
 }

@@ -42,7 +42,8 @@ void canvas_line(Canvas *canvas, Pen pen, int32_t x0, int32_t y0, int32_t x1, in
 void canvas_fill_box(Canvas *canvas, Pen pen, Box box);
 void canvas_outline_box(Canvas *canvas, Pen pen, Box box);
 void canvas_oval(Canvas *canvas, Pen pen, Box box, bool outline);
-/* `dot` is the top left dot of the first glyph: it gives the place and the scale. */
-void canvas_text(Canvas *canvas, Pen pen, Box dot, OseBytes text);
+/* `dot` is the top left dot of the first glyph: it gives the place and the scale. Returns the x at which
+ * more text would go on. */
+int32_t canvas_text(Canvas *canvas, Pen pen, Box dot, OseBytes text);
 
 #endif

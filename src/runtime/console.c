@@ -52,14 +52,44 @@ void console_end_line(Console *console, const OseHost *host)
         hand_over(console, host, (OseBytes){(const uint8_t *)"\n", 1});
 }
 
-int32_t console_refill(Console *console, const OseHost *host)
+static size_t wait_for_input(Console *console, const OseHost *host, uint8_t *bytes, size_t capacity)
 {
     if (console->input_ended)
-        return -1;
+        return 0;
     /* A prompt must be seen before the wait. If that fails, the next write ends the run. */
     console_flush(console, host);
-    console->input_size = (uint32_t)host->read_input(host->context, console->input, sizeof console->input);
+    size_t size = host->read_input(host->context, bytes, capacity);
+    console->input_ended = size == 0;
+    return size;
+}
+
+static bool fill_input(Console *console, const OseHost *host)
+{
+    console->input_size = (uint32_t)wait_for_input(console, host, console->input, sizeof console->input);
     console->input_next = 0;
-    console->input_ended = console->input_size == 0;
-    return console->input_ended ? -1 : console->input[console->input_next++];
+    return console->input_size > 0;
+}
+
+int32_t console_refill(Console *console, const OseHost *host)
+{
+    return fill_input(console, host) ? console->input[console->input_next++] : -1;
+}
+
+size_t console_read(Console *console, const OseHost *host, uint8_t *bytes, size_t size)
+{
+    size_t done = 0;
+    while (done < size && !console->input_ended) {
+        size_t waiting = console->input_size - console->input_next;
+        if (waiting > 0) {
+            size_t taken = waiting < size - done ? waiting : size - done;
+            memcpy(bytes + done, console->input + console->input_next, taken);
+            console->input_next += (uint32_t)taken;
+            done += taken;
+        } else if (size - done >= sizeof console->input) {
+            done += wait_for_input(console, host, bytes + done, size - done);
+        } else {
+            fill_input(console, host);
+        }
+    }
+    return done;
 }

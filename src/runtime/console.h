@@ -30,5 +30,7 @@ void console_end_line(Console *console, const OseHost *host);
 
 /* Refills the empty input buffer, and takes its first byte; -1 at the end of input. */
 int32_t console_refill(Console *console, const OseHost *host);
+/* Waits for `size` bytes, and gives fewer only at the end of input. Returns how many. */
+size_t console_read(Console *console, const OseHost *host, uint8_t *bytes, size_t size);
 
 #endif

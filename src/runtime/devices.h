@@ -7,9 +7,22 @@
 #include "runtime/random.h"
 
 typedef struct {
+    uint64_t handle;
+    uint64_t number;
+} NumberedArray;
+
+/* The numbers that %p has given to arrays, by descriptor slot. */
+typedef struct {
+    NumberedArray *slots;
+    uint32_t count;
+    uint64_t latest;
+} ArrayNumbers;
+
+typedef struct {
     Canvas canvas;
     OseHost host;
     Random random;
+    ArrayNumbers array_numbers;
     bool cut_short; /* by exit or by the host, so the window does not linger */
     Console console;
 } Devices;

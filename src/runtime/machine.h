@@ -91,6 +91,10 @@ bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer
 /* For the API: the cells that `pointer` points at, once `count` > 0 of them have passed the checks of LMEM.
  * A count that runs past the array's end is an api-error. NULL after a trap. */
 const void *machine_read_cells(Machine *machine, Pointer pointer, ElementType type, int32_t count);
+/* Likewise with the checks of SMEM. The caller marks those that it writes. */
+void *machine_writable_cells(Machine *machine, Pointer pointer, ElementType type, int32_t count);
+/* For the API: the bytes from `pointer` up to a zero, the array's end or `most` of them. */
+bool machine_read_string(Machine *machine, Pointer pointer, int32_t most, OseBytes *text);
 /* For the API: a new read-only T_UINT8 array that holds a copy of `bytes`. 0 after a trap. */
 Handle machine_new_read_only(Machine *machine, OseBytes bytes);
 
