@@ -221,7 +221,7 @@ static RegSet plain_results(const FlowFunction *function, const Instr *step, Reg
     case STEP_API:
         return api_may_give_64_bits(step->imm) ? regs_without(plain, (RegSet){.r = API_REGISTERS(1)})
                                                : regs_union(plain, api_use(step->imm).writes);
-    case STEP_AIM: return plain;
+    case STEP_AIM: return regs_without(plain, (RegSet){.r = API_REGISTERS(1)});
     case OP_LEAVE:
         return regs_common(function->plain_at_enter,
                            (RegSet){step->bit >= FULL_WIDTH ? UINT64_MAX : 0, UINT64_MAX,
@@ -258,7 +258,11 @@ static WidthFacts widths_of_results(const FlowFunction *function, const Instr *s
     case STEP_API:
     case STEP_AIM: {
         uint64_t kept = step->op == STEP_API ? ~api_use(step->imm).writes.r : UINT64_MAX;
-        return (WidthFacts){.over_32 = before.over_32 & kept, .over_64 = before.over_64 & kept};
+        bool may_be_wide = api_may_give_64_bits(step->op == STEP_API ? step->imm : API_UNKNOWN);
+        uint64_t wide = may_be_wide ? API_REGISTERS(1) : 0;
+        return (WidthFacts){.is_64 = wide & ~kept,
+                            .over_32 = (before.over_32 & kept) | wide,
+                            .over_64 = before.over_64 & kept};
     }
     case OP_XCALL: return (WidthFacts){.over_32 = ~BIT(REG_CAUGHT), .over_64 = ~BIT(REG_CAUGHT)};
     case OP_LEAVE: {
