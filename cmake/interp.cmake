@@ -36,3 +36,8 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   set_property(SOURCE ${interp_engine} src/interp/views.c src/runtime/heap.c APPEND
     PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 endif()
+
+# Optimising one huge function that is full of sanitiser checks takes minutes.
+if(CMAKE_C_FLAGS MATCHES -fsanitize)
+  set_property(SOURCE ${interp_engine} APPEND PROPERTY COMPILE_OPTIONS -O0)
+endif()
