@@ -9,8 +9,8 @@ set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# Contraction would make float results depend on the host.
-add_compile_options(-Wall -Wextra -ffp-contract=off)
+# Contraction would make float results depend on the host. Without errno, a square root needs no libm.
+add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
 
 file(GLOB base_sources CONFIGURE_DEPENDS src/base/*.c)
 add_library(ose_base OBJECT ${base_sources})

@@ -10,12 +10,14 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define NOINLINE __attribute__((noinline))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 4") /* the loop that follows */
 #else
 #define PRINTF_LIKE(format_at)
 #define LIKELY(condition) (condition)
 #define UNLIKELY(condition) (condition)
 #define NOINLINE
 #define ALWAYS_INLINE inline
+#define UNROLLED
 #endif
 
 /* The position of the lowest set bit; bits must not be 0. */

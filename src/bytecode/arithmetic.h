@@ -36,8 +36,21 @@ static inline int64_t integer_result(Op op, int32_t a, int32_t b)
     }
 }
 
+/* A shift count must be below this. */
+static inline unsigned shift_limit(unsigned bit)
+{
+    return bit > FULL_WIDTH ? bit : FULL_WIDTH;
+}
+
+/* SHR at a width up to 64. */
+static inline int64_t logical_shift(int64_t value, unsigned count, unsigned bit)
+{
+    unsigned spare = LIMB_WIDTH - bit;
+    return bit == 0 ? 0 : (int64_t)((uint64_t)value << spare >> spare >> count << spare) >> spare;
+}
+
 /* CMPE to TSTNZ. */
-static inline bool integers_compare(Op op, int32_t a, int32_t b)
+static inline bool integers_compare(Op op, int64_t a, int64_t b)
 {
     switch (op) {
     case OP_CMPE: return a == b;
@@ -66,6 +79,12 @@ static inline double float_result(Op op, double a, double b)
     case OP_FMUL: return a * b;
     default: return a / b;
     }
+}
+
+/* FSQRT, FNEG and FABS, which round likewise. Without errno to set, none of them is a library call. */
+static inline double float_unary(Op op, double a)
+{
+    return op == OP_FSQRT ? __builtin_sqrt(a) : op == OP_FNEG ? -a : __builtin_fabs(a);
 }
 
 /* FCMPE to FCMPG. */

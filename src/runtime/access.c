@@ -1,7 +1,7 @@
 /* access.c - the checks on an element, in their order: type, liveness, bounds, right, written. */
 #include <inttypes.h>
 
-#include "runtime/machine.h"
+#include "runtime/storage.h"
 
 /* Says which array a trap is about. A stand-in cannot tell, but at level 1 the machine can. */
 static void blame(Machine *machine, const Array *array)
@@ -16,28 +16,30 @@ static NOINLINE bool trap_no_element(Machine *machine, const Array *array, int64
 {
     ptrdiff_t slot = array - machine->heap.arrays;
     const char *name = type_table[type].name;
+    uint32_t length = array_length(&machine->heap, array);
     blame(machine, array);
     if (slot < SLOT_DEAD)
         return machine_fault(machine, FAULT_POINTER_TYPE, NULL, slot, type);
     if (slot == SLOT_DEAD)
         return machine_trap(machine, OSE_TRAP_DEAD_POINTER,
                             "index %" PRId64 " is in an array of %s that has been freed", index, name);
-    if (array->length == 0)
+    if (length == 0)
         return machine_trap(machine, OSE_TRAP_OUT_OF_BOUNDS,
                             "index %" PRId64 " is outside an empty array of %s", index, name);
     return machine_trap(machine, OSE_TRAP_OUT_OF_BOUNDS,
                         "index %" PRId64 " is outside an array of %" PRIu32 " %s (0 to %" PRIu32 ")", index,
-                        array->length, name, array->length - 1);
+                        length, name, length - 1);
 }
 
 bool machine_check_element(Machine *machine, const Array *array, int64_t index, unsigned type)
 {
-    return (uint64_t)index < array->length || trap_no_element(machine, array, index, type);
+    return (uint64_t)index < array_length(&machine->heap, array) ||
+           trap_no_element(machine, array, index, type);
 }
 
 bool machine_check_load(Machine *machine, Array *array, int64_t index, unsigned type)
 {
-    if (array_bitmap_has(array, index) || array_run_has(array, index))
+    if (array_bitmap_has(array, index) || heap_is_written(&machine->heap, array, index))
         return true;
     if (!machine_check_element(machine, array, index, type))
         return false;
@@ -46,10 +48,10 @@ bool machine_check_load(Machine *machine, Array *array, int64_t index, unsigned 
     blame(machine, array);
     return machine_trap(machine, OSE_TRAP_UNINITIALISED,
                         "element %" PRId64 " of an array of %" PRIu32 " %s is read before it is written",
-                        index, array->length, type_table[type].name);
+                        index, array_length(&machine->heap, array), type_table[type].name);
 }
 
-static bool check_writable(Machine *machine, const Array *array, int64_t index, unsigned type)
+bool machine_check_writable(Machine *machine, const Array *array, int64_t index, unsigned type)
 {
     if (!machine_check_element(machine, array, index, type))
         return false;
@@ -61,26 +63,31 @@ static bool check_writable(Machine *machine, const Array *array, int64_t index, 
 
 bool machine_check_store(Machine *machine, Array *array, int64_t index, unsigned type)
 {
-    if (!check_writable(machine, array, index, type))
+    if (!machine_check_writable(machine, array, index, type))
         return false;
-    array_mark_written(array, (uint32_t)index);
+    if (UNLIKELY(array->is_view))
+        view_mark_range(&machine->heap, array, (uint32_t)index, (uint32_t)index + 1);
+    else
+        array_mark_written(array, (uint32_t)index);
     return true;
 }
 
 bool machine_mark_range(Machine *machine, Array *array, int64_t low, int64_t high)
 {
-    (void)machine;
-    if (low < 0 || high < low || high >= array->length)
+    if (low < 0 || high < low || high >= array_length(&machine->heap, array))
         return false;
-    array_mark_range(array, (uint32_t)low, (uint32_t)high + 1);
+    if (array->is_view)
+        view_mark_range(&machine->heap, array, (uint32_t)low, (uint32_t)high + 1);
+    else
+        array_mark_range(array, (uint32_t)low, (uint32_t)high + 1);
     return true;
 }
 
 bool machine_forget(Machine *machine, Array *array, int64_t index, unsigned type)
 {
-    if (!check_writable(machine, array, index, type))
+    if (!machine_check_writable(machine, array, index, type))
         return false;
-    array_mark_unwritten(array, (uint32_t)index);
+    heap_mark_unwritten(&machine->heap, array, (uint32_t)index);
     return true;
 }
 
@@ -88,6 +95,21 @@ static Array *resolve(Machine *machine, Pointer pointer, ElementType type)
 {
     machine->accessed = pointer.handle;
     return heap_resolve(&machine->heap, pointer.handle, type);
+}
+
+bool machine_check_span(Machine *machine, Pointer pointer, unsigned type, int64_t count)
+{
+    const Array *array = resolve(machine, pointer, type);
+    if (array->kind == ARRAY_NONE)
+        return trap_no_element(machine, array, pointer.index, type);
+    uint32_t length = array_length(&machine->heap, array);
+    if ((uint64_t)pointer.index <= length && (uint64_t)count <= length - (uint64_t)pointer.index)
+        return true;
+    blame(machine, array);
+    return machine_trap(machine, OSE_TRAP_OUT_OF_BOUNDS,
+                        "%" PRId64 " elements from index %" PRId64 " are not all in an array of %" PRIu32
+                        " %s",
+                        count, pointer.index, length, type_table[type].name);
 }
 
 static void *cell_at(const Array *array, int64_t index, ElementType type)
@@ -98,10 +120,11 @@ static void *cell_at(const Array *array, int64_t index, ElementType type)
 /* The first element is known to be in bounds. */
 static bool check_span(Machine *machine, const Array *array, int64_t first, int32_t count)
 {
-    return first + count <= array->length || machine_trap(machine, OSE_TRAP_API_ERROR,
-                                                          "%" PRId32 " elements from index %" PRId64
-                                                          " run past the end of an array of %" PRIu32,
-                                                          count, first, array->length);
+    return first + count <= array_length(&machine->heap, array) ||
+           machine_trap(machine, OSE_TRAP_API_ERROR,
+                        "%" PRId32 " elements from index %" PRId64
+                        " run past the end of an array of %" PRIu32,
+                        count, first, array_length(&machine->heap, array));
 }
 
 static bool check_written(Machine *machine, Array *array, int64_t first, int64_t last, ElementType type)
@@ -126,7 +149,7 @@ const void *machine_read_cells(Machine *machine, Pointer pointer, ElementType ty
 void *machine_writable_cells(Machine *machine, Pointer pointer, ElementType type, int32_t count)
 {
     const Array *array = resolve(machine, pointer, type);
-    bool is_writable = check_writable(machine, array, pointer.index, type) &&
+    bool is_writable = machine_check_writable(machine, array, pointer.index, type) &&
                        check_span(machine, array, pointer.index, count);
     return is_writable ? cell_at(array, pointer.index, type) : NULL;
 }
@@ -136,12 +159,14 @@ bool machine_read_string(Machine *machine, Pointer pointer, int32_t most, OseByt
     ElementType type = handle_tag(pointer.handle) == T_SINT8 ? T_SINT8 : T_UINT8;
     Array *array = resolve(machine, pointer, type);
     *text = (OseBytes){0};
-    if (array->handle == pointer.handle && array->type == type && pointer.index == array->length)
+    if (array->handle == pointer.handle && array->type == type &&
+        pointer.index == array_length(&machine->heap, array))
         return true;
     if (!machine_check_element(machine, array, pointer.index, type))
         return false;
     text->data = cell_at(array, pointer.index, type);
-    for (int64_t index = pointer.index; index < array->length && text->size < (size_t)most; index++) {
+    int64_t length = array_length(&machine->heap, array);
+    for (int64_t index = pointer.index; index < length && text->size < (size_t)most; index++) {
         if (!array_run_has(array, index) && !machine_check_load(machine, array, index, type))
             return false;
         if (text->data[text->size] == 0)

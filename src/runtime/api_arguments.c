@@ -14,6 +14,11 @@ bool api_check(Machine *machine, unsigned n, unsigned bits)
     unsigned width = machine->registers->r_width[API_FIRST_REGISTER + n];
     if (width < bits)
         return machine_fault(machine, FAULT_WIDTH_A, &(Instr){.a = API_FIRST_REGISTER + n}, width, bits);
+    if (width > FULL_WIDTH) {
+        Exact value = registers_exact(machine->registers, API_FIRST_REGISTER + n);
+        if (!exact_fits(&value, FULL_WIDTH, true))
+            return trap_width_range(machine, &value, FULL_WIDTH);
+    }
     return bits == 32 || api_check_short(machine, n, api_argument(machine, n));
 }
 

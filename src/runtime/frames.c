@@ -10,10 +10,15 @@ typedef struct {
     uint32_t stack_top; /* the heap's, below this frame */
 } FrameHeader;
 
+static size_t wide_size(const Instr *step)
+{
+    return step->bit > FULL_WIDTH ? step->a * sizeof(Wide) : 0;
+}
+
 static size_t frame_size(const Instr *step)
 {
     return step->a * (sizeof(int32_t) + sizeof(uint16_t)) + step->b * sizeof(Pointer) +
-           step->d * (sizeof(double) + 1) + sizeof(FrameHeader);
+           step->d * (sizeof(double) + 1) + wide_size(step) + sizeof(FrameHeader);
 }
 
 static FrameHeader header_below(const FrameStack *stack, size_t top)
@@ -45,6 +50,7 @@ static void exchange_registers(Machine *machine, const Instr *step, char *frame,
         size_t size;
     } parts[] = {{machine->registers->p, step->b * sizeof(Pointer)},
                  {machine->registers->f, step->d * sizeof(double)},
+                 {machine->registers->wide, wide_size(step)},
                  {machine->registers->r, step->a * sizeof(int32_t)},
                  {machine->registers->r_width, step->a * sizeof(uint16_t)},
                  {machine->registers->f_width, step->d}};
@@ -73,7 +79,7 @@ bool frames_enter(Machine *machine, const Instr *step)
 
 void frames_narrow(Machine *machine, const Instr *step, uint64_t integers, uint64_t floats)
 {
-    EACH_BIT (n, step->bit < FULL_WIDTH ? integers : 0) {
+    EACH_BIT (n, integers) {
         if (machine->registers->r_width[n] > step->bit) {
             machine->registers->r[n] = 0;
             machine->registers->r_width[n] = 0;

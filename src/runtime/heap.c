@@ -1,17 +1,12 @@
-/* heap.c - making and freeing arrays.
- *
- * A freed slot with a small block keeps it, on a list for its size class, so that the usual allocation is
- * one pop and a few stores. Each list is bounded, so little memory is held that the program cannot see. */
+/* heap.c - making and freeing arrays. The usual case of each is one list operation and a few stores. */
 #include <inttypes.h>
 
-#include "runtime/machine.h"
+#include "runtime/storage.h"
 
 enum {
     ARRAY_OVERHEAD = 64, /* what a descriptor counts for on every host */
-    KEPT_PER_CLASS = 128,
-    FIRST_SPARE_SLOTS = 32,
-    LAST_GENERATION = (1 << (64 - HANDLE_GENERATION_SHIFT)) - 1,
-    MAX_SLOTS = INT32_MAX / sizeof(Array)
+    FIRST_SPARE_SLOTS = 64,
+    LAST_GENERATION = (1 << (64 - HANDLE_GENERATION_SHIFT)) - 1
 };
 
 #define DEFAULT_MAX_MEMORY ((uint64_t)1 << 30)
@@ -21,90 +16,6 @@ _Static_assert(sizeof(Array) <= 56, "a descriptor and its block's rounding shoul
 static uint64_t counted_size(unsigned type, uint32_t length)
 {
     return ARRAY_OVERHEAD + ((uint64_t)length << type_table[type].cell_shift) + (length + 7) / 8;
-}
-
-static size_t needed_size(unsigned type, uint32_t length)
-{
-    return cells_size(type, length) + bitmap_size(length);
-}
-
-static unsigned size_class_of(size_t size)
-{
-    size_t size_class = size / SIZE_CLASS_BYTES + 1;
-    return size_class < SIZE_CLASSES ? (unsigned)size_class : 0;
-}
-
-static size_t block_size(unsigned size_class, unsigned type, uint32_t length)
-{
-    return size_class != 0 ? (size_t)size_class * SIZE_CLASS_BYTES : needed_size(type, length);
-}
-
-static Array *list_pop(Heap *heap, FreeList *list)
-{
-    Array *array = heap_slot(heap, list->first);
-    list->first = array->next;
-    list->count--;
-    return array;
-}
-
-static void list_push(FreeList *list, Array *array)
-{
-    array->next = list->first;
-    list->first = (uint32_t)array->handle;
-    list->count++;
-}
-
-static bool reserve_slots(Machine *machine, uint32_t capacity)
-{
-    Heap *heap = &machine->heap;
-    Array *arrays = memory_resize(&machine->allocator, heap->arrays, heap->capacity * sizeof(Array),
-                                  capacity * sizeof(Array));
-    if (arrays == NULL)
-        return false;
-    heap->arrays = arrays;
-    heap->capacity = capacity;
-    return true;
-}
-
-/* A free slot without cells, or NULL. */
-static Array *take_slot(Machine *machine)
-{
-    Heap *heap = &machine->heap;
-    if (heap->free[0].first != 0)
-        return list_pop(heap, &heap->free[0]);
-    if (heap->count == heap->capacity) {
-        uint32_t capacity = heap->capacity < MAX_SLOTS / 2 ? heap->capacity * 2 : MAX_SLOTS;
-        if (capacity == heap->capacity || !reserve_slots(machine, capacity))
-            return NULL;
-    }
-    Array *array = &heap->arrays[heap->count];
-    *array = (Array){.handle = handle_make(heap->count++ * (uint32_t)sizeof(Array), TAG_INVALID, 1)};
-    return array;
-}
-
-/* A free slot with a new block, or NULL. */
-static Array *take_slot_and_block(Machine *machine, unsigned type, uint32_t length)
-{
-    unsigned size_class = size_class_of(needed_size(type, length));
-    size_t size = block_size(size_class, type, length);
-    void *cells = machine->zero_fills ? memory_allocate_zeroed(&machine->allocator, size)
-                                      : memory_allocate(&machine->allocator, size);
-    Array *array = cells == NULL ? NULL : take_slot(machine);
-    if (array == NULL) {
-        memory_free(&machine->allocator, cells, size);
-        return NULL;
-    }
-    array->cells = cells;
-    array->size_class = (uint8_t)size_class;
-    return array;
-}
-
-/* A free slot that has kept a block of the right size, or NULL. */
-static ALWAYS_INLINE Array *take_kept_slot(Heap *heap, unsigned type, uint32_t length)
-{
-    unsigned size_class = size_class_of(needed_size(type, length));
-    return size_class != 0 && heap->free[size_class].first != 0 ? list_pop(heap, &heap->free[size_class])
-                                                                : NULL;
 }
 
 /* A free slot already shows no run and no bitmap. */
@@ -123,16 +34,12 @@ static ALWAYS_INLINE Handle open_array(Heap *heap, Array *array, ArrayKind kind,
     return array->handle |= (Handle)type << HANDLE_TAG_SHIFT;
 }
 
-/* NULL when the limit or the host refuses. */
+/* NULL when the limit or the host refuses. Data blocks take consecutive slots, so they are not in slabs. */
 static Array *make_array(Machine *machine, ArrayKind kind, unsigned type, uint32_t length)
 {
     if (counted_size(type, length) > machine->heap.room)
         return NULL;
-    Array *array = take_kept_slot(&machine->heap, type, length);
-    if (array == NULL)
-        array = take_slot_and_block(machine, type, length);
-    else if (machine->zero_fills)
-        memset(array->cells, 0, cells_size(type, length));
+    Array *array = storage_take_block(machine, block_size(kind, type, length), kind != ARRAY_STATIC);
     if (array != NULL) {
         open_array(&machine->heap, array, kind, type, length);
         array->ready = machine->keeps_records ? 0 : length;
@@ -140,49 +47,51 @@ static Array *make_array(Machine *machine, ArrayKind kind, unsigned type, uint32
     return array;
 }
 
-static void drop_block(Machine *machine, Array *array)
+static bool is_last_generation(const Array *array)
 {
-    memory_free(&machine->allocator, array->cells, block_size(array->size_class, array->type, array->length));
-    array->cells = NULL;
-    array->size_class = 0;
-}
-
-static uint32_t generation_of(const Array *array)
-{
-    return (uint32_t)(array->handle >> HANDLE_GENERATION_SHIFT);
+    return array->handle >> HANDLE_GENERATION_SHIFT == LAST_GENERATION;
 }
 
 static ALWAYS_INLINE void close_array(Heap *heap, Array *array)
 {
     heap->room += counted_size(array->type, array->length);
-    array->handle = handle_make((uint32_t)array->handle, TAG_INVALID, generation_of(array) + 1);
+    array->handle += BIT(HANDLE_GENERATION_SHIFT) - ((Handle)array->type << HANDLE_TAG_SHIFT);
     array->first = 0;
     array->ready = 0;
     array->written = NULL;
     array->length = 0;
     array->append_limit = 0;
     array->was_unwritten = false;
+    array->is_view = false;
 }
 
-static NOINLINE bool free_array_and_block(Machine *machine, Array *array)
+static void free_slot(Machine *machine, Array *array)
 {
-    bool retires = generation_of(array) == LAST_GENERATION;
-    drop_block(machine, array);
+    uint64_t size = block_size(array->kind, array->type, array->length);
+    bool retires = is_last_generation(array);
+    if (array->is_view)
+        view_detach(&machine->heap, array);
     close_array(&machine->heap, array);
-    if (!retires)
-        list_push(&machine->heap.free[0], array);
+    storage_give_back(machine, array, size, retires);
+}
+
+/* Freeing a view does not move the table. */
+static NOINLINE bool free_any_array(Machine *machine, Array *array)
+{
+    while (array->has_views)
+        free_slot(machine, view_first(&machine->heap, array));
+    free_slot(machine, array);
     return true;
 }
 
 /* Returns true, so that the rare case is a tail call and the usual one needs no stack frame. */
-static ALWAYS_INLINE bool free_array(Machine *machine, Array *array)
+static ALWAYS_INLINE bool free_array(Machine *machine, Array *array, ArrayKind kind)
 {
-    FreeList *list = &machine->heap.free[array->size_class];
-    if (UNLIKELY(array->size_class == 0 || list->count == KEPT_PER_CLASS ||
-                 generation_of(array) == LAST_GENERATION))
-        return free_array_and_block(machine, array);
+    if (UNLIKELY(array->slab_place == 0 || array->has_views || is_last_generation(array)))
+        return free_any_array(machine, array);
+    size_t size_class = (size_t)block_size(kind, array->type, array->length) / SIZE_CLASS_BYTES;
     close_array(&machine->heap, array);
-    list_push(list, array);
+    slot_push(&machine->heap, size_class, array);
     return true;
 }
 
@@ -225,9 +134,9 @@ static ALWAYS_INLINE Handle allocate(Machine *machine, int32_t type, int32_t len
     Heap *heap = &machine->heap;
     if (LIKELY(is_valid_array(type, length) && machine->keeps_records && !machine->zero_fills &&
                counted_size(type, length) <= heap->room)) {
-        Array *array = take_kept_slot(heap, type, length);
-        if (LIKELY(array != NULL))
-            return open_array(heap, array, kind, type, length);
+        uint64_t size_class = block_size(kind, type, length) / SIZE_CLASS_BYTES;
+        if (LIKELY(size_class < SIZE_CLASSES && heap->free[size_class] != 0))
+            return open_array(heap, slot_pop(heap, size_class), kind, type, length);
     }
     return allocate_or_trap(machine, type, length, kind);
 }
@@ -269,9 +178,25 @@ Handle machine_new_read_only(Machine *machine, OseBytes bytes)
     return array->handle;
 }
 
-/* Says which of MFREE's conditions is the first to fail. */
-static NOINLINE bool trap_bad_free(Machine *machine, int32_t type, int32_t length, Handle handle,
-                                   int64_t index)
+Handle machine_new_view(Machine *machine, Pointer start, uint32_t length, bool read_only)
+{
+    Heap *heap = &machine->heap;
+    unsigned type = handle_tag(start.handle);
+    read_only |= heap_slot(heap, (uint32_t)start.handle)->kind == ARRAY_READ_ONLY;
+    if (heap->room < ARRAY_OVERHEAD)
+        return machine_trap(machine, OSE_TRAP_BAD_ALLOC, "a view would pass the memory limit of %" PRIu64,
+                            heap->max_memory);
+    Array *view = storage_take_slot(machine);
+    if (view != NULL && view_attach(machine, view, start, length))
+        return open_array(heap, view, read_only ? ARRAY_READ_ONLY : ARRAY_VIEW, type, 0);
+    if (view != NULL)
+        slot_push(heap, 0, view);
+    return machine_trap(machine, OSE_TRAP_BAD_ALLOC, "the host has no memory for a view");
+}
+
+/* Frees a view, or says which of MFREE's conditions is the first to fail. */
+static NOINLINE bool free_view_or_trap(Machine *machine, int32_t type, int32_t length, Handle handle,
+                                       int64_t index)
 {
     static const char *const kind_names[] = {[ARRAY_STATIC] = "a data block",
                                              [ARRAY_STACK] = "a stack array",
@@ -285,14 +210,17 @@ static NOINLINE bool trap_bad_free(Machine *machine, int32_t type, int32_t lengt
         return machine_trap(machine, OSE_TRAP_BAD_FREE, "the pointer is at element %" PRId64 ", not 0",
                             index);
 
-    const Array *array = heap_resolve(&machine->heap, handle, (unsigned)type);
+    Array *array = heap_resolve(&machine->heap, handle, (unsigned)type);
     if (array->kind == ARRAY_NONE)
         return machine_trap(machine, OSE_TRAP_DEAD_POINTER, "the array has already been freed");
-    if (array->kind != ARRAY_HEAP)
+    if (array->kind != ARRAY_HEAP && !array->is_view)
         return machine_trap(machine, OSE_TRAP_BAD_FREE, "%s did not come from malloc",
                             kind_names[array->kind]);
-    return machine_trap(machine, OSE_TRAP_BAD_FREE, "the array has length %" PRIu32 ", not %" PRId32,
-                        array->length, length);
+    uint32_t actual = array_length(&machine->heap, array);
+    if (actual == (uint32_t)length)
+        return free_any_array(machine, array);
+    return machine_trap(machine, OSE_TRAP_BAD_FREE, "the array has length %" PRIu32 ", not %" PRId32, actual,
+                        length);
 }
 
 bool machine_mfree(Machine *machine, int32_t type, int32_t length, Handle handle, int64_t index)
@@ -300,8 +228,8 @@ bool machine_mfree(Machine *machine, int32_t type, int32_t length, Handle handle
     Array *array = heap_slot(&machine->heap, (uint32_t)handle);
     if (UNLIKELY(array->handle != handle || array->kind != ARRAY_HEAP || array->type != type ||
                  array->length != (uint32_t)length || index != 0))
-        return trap_bad_free(machine, type, length, handle, index);
-    return free_array(machine, array);
+        return free_view_or_trap(machine, type, length, handle, index);
+    return free_array(machine, array, ARRAY_HEAP);
 }
 
 bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer *pointer)
@@ -318,7 +246,7 @@ bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer
         return machine_trap(machine, OSE_TRAP_STACK_MISMATCH,
                             "the pointer is not at the start of the array on top of the stack");
     machine->heap.stack_top = top->next;
-    return free_array(machine, top);
+    return free_array(machine, top, ARRAY_STACK);
 }
 
 /* Data blocks count against the limit but are never refused by it: the module's size bounds them. */
@@ -328,8 +256,8 @@ bool heap_init(Machine *machine, uint64_t max_memory)
     const Flow *last = linkage->modules[linkage->count - 1].flow;
     Heap *heap = &machine->heap;
     *heap = (Heap){.room = UINT64_MAX, .max_memory = max_memory != 0 ? max_memory : DEFAULT_MAX_MEMORY};
-    if (!reserve_slots(machine,
-                       SLOT_FIRST_BLOCK + last->first_slot + last->module->blocks.count + FIRST_SPARE_SLOTS))
+    if (!storage_reserve(machine, SLOT_FIRST_BLOCK + last->first_slot + last->module->blocks.count +
+                                      FIRST_SPARE_SLOTS))
         return false;
     while (heap->count < SLOT_FIRST_BLOCK)
         heap->arrays[heap->count++] = (Array){.handle = UINT64_MAX};
@@ -345,12 +273,4 @@ bool heap_init(Machine *machine, uint64_t max_memory)
     uint64_t used = UINT64_MAX - heap->room;
     heap->room = used < heap->max_memory ? heap->max_memory - used : 0;
     return true;
-}
-
-void heap_free(Machine *machine)
-{
-    Heap *heap = &machine->heap;
-    for (uint32_t slot = SLOT_FIRST_BLOCK; slot < heap->count; slot++)
-        drop_block(machine, &heap->arrays[slot]);
-    memory_free(&machine->allocator, heap->arrays, heap->capacity * sizeof(Array));
 }

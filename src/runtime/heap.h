@@ -10,7 +10,10 @@
  *   - with no bitmap, at first - 1: first--, ready++;
  *   - with no bitmap and an empty run, anywhere: the run starts there;
  *   - with a bitmap, neither in nor next to the run: set the bit and, if the element is above `first`,
- *     lower append_limit to one less than its index. */
+ *     lower append_limit to one less than its index.
+ *
+ * A *view* is a descriptor over some of its parent's cells. It shows a length of 0 and no bitmap, so none of
+ * those rules applies to it. Its run only caches the parent's: the runtime asks and marks the parent. */
 #ifndef OSE_RUNTIME_HEAP_H
 #define OSE_RUNTIME_HEAP_H
 
@@ -44,36 +47,46 @@ static inline int64_t index_moved(int64_t index, int64_t distance)
     return (int64_t)((uint64_t)index + (uint64_t)distance);
 }
 
-typedef enum { ARRAY_NONE, ARRAY_STATIC, ARRAY_STACK, ARRAY_HEAP, ARRAY_READ_ONLY } ArrayKind;
+typedef enum { ARRAY_NONE, ARRAY_STATIC, ARRAY_STACK, ARRAY_HEAP, ARRAY_READ_ONLY, ARRAY_VIEW } ArrayKind;
 
 typedef struct {
     Handle handle; /* the one handle that names it; while it is free, a value that no pointer holds */
     void *cells;
     uint64_t first; /* 0 until the first store */
     uint64_t ready;
-    uint64_t *written; /* NULL, or a bit for each element; bits inside the run mean nothing */
+    uint32_t *written; /* NULL, or a bit for each element; bits inside the run mean nothing */
     uint32_t length;
     /* A store at first + ready may simply increment `ready` if its index is below this: it is `length` with
      * no bitmap, and otherwise less than any element after the run that has its bit set. */
     uint32_t append_limit;
-    uint32_t next; /* the offset of the next free slot on its list, or of the stack array below it; or 0 */
+    /* The offset of the next free slot on its list, or of the stack array below it, or 0. Any other short
+     * array has its bitmap here. */
+    uint32_t next;
     uint8_t type;
     uint8_t kind;
-    uint8_t size_class;
-    bool was_unwritten; /* its run has been given up once, and may be again */
+    uint8_t slab_place;     /* of its block, from 1; 0 if it has none or one of its own */
+    bool was_unwritten : 1; /* its run has been given up once, and may be again */
+    bool is_view : 1;       /* its kind is then ARRAY_VIEW or ARRAY_READ_ONLY */
+    bool has_views : 1;
 } Array;
+
+/* What else a view needs. Slots are given by number; a parent's own `next` heads the list of its views. */
+typedef struct {
+    uint32_t parent; /* never a view itself */
+    uint32_t offset;
+    uint32_t length;
+    uint32_t next;
+    uint32_t previous;
+} ViewLinks;
 
 /* The table starts with stand-ins, of length 0, that say why a handle did not resolve: slot n for a pointer
  * whose tag n is not the type asked for, then one for a freed array. The modules' data blocks follow. */
 enum { SLOT_DEAD = TAG_COUNT, SLOT_FIRST_BLOCK };
 
-/* Small blocks come in classes, by size. Class 0 stands for a large block, which is never kept once free. */
-enum { SIZE_CLASS_BYTES = 8, SIZE_CLASSES = 64 };
+/* A small block's class is its size in these units. */
+enum { SIZE_CLASS_BYTES = 4, SIZE_CLASSES = 129 };
 
-typedef struct {
-    uint32_t first; /* a slot's offset, or 0 */
-    uint32_t count;
-} FreeList;
+typedef struct Slab Slab;
 
 typedef struct {
     Array *arrays; /* moves when it grows */
@@ -82,8 +95,24 @@ typedef struct {
     uint32_t stack_top; /* the offset of the last stack array made since the last explicit ENTER, or 0 */
     uint64_t room;      /* max_memory, less what the live arrays count for */
     uint64_t max_memory;
-    FreeList free[SIZE_CLASSES]; /* those of class 0 have no cells; the others keep theirs */
+    uint32_t free[SIZE_CLASSES]; /* each list's first slot, or 0; those of class 0 have no block */
+    Slab *slabs;
+    uint64_t slab_bytes;
+    uint64_t block_bytes; /* outside slabs */
+    uint64_t swept_bytes; /* both of those, after the last sweep */
+    ViewLinks *views;     /* by slot, once a program has made one */
+    uint32_t view_capacity;
 } Heap;
+
+static inline const ViewLinks *view_links(const Heap *heap, const Array *array)
+{
+    return &heap->views[array - heap->arrays];
+}
+
+static inline uint32_t array_length(const Heap *heap, const Array *array)
+{
+    return array->is_view ? view_links(heap, array)->length : array->length;
+}
 
 static inline Array *heap_slot(const Heap *heap, uint32_t offset)
 {
@@ -139,23 +168,32 @@ static inline bool array_run_has(const Array *array, int64_t index)
     return (uint64_t)index - array->first < array->ready;
 }
 
-/* An array's block of memory holds its cells and then room for its bitmap, so no store can fail. */
-static inline size_t cells_size(unsigned type, uint32_t length)
+/* An array always has room for its bitmap, so no store can fail: in the descriptor, or else after the cells.
+ */
+static inline bool bitmap_is_in_descriptor(ArrayKind kind, uint32_t length)
 {
-    return (((size_t)length << type_table[type].cell_shift) + 7) & ~(size_t)7;
+    return length <= 32 && kind != ARRAY_STACK;
+}
+
+static inline uint64_t cells_size(unsigned type, uint32_t length)
+{
+    return (((uint64_t)length << type_table[type].cell_shift) + 3) & ~(uint64_t)3;
 }
 
 static inline size_t bitmap_size(uint32_t length)
 {
-    return ((size_t)length + 63) / 64 * sizeof(uint64_t);
+    return ((size_t)length + 31) / 32 * sizeof(uint32_t);
 }
 
 /* Whether an element outside the run is in bounds and written. */
 static inline bool array_bitmap_has(const Array *array, int64_t index)
 {
     return array->written != NULL && (uint64_t)index < array->length &&
-           (array->written[index >> 6] & BIT(index & 63)) != 0;
+           (array->written[index >> 5] & BIT(index & 31)) != 0;
 }
+
+/* Whether an element of any array, a view included, is in bounds and written. */
+bool heap_is_written(const Heap *heap, Array *array, int64_t index);
 
 /* The commonest store outside the run. Returns whether it applied; the index may be anything. */
 static inline bool array_append(Array *array, int64_t index)
@@ -171,7 +209,7 @@ static inline bool array_mark_apart(Array *array, int64_t index)
     if (array->written == NULL || array->ready == 0 || (uint64_t)index >= array->length ||
         (uint64_t)index + 1 - array->first < array->ready + 2)
         return false;
-    array->written[index >> 6] |= BIT(index & 63);
+    array->written[index >> 5] |= 1U << (index & 31);
     if ((uint64_t)index > array->first && index <= array->append_limit)
         array->append_limit = (uint32_t)index - 1;
     return true;

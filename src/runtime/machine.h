@@ -69,6 +69,11 @@ bool step_perform(Machine *machine, const Instr *step);
  * prefix. It reads no register, and is always true. */
 bool machine_note_wrap(Machine *machine, const Instr *step, int32_t a, int32_t b);
 
+/* ADD, SUB and MUL of a width over 64, once both operands are known to be that wide. */
+bool machine_wide_add(Machine *machine, const Instr *step);
+bool machine_wide_subtract(Machine *machine, const Instr *step);
+bool machine_wide_multiply(Machine *machine, const Instr *step);
+
 /* The checks of LMEM and SMEM on an element of a resolved array, `type` being the type asked for. An engine
  * needs them only outside the run, or where the array may be read-only. A store marks the element written. */
 bool machine_check_load(Machine *machine, Array *array, int64_t index, unsigned type);
@@ -76,6 +81,10 @@ bool machine_check_store(Machine *machine, Array *array, int64_t index, unsigned
 /* Marks elements `low` to `high` as written, ahead of a loop that will store them all. False, with no trap
  * and no effect, if any is out of bounds. */
 bool machine_mark_range(Machine *machine, Array *array, int64_t low, int64_t high);
+/* Those of a store, with no mark. */
+bool machine_check_writable(Machine *machine, const Array *array, int64_t index, unsigned type);
+/* Those of PCHK: the pointer has this type, and `count` elements from it are alive and in bounds. */
+bool machine_check_span(Machine *machine, Pointer pointer, unsigned type, int64_t count);
 /* Those of a store that un-writes the element. */
 bool machine_forget(Machine *machine, Array *array, int64_t index, unsigned type);
 /* Those of a load that takes an uninitialised element too. */
@@ -87,6 +96,9 @@ Handle machine_malloc(Machine *machine, int32_t type, int32_t length);
 Handle machine_talloc(Machine *machine, int32_t type, int32_t length);
 bool machine_mfree(Machine *machine, int32_t type, int32_t length, Handle handle, int64_t index);
 bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer *pointer);
+
+/* PVIEW, of elements that have passed machine_check_span. 0 after a trap. */
+Handle machine_new_view(Machine *machine, Pointer start, uint32_t length, bool read_only);
 
 /* For the API: the cells that `pointer` points at, once `count` > 0 of them have passed the checks of LMEM.
  * A count that runs past the array's end is an api-error. NULL after a trap. */

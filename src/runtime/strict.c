@@ -8,7 +8,7 @@
 static bool check_moved(Machine *machine, Pointer pointer, unsigned type)
 {
     const Array *array = heap_resolve(&machine->heap, pointer.handle, type);
-    int64_t length = array->length;
+    int64_t length = array_length(&machine->heap, array);
     if (array->kind == ARRAY_NONE || (pointer.index >= 0 && pointer.index <= length))
         return true;
     bool is_before = pointer.index < 0;
@@ -21,18 +21,23 @@ static bool check_moved(Machine *machine, Pointer pointer, unsigned type)
                         is_before ? "before the start" : "past the end", length, type_table[type].name);
 }
 
+static uint32_t length_of(const Machine *machine, Handle handle)
+{
+    return array_length(&machine->heap, heap_slot(&machine->heap, (uint32_t)handle));
+}
+
 static bool make_array(Machine *machine, const Instr *step)
 {
     if (!step_perform(machine, step))
         return false;
     Handle handle = machine->registers->p[step->d].handle;
-    history_note_made(machine, step, handle, heap_slot(&machine->heap, (uint32_t)handle)->length);
+    history_note_made(machine, step, handle, length_of(machine, handle));
     return true;
 }
 
 static bool free_array(Machine *machine, const Instr *step, Handle handle)
 {
-    uint32_t length = heap_slot(&machine->heap, (uint32_t)handle)->length;
+    uint32_t length = length_of(machine, handle);
     if (!step_perform(machine, step)) {
         machine->trap.array = handle;
         return false;

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "bytecode/arithmetic.h"
 #include "runtime/machine.h"
 
 const char *tag_name(unsigned tag)
@@ -34,44 +35,78 @@ static bool trap_width(Machine *machine, char bank, unsigned reg, int64_t width,
                         (int)width, (int)needed);
 }
 
-static bool trap_float_range(Machine *machine, int64_t pattern)
+static bool trap_float_range(Machine *machine, int64_t pattern, int bits)
 {
     double value;
     memcpy(&value, &pattern, sizeof value);
     if (isnan(value)) /* printf would show its sign, which differs between hosts */
         return machine_trap(machine, OSE_TRAP_RANGE_OVERFLOW, "NaN is not an integer");
-    return machine_trap(machine, OSE_TRAP_RANGE_OVERFLOW, "%.15g does not fit in 32 bits", value);
+    return machine_trap(machine, OSE_TRAP_RANGE_OVERFLOW, "%.15g does not fit in %d bits", value, bits);
 }
 
-static bool trap_range(Machine *machine, int64_t value, const char *room, int64_t min, int64_t max)
+/* Limits of over 64 bits would bury the value, so they are left out. */
+static bool trap_range(Machine *machine, const Exact *value, const char *room, unsigned bits, bool is_signed)
 {
+    Decimal decimal = exact_decimal(value);
+    if (bits > LIMB_WIDTH)
+        return machine_trap(machine, OSE_TRAP_RANGE_OVERFLOW, "%s does not fit in %s", decimal.text, room);
+    uint64_t max = UINT64_MAX >> (LIMB_WIDTH - bits) >> is_signed;
     return machine_trap(machine, OSE_TRAP_RANGE_OVERFLOW,
-                        "%" PRId64 " does not fit in %s (%" PRId64 " to %" PRId64 ")", value, room, min, max);
+                        "%s does not fit in %s (%" PRId64 " to %" PRIu64 ")", decimal.text, room,
+                        is_signed ? -(int64_t)max - 1 : 0, max);
+}
+
+bool trap_width_range(Machine *machine, const Exact *value, unsigned bit)
+{
+    char room[24];
+    snprintf(room, sizeof room, "%u bit%s", bit, bit == 1 ? "" : "s");
+    return trap_range(machine, value, room, bit, true);
+}
+
+bool trap_type_range(Machine *machine, const Exact *value, unsigned type)
+{
+    return trap_range(machine, value, type_table[type].name, type_table[type].bits,
+                      type_table[type].is_signed);
+}
+
+bool trap_distance(Machine *machine, const Instr *step, const Exact *a, const Exact *b)
+{
+    return machine_trap(machine, OSE_TRAP_BAD_WIDTH, "%s and %s are too far apart to compare at width %d",
+                        exact_decimal(a).text, exact_decimal(b).text, step->bit);
+}
+
+bool trap_count(Machine *machine, const Instr *step, const Exact *count)
+{
+    return machine_trap(machine, OSE_TRAP_BAD_SHIFT, "count %s is outside %d to %u",
+                        exact_decimal(count).text, step->op == OP_SBX,
+                        step->op == OP_SBX ? step->bit : shift_limit(step->bit) - 1);
+}
+
+bool trap_zero_divisor(Machine *machine, const Exact *dividend)
+{
+    return machine_trap(machine, OSE_TRAP_DIVISION_BY_ZERO, "%s is divided by 0",
+                        exact_decimal(dividend).text);
 }
 
 bool machine_fault(Machine *machine, Fault fault, const Instr *step, int64_t x, int64_t y)
 {
-    char room[24];
+    Exact first = exact_of(x);
+    Exact second = exact_of(y);
     switch (fault) {
     case FAULT_WIDTH_A: return trap_width(machine, 'R', step->a, x, y);
     case FAULT_WIDTH_B: return trap_width(machine, 'R', step->b, x, y);
     case FAULT_FLOAT_WIDTH_A: return trap_width(machine, 'F', step->a, x, y);
     case FAULT_FLOAT_WIDTH_B: return trap_width(machine, 'F', step->b, x, y);
-    case FAULT_RANGE:
-        snprintf(room, sizeof room, "%d bit%s", (int)y, y == 1 ? "" : "s");
-        return trap_range(machine, x, room, -(int64_t)BIT(y - 1), (int64_t)BIT(y - 1) - 1);
-    case FAULT_FLOAT_RANGE: return trap_float_range(machine, x);
-    case FAULT_STORE_RANGE:
-        return trap_range(machine, x, type_table[y].name, type_table[y].min, type_table[y].max);
-    case FAULT_DISTANCE:
-        return machine_trap(machine, OSE_TRAP_BAD_WIDTH,
-                            "%" PRId64 " and %" PRId64 " are too far apart to compare at width %d", x, y,
-                            step->bit);
-    case FAULT_SHIFT:
-        return machine_trap(machine, OSE_TRAP_BAD_SHIFT, "count %" PRId64 " is outside %d to %d", x,
-                            step->op == OP_SBX, step->op == OP_SBX ? step->bit : FULL_WIDTH - 1);
-    case FAULT_ZERO_DIVISOR:
-        return machine_trap(machine, OSE_TRAP_DIVISION_BY_ZERO, "%" PRId64 " is divided by 0", x);
+    case FAULT_RANGE: return trap_width_range(machine, &first, (unsigned)y);
+    case FAULT_OVERFLOW:
+        first = step->op == OP_LMEM ? exact_wrap(&first, LIMB_WIDTH, false)
+                                    : exact_compute(step->op, &first, &second);
+        return trap_width_range(machine, &first, step->bit);
+    case FAULT_FLOAT_RANGE: return trap_float_range(machine, x, y > FULL_WIDTH ? (int)y : FULL_WIDTH);
+    case FAULT_STORE_RANGE: return trap_type_range(machine, &first, (unsigned)y);
+    case FAULT_DISTANCE: return trap_distance(machine, step, &first, &second);
+    case FAULT_SHIFT: return trap_count(machine, step, &first);
+    case FAULT_ZERO_DIVISOR: return trap_zero_divisor(machine, &first);
     case FAULT_POINTER_TYPE:
         return machine_trap(machine, OSE_TRAP_TYPE_MISMATCH, "a pointer to %s is used as a pointer to %s",
                             tag_name((unsigned)x), tag_name((unsigned)y));

@@ -2,6 +2,7 @@
 #ifndef OSE_RUNTIME_TRAP_H
 #define OSE_RUNTIME_TRAP_H
 
+#include "bytecode/exact.h"
 #include "runtime/heap.h"
 
 typedef struct Machine Machine;
@@ -17,7 +18,7 @@ typedef enum {
     FAULT_FLOAT_RANGE, /* x: the bit pattern of a binary64 that no integer of y bits, 32 or 64, stands for */
     FAULT_STORE_RANGE, /* x: the value; y: the element type */
     FAULT_DISTANCE,    /* x and y: values too far apart to compare at step->bit */
-    FAULT_SHIFT,       /* x: the count, of SHL, SAR or SBX */
+    FAULT_SHIFT,       /* x: the count, of a shift or SBX */
     FAULT_ZERO_DIVISOR, /* x: the dividend */
     FAULT_POINTER_TYPE, /* x: the pointer's tag; y: the element type asked for, or TAG_CODE */
     FAULT_UNRELATED,    /* pointers to different arrays are subtracted or ordered */
@@ -43,7 +44,7 @@ typedef struct {
 typedef struct {
     OseTrapKind kind;
     uint32_t line;
-    char detail[200];
+    char detail[256];
     Handle array;                       /* the one that it is about, if that is known; or 0 */
     ReportedCall calls[REPORTED_CALLS]; /* the innermost */
     ReportedCall last_call;
@@ -58,6 +59,13 @@ typedef struct {
  * and adds its native calls. */
 bool machine_trap(Machine *machine, OseTrapKind kind, const char *format, ...) PRINTF_LIKE(3);
 bool machine_fault(Machine *machine, Fault fault, const Instr *step, int64_t x, int64_t y);
+
+/* FAULT_RANGE, FAULT_STORE_RANGE, FAULT_DISTANCE, FAULT_SHIFT and FAULT_ZERO_DIVISOR, for any value. */
+bool trap_width_range(Machine *machine, const Exact *value, unsigned bit);
+bool trap_type_range(Machine *machine, const Exact *value, unsigned type);
+bool trap_distance(Machine *machine, const Instr *step, const Exact *a, const Exact *b);
+bool trap_count(Machine *machine, const Instr *step, const Exact *count);
+bool trap_zero_divisor(Machine *machine, const Exact *dividend);
 
 /* What a pointer with this tag points to, in a report's words. */
 const char *tag_name(unsigned tag);

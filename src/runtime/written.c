@@ -6,22 +6,24 @@
 
 enum { SCAN_REACH = 1024 }; /* in elements */
 
-#define ALL_SET UINT64_MAX
-#define ALL_CLEAR ((uint64_t)0)
+#define ALL_SET UINT32_MAX
+#define ALL_CLEAR ((uint32_t)0)
 
 static void make_bitmap(Array *array)
 {
     if (array->written != NULL)
         return;
-    void *room = (char *)array->cells + cells_size(array->type, array->length);
+    void *room = &array->next;
+    if (!bitmap_is_in_descriptor(array->kind, array->length))
+        room = (char *)array->cells + cells_size(array->type, array->length);
     array->written = memset(room, 0, bitmap_size(array->length));
 }
 
 /* The first position from `from` whose bit differs from those of `skipped`; at most `limit`. */
-static uint32_t skip_up(const uint64_t *bitmap, uint32_t from, uint32_t limit, uint64_t skipped)
+static uint32_t skip_up(const uint32_t *bitmap, uint32_t from, uint32_t limit, uint32_t skipped)
 {
-    for (; from < limit; from = (from | 63) + 1) {
-        uint64_t others = (bitmap[from / 64] ^ skipped) >> from % 64;
+    for (; from < limit; from = (from | 31) + 1) {
+        uint32_t others = (bitmap[from / 32] ^ skipped) >> from % 32;
         if (others != 0) {
             from += lowest_bit(others);
             break;
@@ -31,12 +33,12 @@ static uint32_t skip_up(const uint64_t *bitmap, uint32_t from, uint32_t limit, u
 }
 
 /* Where the stretch of set bits that ends just below `from` starts; at least `limit`. */
-static uint32_t skip_set_down(const uint64_t *bitmap, uint32_t from, uint32_t limit)
+static uint32_t skip_set_down(const uint32_t *bitmap, uint32_t from, uint32_t limit)
 {
-    for (; from > limit; from = (from - 1) & ~63U) {
-        uint64_t clear = ~bitmap[(from - 1) / 64] << (63 - (from - 1) % 64);
+    for (; from > limit; from = (from - 1) & ~31U) {
+        uint32_t clear = ~bitmap[(from - 1) / 32] << (31 - (from - 1) % 32);
         if (clear != 0) {
-            from -= 63 - highest_bit(clear);
+            from -= 31 - highest_bit(clear);
             break;
         }
     }
@@ -67,9 +69,9 @@ static void set_run(Array *array, uint32_t first, uint32_t end)
 static void set_bits(Array *array, uint32_t from, uint32_t to)
 {
     make_bitmap(array);
-    for (; from < to; from = (from | 63) + 1) {
-        uint64_t bits = to - from >= 64 ? ALL_SET : BIT(to - from) - 1;
-        array->written[from / 64] |= bits << from % 64;
+    for (; from < to; from = (from | 31) + 1) {
+        uint32_t bits = to - from >= 32 ? ALL_SET : (1U << (to - from)) - 1;
+        array->written[from / 32] |= bits << from % 32;
     }
 }
 
@@ -108,5 +110,5 @@ void array_mark_unwritten(Array *array, uint32_t index)
     if (array_run_has(array, index))
         move_run_to_bitmap(array);
     if (array->written != NULL)
-        array->written[index / 64] &= ~BIT(index % 64);
+        array->written[index / 32] &= ~(1U << index % 32);
 }

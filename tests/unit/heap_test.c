@@ -81,20 +81,70 @@ static void a_slot_is_retired_before_its_generation_wraps(void **state)
     finish(&world);
 }
 
-static void few_freed_blocks_are_kept(void **state)
+/* Fills `handles` with arrays of bytes, and then frees all but one in `stride` of them. */
+static void churn(World *world, Handle *handles, int count, int32_t length, int stride)
+{
+    for (int i = 0; i < count; i++)
+        handles[i] = machine_malloc(&world->machine, T_UINT8, length);
+    for (int i = 0; i < count; i++)
+        assert_true(i % stride == stride - 1 ||
+                    machine_mfree(&world->machine, T_UINT8, length, handles[i], 0));
+}
+
+static void freed_memory_is_not_hoarded(void **state)
 {
     (void)state;
-    enum { ARRAYS = 10000, LENGTH = 400 };
+    enum { ARRAYS = 10000, LIMIT = 6 << 20 };
     static Handle handles[ARRAYS];
+    static const int strides[] = {INT32_MAX, 64}; /* the second keeps every slab alive */
+    for (size_t i = 0; i < COUNT_OF(strides); i++) {
+        World world;
+        start(&world, 2);
+        if (i == 1)
+            world.machine.heap.room = world.machine.heap.max_memory = LIMIT;
+        for (int32_t length = 300; length < 400; length += 8)
+            churn(&world, handles, ARRAYS, length, strides[i]);
+        assert_in_range(world.ledger.held, 0, 2 * LIMIT);
+        finish(&world);
+    }
+}
+
+static void a_small_array_costs_at_most_64_bytes_and_a_bit_an_element(void **state)
+{
+    (void)state;
+    enum { ARRAYS = 1024 };
+    static const ElementType types[] = {T_UINT8, T_SINT16, T_SINT32, T_F64, T_VPTR};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        for (int32_t length = 0; length << type_table[types[i]].cell_shift <= 440; length++) {
+            World world;
+            start(&world, 2);
+            const Heap *heap = &world.machine.heap;
+            size_t before = world.ledger.held - (heap->capacity - heap->count) * sizeof(Array);
+            for (int n = 0; n < ARRAYS; n++)
+                assert_int_not_equal(machine_malloc(&world.machine, types[i], length), 0);
+            size_t used = world.ledger.held - (heap->capacity - heap->count) * sizeof(Array) - before;
+            assert_in_range(used, 0,
+                            ARRAYS * (64 + (length << type_table[types[i]].cell_shift) + (length + 7) / 8));
+            finish(&world);
+        }
+    }
+}
+
+static void a_short_bitmap_follows_its_descriptor_when_the_table_moves(void **state)
+{
+    (void)state;
     World world;
     start(&world, 2);
-    size_t before = world.ledger.held;
-    for (int i = 0; i < ARRAYS; i++)
-        handles[i] = machine_malloc(&world.machine, T_UINT8, LENGTH);
-    for (int i = 0; i < ARRAYS; i++)
-        assert_true(machine_mfree(&world.machine, T_UINT8, LENGTH, handles[i], 0));
-    size_t descriptors = world.machine.heap.capacity * sizeof(Array);
-    assert_in_range(world.ledger.held - before, 0, descriptors + ARRAYS * LENGTH / 20);
+    Machine *machine = &world.machine;
+    Handle handle = machine_malloc(machine, T_UINT8, 32);
+    array_mark_written(heap_resolve(&machine->heap, handle, T_UINT8), 0);
+    array_mark_written(heap_resolve(&machine->heap, handle, T_UINT8), 31);
+    for (int i = 0; i < 10000; i++)
+        machine_malloc(machine, T_UINT8, 1);
+    Array *array = heap_resolve(&machine->heap, handle, T_UINT8);
+    assert_ptr_equal(array->written, &array->next);
+    for (int index = 0; index < 32; index++)
+        assert_int_equal(heap_is_written(&machine->heap, array, index), index % 31 == 0);
     finish(&world);
 }
 
@@ -164,7 +214,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slot_is_retired_before_its_generation_wraps),
-        cmocka_unit_test(few_freed_blocks_are_kept),
+        cmocka_unit_test(freed_memory_is_not_hoarded),
+        cmocka_unit_test(a_small_array_costs_at_most_64_bytes_and_a_bit_an_element),
+        cmocka_unit_test(a_short_bitmap_follows_its_descriptor_when_the_table_moves),
         cmocka_unit_test(unchecked_arrays_start_as_zeros),
         cmocka_unit_test(each_allocation_may_fail),
     };

@@ -69,7 +69,7 @@ static const Case memory[] = {
      "api_malloc(P01, T_UINT8, 1); LMEM0(0, R01, T_UINT8, P01); PREFIX(1); OR(32, R01, R01, R01); show(R01);",
      "0 \n"},
     {"R00 = -1; api_malloc(P01, T_UINT32, 1); to(R00, T_UINT32, P01, 0);",
-     "range-overflow: -1 does not fit in T_UINT32 (0 to 2147483647)"},
+     "range-overflow: -1 does not fit in T_UINT32 (0 to 4294967295)"},
     {"R00 = 256; api_malloc(P01, T_UINT8, 1); to(R00, T_UINT8, P01, 1);", "out-of-bounds"},
     {"R00 = 15; api_malloc(P01, T_SINT4, 1); PREFIX(0); SMEM0(32, R00, T_SINT4, P01);"
      "LMEM0(32, R01, T_SINT4, P01); show(R01);",

@@ -36,7 +36,7 @@ static void store_as_compiled_code(Array *array, uint32_t index)
         array->first--;
         array->ready++;
     } else if (array->written != NULL && index != end && index + 1 != array->first) {
-        array->written[index / 64] |= BIT(index % 64);
+        array->written[index / 32] |= 1U << index % 32;
         if (index > array->first && index - 1 < array->append_limit)
             array->append_limit = index - 1;
     } else {
