@@ -28,7 +28,7 @@ typedef enum {
     OSE_PASS_IDIOMS = 1 << 1,         /* fuse inline strings and character calls (both engines) */
     OSE_PASS_FUSE = 1 << 2,           /* the interpreter's specialised instructions and superinstructions */
     OSE_PASS_INLINE = 1 << 3,         /* this and the rest are the JIT's */
-    OSE_PASS_NARROW = 1 << 4,         /* keep narrow values narrow round loops */
+    OSE_PASS_SPLIT = 1 << 4,          /* compute a cheap value again where it is used */
     OSE_PASS_PROVE = 1 << 5,          /* remove checks and branches by range analysis */
     OSE_PASS_DIVIDE = 1 << 6,         /* multiply by reciprocals */
     OSE_PASS_SELECTS = 1 << 7,        /* turn short branches into selects */

@@ -91,8 +91,9 @@ typedef struct {
     uint32_t line; /* of the exit */
     uint8_t exit;
     uint8_t reg;
-    RegSet live;  /* at the start: the registers whose value or width may yet be read */
-    RegSet plain; /* at the start: integers sure to have width 32, floats 64, and pointers index 0 */
+    bool in_frame; /* in a native function: its frame is open at the start */
+    RegSet live;   /* at the start: the registers whose value or width may yet be read */
+    RegSet plain;  /* at the start: integers sure to have width 32, floats 64, and pointers index 0 */
     WidthFacts widths;
 } FlowBlock;
 

@@ -129,7 +129,7 @@ static void survey_program(Facts *facts)
 }
 
 /* Finds what a function's own steps write. Returns the registers that all of its frames save. */
-static RegSet survey_steps(Facts *facts, FlowFunction *function, bool *starts_in_frame)
+static RegSet survey_steps(Facts *facts, FlowFunction *function)
 {
     RegSet saved = ALL_REGS;
     bool has_frame = false;
@@ -137,7 +137,7 @@ static RegSet survey_steps(Facts *facts, FlowFunction *function, bool *starts_in
     work_add(work, function->first_block);
     for (uint32_t taken = 0; taken < work->count; taken++) {
         const FlowBlock *block = &facts->blocks[work->stack[taken]];
-        bool in_frame = starts_in_frame[work->stack[taken]];
+        bool in_frame = block->in_frame;
         for (const Instr *step = block->steps; step < block->steps + block->step_count; step++) {
             RegSet written = step->op == OP_LEAVE ? narrowed_by(facts, step) : step_writes(step);
             if (step->op == OP_ENTER || step->op == OP_LEAVE) {
@@ -153,7 +153,7 @@ static RegSet survey_steps(Facts *facts, FlowFunction *function, bool *starts_in
         }
         uint32_t next;
         for (uint32_t n = 0; (next = flow_successor(facts->flow, block, n)) != NO_INDEX; n++) {
-            starts_in_frame[next] = in_frame;
+            facts->blocks[next].in_frame = in_frame;
             work_add(work, next);
         }
     }
@@ -166,10 +166,10 @@ static void find_writes(Facts *facts)
 {
     uint32_t count = facts->flow->functions.count;
     RegSet *saved = ARENA_ARRAY(facts->scratch, RegSet, count);
-    bool *starts_in_frame = ARENA_ARRAY(facts->scratch, bool, facts->flow->blocks.count);
+
     for (uint32_t i = 0; i < count; i++) {
         FlowFunction *function = &facts->functions[i];
-        saved[i] = survey_steps(facts, function, starts_in_frame);
+        saved[i] = survey_steps(facts, function);
         grow(&function->writes, regs_without(function->touches, saved[i]));
         function->call_sites = facts->call_sites.start[i + 1] - facts->call_sites.start[i];
     }

@@ -16,8 +16,7 @@ typedef struct {
     bool *is_wanted;
     IndexVec wanted;
     Text *ir_listing;
-    uint64_t frames_once; /* bytes of stack: of the functions that are active at most once, all together */
-    uint64_t frames_repeated; /* and for each guest frame, of the largest recursive function */
+    uint64_t frames_once, frames_repeated; /* as in JitCode */
 } Compiler;
 
 static void verify(const IrFunction *function, bool placed)
@@ -45,7 +44,7 @@ static void optimise(IrFunction *function)
 {
     ir_simplify(function);
     verify(function, false);
-    run_pass(function, OSE_PASS_NARROW, ir_narrow_phis);
+
     run_pass(function, OSE_PASS_PROVE, ir_prove);
     place(function);
     run_pass(function, OSE_PASS_SELECTS, ir_convert_branches);
@@ -58,6 +57,11 @@ static void optimise(IrFunction *function)
     codegen_select(function);
     ir_analyse(function);
     place(function);
+    if (pass_is_on(function, OSE_PASS_SPLIT)) {
+        codegen_split(function);
+        ir_analyse(function);
+        verify(function, true);
+    }
     codegen_schedule(function);
 }
 
@@ -77,14 +81,15 @@ static void list_title(const Compiler *compiler, Text *listing, uint32_t index)
     text_printf(listing, "\nfunction %" PRIu32 ": ", index);
     const char *name = label == NO_INDEX ? NULL : module_label_name(flow->module, label);
     if (label == NO_INDEX)
-        text_printf(listing, index == ROOT_FUNCTION ? "the main program\n" : "any call through a pointer\n");
+        text_printf(listing, index == ROOT_FUNCTION         ? "the main program\n"
+                             : index <= flow->exports.count ? "an export\n"
+                                                            : "any call through a pointer\n");
     else if (name != NULL)
         text_printf(listing, "%s\n", name);
     else
         text_printf(listing, "label %" PRIu32 "\n", flow->module->labels.items[label].number);
 }
 
-/* A call is made inside a guest frame, or by the function that dispatches to one, so the depth is bounded. */
 static void count_frame(Compiler *compiler, const FlowFunction *function, uint32_t frame_size)
 {
     uint64_t size = frame_size + sizeof(void *);
@@ -139,7 +144,8 @@ static void compile_all(Compiler *compiler)
     compiler->is_wanted = ARENA_ARRAY(&compiler->task->scratch, bool, count);
     program_survey(&compiler->program);
     compiler->function_labels = backend_start(&compiler->code, count);
-    want(compiler, ROOT_FUNCTION);
+    for (uint32_t entry = 0; entry <= compiler->program.settings.flow->exports.count; entry++)
+        want(compiler, entry);
     for (uint32_t i = 0; i < compiler->wanted.count; i++)
         compile_function(compiler, compiler->wanted.items[i]);
 }
@@ -172,7 +178,12 @@ JitCode *jit_compile(Task *task, Arena *arena, const Flow *flow, const OseCompil
         point->address = code->labels.items[point->address].offset;
     compiled->returns = arena_copy(arena, code->returns.items, code->returns.count * sizeof(ReturnPoint));
     compiled->return_count = code->returns.count;
-    compiled->stack_size = compiler->frames_once + 2 * compiler->frames_repeated * options->max_frames;
+    compiled->frames_once = compiler->frames_once;
+    compiled->frames_repeated = compiler->frames_repeated;
+    uint32_t *entries = ARENA_ARRAY(arena, uint32_t, flow->exports.count + 1);
+    for (uint32_t entry = 0; entry <= flow->exports.count; entry++)
+        entries[entry] = code->labels.items[compiler->function_labels + entry].offset;
+    compiled->entries = entries;
 
     compiled->memory = pages_map(compiled->size);
     if (compiled->memory == NULL)

@@ -10,7 +10,9 @@ struct JitCode {
     size_t size;
     const ReturnPoint *returns;
     uint32_t return_count;
-    uint64_t stack_size; /* that its frames can never exceed, given the limit on guest frames */
+    const uint32_t *entries; /* the offset of each entry function */
+    uint64_t frames_once;    /* bytes of stack: of the functions that are active at most once, all together */
+    uint64_t frames_repeated; /* and of the largest recursive function */
 };
 
 #endif

@@ -18,6 +18,6 @@ void jit_list(Task *task, const Flow *flow, const OseCompileOptions *options, Os
 
 /* Runs a new machine until it stops. After a trap, machine->trap has its line and the native calls. False
  * means that there was no memory for the stack. */
-bool jit_run(const JitCode *code, Machine *machine);
+bool jit_run(Machine *machine);
 
 #endif

@@ -5,7 +5,7 @@
 #include "jit/compiled.h"
 
 /* For the runtime and the host's callbacks, which run on the same stack. Only touched pages cost memory. */
-enum { HELPER_STACK_SIZE = 8 << 20 };
+enum { HELPER_STACK_SIZE = 8 << 20, HEAVY_CALL_STACK_SIZE = 1024 };
 
 static int by_address(const void *address, const void *point)
 {
@@ -44,7 +44,7 @@ static void add_native_calls(const JitCode *code, Machine *machine, void **slot)
     for (const ReturnPoint *point = point_at(code, slot);;) {
         for (const InlinedCall *call = point->site.inside; call != NULL; call = call->caller)
             add_call(&list, call->label, call->line);
-        if (point->function == ROOT_FUNCTION)
+        if (machine->flow->functions.items[point->function].is_entry)
             break;
         uint32_t label = machine->flow->functions.items[point->function].label;
         slot += 1 + point->frame_size / sizeof *slot;
@@ -66,16 +66,44 @@ static void report_stop(const JitCode *code, Machine *machine, void **slot)
     add_native_calls(code, machine, slot);
 }
 
-bool jit_run(const JitCode *code, Machine *machine)
+/* Returns whether the function returned. */
+static bool run_entry(Machine *machine, uint32_t function, void *stack_top)
 {
-    Stack stack;
-    if (!pages_map_stack(&stack, code->stack_size + HELPER_STACK_SIZE))
-        return false;
+    const JitCode *code = machine->linked->code;
     CodeEntry entry;
     memcpy(&entry, &code->memory, sizeof entry);
-    void **stopped_at = entry(machine, stack.top);
-    if (stopped_at != NULL)
-        report_stop(code, machine, stopped_at);
+    void *ending = entry(machine, stack_top, (const char *)code->memory + code->entries[function]);
+    if (ending != machine && ending != NULL)
+        report_stop(code, machine, ending);
+    return ending == machine;
+}
+
+bool jit_heavy_call(Machine *machine, const Instr *step)
+{
+    const FlowExport *export = heavy_enter(machine, step);
+    return export != NULL && heavy_leave(machine, run_entry(machine, export->function, NULL));
+}
+
+/* A call is made inside a guest frame, or by the function that dispatches to one, so the depth is bounded. */
+static uint64_t stack_needed(const Linkage *linkage)
+{
+    uint64_t once = 0, repeated = 0;
+    for (uint32_t i = 0; i < linkage->count; i++) {
+        const JitCode *code = linkage->modules[i].code;
+        once = code->frames_once > once ? code->frames_once : once;
+        repeated = code->frames_repeated > repeated ? code->frames_repeated : repeated;
+    }
+    uint64_t activations = linkage->modules->flow->module->symbols.count > 0 ? 1 + MAX_HEAVY_DEPTH : 1;
+    return HELPER_STACK_SIZE + activations * (once + HEAVY_CALL_STACK_SIZE) +
+           2 * repeated * linkage->max_frames;
+}
+
+bool jit_run(Machine *machine)
+{
+    Stack stack;
+    if (!pages_map_stack(&stack, stack_needed(machine->linkage)))
+        return false;
+    run_entry(machine, ROOT_FUNCTION, stack.top);
     pages_unmap(stack.memory, stack.size);
     return true;
 }

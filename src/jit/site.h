@@ -39,6 +39,10 @@ enum {
     X(CHECK_LOAD,  machine_check_load,  GIVES_BOOL,    HELPER_STOPS | HELPER_READS_ARRAYS) \
     X(CHECK_STORE, machine_check_store, GIVES_BOOL,    HELPER_STOPS)                       \
     X(MARK_RANGE,  machine_mark_range,  GIVES_BOOL,    0)                                  \
+    X(HEAVY_CALL,  jit_heavy_call,      GIVES_BOOL,    HELPER_STOPS | HELPER_READS_ARRAYS) \
+    X(WIDE_ADD,    machine_wide_add,    GIVES_BOOL,    HELPER_STOPS)                       \
+    X(WIDE_SUB,    machine_wide_subtract, GIVES_BOOL,  HELPER_STOPS)                       \
+    X(WIDE_MUL,    machine_wide_multiply, GIVES_BOOL,  HELPER_STOPS)                       \
     X(FILL,        bulk_fill,           GIVES_NOTHING, 0)                                  \
     X(COPY,        bulk_copy,           GIVES_NOTHING, 0)                                  \
     X(MALLOC,      machine_malloc,      GIVES_HANDLE,  HELPER_STOPS)                       \
@@ -62,5 +66,8 @@ typedef struct {
 } HelperInfo;
 
 extern const HelperInfo helper_table[HELPER_COUNT];
+
+/* Makes the call of an XCALL step, on the stack that compiled code is already using. */
+bool jit_heavy_call(Machine *machine, const Instr *step);
 
 #endif

@@ -23,7 +23,7 @@ static void leave_unless_below(Builder *builder, Node *coordinate, Node *side, B
 static void plot_in_line(Builder *builder, Node *const *arguments, uint32_t keep, Node *flip)
 {
     IrFunction *function = builder->function;
-    Node *x = builder->registers[X].value, *y = builder->registers[Y].value;
+    Node *x = arguments[X - MODE], *y = arguments[Y - MODE];
     Block *rare = ir_block_new(function), *done = ir_block_new(function);
     rare->cold = true;
     Node *width = canvas_field(builder, IR_I32, offsetof(Canvas, width));
@@ -39,22 +39,22 @@ static void plot_in_line(Builder *builder, Node *const *arguments, uint32_t keep
     ir_store(function, builder->block, CELL_32, pixels, index, 0, flip);
     ir_jump(function, builder->block, done);
 
-    ir_helper(function, rare, IR_RARE_HELPER, HELPER_PLOT, 4, arguments)->site =
-        site_here(builder, builder->step->line, FAULT_RECORDED);
+    builder->block = rare;
+    call_helper(builder, IR_RARE_HELPER, HELPER_PLOT, 4, arguments);
     ir_jump(function, rare, done);
     builder->block = done;
 }
 
 static bool is_wide_enough(const Builder *builder, unsigned reg, unsigned bit)
 {
-    return builder->registers[reg].extra->range.lo >= bit;
+    return builder->registers[reg].extra->range.lo >= bit && is_narrow(builder, reg);
 }
 
 static void build_plot(Builder *builder)
 {
     Node *arguments[4];
     for (unsigned reg = MODE; reg <= Y; reg++) {
-        arguments[reg - MODE] = builder->registers[reg].value;
+        arguments[reg - MODE] = converted(builder, builder->registers[reg].value, IR_I32);
         if (!is_wide_enough(builder, reg, reg == COLOUR ? FULL_WIDTH : COORDINATE_WIDTH)) {
             build_by_runtime(builder);
             return;
@@ -67,16 +67,17 @@ static void build_plot(Builder *builder)
     else if (ir_is(mode, API_MODE_SET_RGB))
         plot_in_line(builder, arguments, 0, ir_binary_const(builder->function, IR_AND, colour, API_RGB_BITS));
     else
-        call_helper(builder, HELPER_PLOT, 4, arguments);
+        call_helper(builder, IR_HELPER, HELPER_PLOT, 4, arguments);
 }
 
 void build_api_call(Builder *builder)
 {
     const Instr *step = builder->step;
     if (step->op == STEP_PUT_CHAR)
-        call_helper(builder, HELPER_PUT_CHAR, 1, (Node *[]){read_stored(builder, T_UINT8)});
+        call_helper(builder, IR_HELPER, HELPER_PUT_CHAR, 1, (Node *[]){read_stored(builder, T_UINT8)});
     else if (step->op == STEP_GET_CHAR)
-        set_integer(builder, API_FIRST_REGISTER, call_helper(builder, HELPER_GET_CHAR, 0, NULL), FULL_WIDTH);
+        set_integer(builder, API_FIRST_REGISTER, call_helper(builder, IR_HELPER, HELPER_GET_CHAR, 0, NULL),
+                    FULL_WIDTH);
     else if (step->imm == API_DRAW_POINT)
         build_plot(builder);
     else

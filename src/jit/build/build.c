@@ -70,7 +70,8 @@ static Node *slot_of(const Snapshot *state, uint32_t slot, uint32_t register_cou
     return slot % 2 == 0 ? state->registers[slot / 2].value : state->registers[slot / 2].extra;
 }
 
-static Node *merge_slot(Builder *builder, const Part *part, uint32_t slot, uint32_t register_count)
+static Node *merge_slot(Builder *builder, const Part *part, uint32_t slot, uint32_t register_count,
+                        IrType type)
 {
     const Arrival *arrivals = part->arrivals.items;
     Node *first = slot_of(&arrivals[0].state, slot, register_count);
@@ -79,9 +80,9 @@ static Node *merge_slot(Builder *builder, const Part *part, uint32_t slot, uint3
         same++;
     if (same == part->arrivals.count)
         return first;
-    Node *phi = ir_phi(builder->function, builder->block, first->type, part->arrivals.count);
+    Node *phi = ir_phi(builder->function, builder->block, type, part->arrivals.count);
     for (uint32_t i = 0; i < phi->count; i++)
-        phi->in[i] = slot_of(&arrivals[i].state, slot, register_count);
+        phi->in[i] = converted(builder, slot_of(&arrivals[i].state, slot, register_count), type);
     return phi;
 }
 
@@ -96,13 +97,15 @@ static void merge_arrivals(Builder *builder, const Part *part, const RegList *li
         builder->stored = regs_common(builder->stored, first[i].state.stored);
     }
     for (uint32_t i = 0; i < live->count; i++) {
-        unsigned reg = live->items[i];
-        builder->registers[reg].value = merge_slot(builder, part, 2 * i, live->count);
-        builder->registers[reg].extra = regs_have(part->flow->plain, reg)
-                                            ? plain_extra(builder, reg)
-                                            : merge_slot(builder, part, 2 * i + 1, live->count);
+        Form form = form_of(builder, facts_of(part->flow), live->items[i]);
+        Node *value = merge_slot(builder, part, 2 * i, live->count, form.type);
+        Node *extra = form.extra != NULL ? form.extra
+                                         : merge_slot(builder, part, 2 * i + 1, live->count, form.extra_type);
+        if (extra->op == IR_PHI && extra->block == builder->block)
+            extra->range = form.extra_range;
+        builder->registers[live->items[i]] = (Register){value, extra};
     }
-    builder->epoch = merge_slot(builder, part, 2 * live->count, live->count);
+    builder->epoch = merge_slot(builder, part, 2 * live->count, live->count, IR_VOID);
 }
 
 static Node *open_phi(Builder *builder, Node *entering)
@@ -123,9 +126,13 @@ static void open_header(Walk *walk, const Part *part, const RegList *live, Chang
         Register entering = builder->registers[reg];
         if (!regs_have(changes.registers, reg))
             continue;
-        Node *value = open_phi(builder, entering.value);
-        set_register(builder, reg, value,
-                     regs_have(part->flow->plain, reg) ? entering.extra : open_phi(builder, entering.extra));
+        Form form = form_of(builder, facts_of(part->flow), reg);
+        Node *value = open_phi(builder, converted(builder, entering.value, form.type)), *extra = form.extra;
+        if (extra == NULL) {
+            extra = open_phi(builder, entering.extra);
+            extra->range = form.extra_range;
+        }
+        set_register(builder, reg, value, extra);
     }
     builder->stored = regs_without(builder->stored, changes.registers);
     if (changes.heap)
@@ -134,8 +141,9 @@ static void open_header(Walk *walk, const Part *part, const RegList *live, Chang
              (Header){part, header, take_snapshot(builder, part->flow->live), part->arrivals.count});
 }
 
-static void close_header(IrFunction *function, const Header *header)
+static void close_header(Builder *builder, const Header *header)
 {
+    IrFunction *function = builder->function;
     const Arrival *later = &header->part->arrivals.items[header->forward_arrivals];
     uint32_t count = header->part->arrivals.count - header->forward_arrivals;
     for (uint32_t i = 0; i < count; i++)
@@ -149,7 +157,7 @@ static void close_header(IrFunction *function, const Header *header)
         Node **inputs = ARENA_ARRAY(function->arena, Node *, count + 1);
         inputs[0] = phi->in[0];
         for (uint32_t i = 0; i < count; i++)
-            inputs[i + 1] = slot_of(&later[i].state, slot, live.count);
+            inputs[i + 1] = converted(builder, slot_of(&later[i].state, slot, live.count), phi->type);
         phi->in = inputs;
         phi->count = count + 1;
     }
@@ -205,7 +213,7 @@ static void build_exit(Walk *walk, const Block *planned)
     }
     if (part->kind == PART_FROM_AFAR) {
         const FlowBlock *entered = part_of(walk, planned->succs.items[0])->flow;
-        load_registers(builder, entered->live, entered->plain);
+        load_registers(builder, entered->live, facts_of(entered));
     } else if (part->inlined != NULL)
         part->inlined->at_call = take_snapshot(builder, kept_across(part->inlined));
     else if (flow->exit == EXIT_CALL)
@@ -227,6 +235,7 @@ static void build_part(Walk *walk, const Block *planned)
     RegList live;
     regs_list(part->flow->live, &live);
     builder->instance = part->instance;
+    builder->in_frame = part->flow->in_frame && !part->instance->function->is_entry;
     merge_arrivals(builder, part, &live);
     if (part->kind == PART_TO_AFAR) {
         build_go_on(builder, walk->regions, part->flow);
@@ -266,6 +275,6 @@ IrFunction *ir_build(Program *program, const Regions *regions, uint32_t region, 
     for (uint32_t i = 1; i < plan.graph->blocks.count; i++)
         build_part(walk, plan.graph->blocks.items[i]);
     VEC_EACH (const Header, header, walk->headers)
-        close_header(function, header);
+        close_header(&walk->builder, header);
     return function;
 }

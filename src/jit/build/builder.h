@@ -17,8 +17,29 @@ typedef struct {
 
 typedef struct {
     Node *value; /* a pointer's is its handle */
-    Node *extra; /* the width, or a pointer's index; a known constant where the flow says "plain" */
+    Node *extra; /* the width, or a pointer's index; a constant where the flow knows it */
 } Register;
+
+/* What the flow knows of the registers at some place. */
+typedef struct {
+    RegSet plain;
+    WidthFacts widths;
+} Facts;
+
+/* How a register is held where paths meet. An I32 is at most 32 wide; an I64 has the low 64 bits of anything.
+ */
+typedef struct {
+    IrType type;
+    IrType extra_type;
+    Node *extra; /* NULL if it varies */
+    Range extra_range;
+} Form;
+
+typedef struct {
+    Block *block; /* NULL while the step has none */
+    const Register *operands;
+    RegSet stored;
+} Detour;
 
 /* The registers of a set, in order, and the rest of the state. */
 typedef struct {
@@ -72,9 +93,12 @@ typedef struct {
     IrFunction *function;
     Block *block;
     const Instance *instance;
-    const Instr *step;
+    const Instr *step, *block_end;
+    bool is_long; /* the step's integer operands are read as I64 */
+    Detour detour;
     Register registers[ALL_REGISTERS];
     const Register *frame; /* what the open ENTER keeps of function->restored */
+    bool in_frame;         /* the current instance has a native frame open */
     Node *epoch;
     Node *frame_room; /* at the function's entry; NULL where it is to be read from the Machine */
     RegSet stored;    /* globals whose place in the Machine is up to date */
@@ -83,15 +107,30 @@ typedef struct {
 /* plan.c */
 Plan plan_region(Program *program, const Regions *regions, uint32_t region, Arena *arena, Arena *temp);
 
+static inline Facts facts_of(const FlowBlock *block)
+{
+    return (Facts){block->plain, block->widths};
+}
+
+static inline Node *int32(Builder *builder, int64_t value)
+{
+    return ir_const(builder->function, IR_I32, value);
+}
+
 /* registers.c */
 void regs_list(RegSet set, RegList *list);
 RegSet regs_only(unsigned reg);
 bool regs_have(RegSet set, unsigned reg);
-Node *plain_extra(Builder *builder, unsigned reg);
+Form form_of(Builder *builder, Facts facts, unsigned reg);
+/* Between the integer types, or between the float types. */
+Node *converted(Builder *builder, Node *value, IrType type);
+bool is_narrow(const Builder *builder, unsigned reg);
 void set_register(Builder *builder, unsigned reg, Node *value, Node *extra);
+Node *machine_registers(Builder *builder);
 void store_registers(Builder *builder, RegSet set);
-void load_registers(Builder *builder, RegSet set, RegSet plain);
-const Register *copy_registers(Builder *builder, RegSet set);
+void load_register(Builder *builder, unsigned reg, Form form);
+void load_registers(Builder *builder, RegSet set, Facts facts);
+Register *copy_registers(Builder *builder, RegSet set);
 Snapshot take_snapshot(Builder *builder, RegSet set);
 void restore_registers(Builder *builder, RegSet set, const Register *copy);
 void start_epoch(Builder *builder);
@@ -104,36 +143,62 @@ void build_call(Builder *builder, const FlowBlock *block);
 void build_return(Builder *builder);
 void build_enter(Builder *builder);
 void build_leave(Builder *builder);
+void build_heavy_call(Builder *builder);
 
 /* steps.c */
 void build_step(Builder *builder, const Instr *step, const Instr *end);
-/* Traps if the test holds, reporting x and y. Unchecked code has no guards. */
+/* Traps if the test holds, reporting x and y. Unchecked code has only the first kind. */
+void guard_at_any_level(Builder *builder, Test test, Fault fault, Node *x, Node *y);
 void guard(Builder *builder, Test test, Fault fault, Node *x, Node *y);
 void guard_within(Builder *builder, Node *value, int64_t lo, int64_t hi, Fault fault, Node *y);
+Node *call_helper(Builder *builder, IrOp op, Helper helper, uint32_t count, Node *const *inputs);
+/* Calls a helper that takes the step, and takes its results from the Machine. */
+void call_with_step(Builder *builder, IrOp op, Helper helper);
+/* Has machine_step do the step: always, or if the test holds before the step has had any effect. */
+void build_by_runtime(Builder *builder);
+void detour_if(Builder *builder, Test test);
+
+/* integers.c */
 /* Integer register step->a or step->b, once it is known to be at least this wide. */
 Node *read_a(Builder *builder, unsigned bit);
 Node *read_b(Builder *builder, unsigned bit);
 Node *low_bits_signed(Builder *builder, Node *value, unsigned bit);
-/* The value as a result of this width: checked, or wrapped if the step says so. */
+/* An exact value as a result of this width: checked, or wrapped if the step says so. */
 Node *fitted(Builder *builder, Node *value, unsigned bit);
 void set_integer(Builder *builder, unsigned reg, Node *value, unsigned bit);
-Node *call_helper(Builder *builder, Helper helper, uint32_t count, Node *const *inputs);
-/* Has machine_step do the step, on the Machine's own registers. */
-void build_by_runtime(Builder *builder);
+void set_result(Builder *builder, Node *value, unsigned bit);
+void set_truth(Builder *builder, Test test);
+void build_constant(Builder *builder);
+void build_wide(Builder *builder);
+void build_arithmetic(Builder *builder);
+void build_shift(Builder *builder);
+void build_division(Builder *builder);
+void build_extension(Builder *builder);
+void build_comparison(Builder *builder);
 
-static inline Node *int32(Builder *builder, int64_t value)
-{
-    return ir_const(builder->function, IR_I32, value);
-}
+/* floats.c */
+Node *read_float_a(Builder *builder);
+void set_float(Builder *builder, Node *value);
+void build_float_arithmetic(Builder *builder);
+void build_float_comparison(Builder *builder);
+void build_integer_to_float(Builder *builder);
+void build_float_to_integer(Builder *builder);
+
+/* pointers.c */
+void build_pointer_copy(Builder *builder);
+void build_pointer_move(Builder *builder);
+void build_pointer_distance(Builder *builder);
+void build_pointer_comparison(Builder *builder);
+void build_aim(Builder *builder);
 
 /* memory.c */
-void build_pointer_move(Builder *builder, const Instr *end);
+bool loads_in_line(const Instr *step);
+bool stores_in_line(const Instr *step);
 void build_load(Builder *builder);
 /* Register step->a, checked or masked for a cell of this type. */
 Node *read_stored(Builder *builder, unsigned element_type);
 void build_store(Builder *builder);
 void build_allocation(Builder *builder);
-void build_aim(Builder *builder);
 
 /* api.c */
 void build_api_call(Builder *builder);

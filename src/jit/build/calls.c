@@ -9,19 +9,19 @@
 typedef struct {
     RegList direct; /* in machine registers */
     RegSet stored;
-    RegSet plain;
+    Facts facts;
 } Passage;
 
-static Passage plan_passage(const Builder *builder, RegSet set, RegSet plain, uint32_t integers_taken)
+static Passage plan_passage(Builder *builder, RegSet set, Facts facts, uint32_t integers_taken)
 {
-    const Program *program = builder->program;
     int64_t integers = MAX_ARGUMENTS - (int64_t)integers_taken, floats = MAX_ARGUMENTS;
-    Passage passage = {.stored = set, .plain = plain};
+    Passage passage = {.stored = set, .facts = facts};
     RegList candidates;
-    regs_list(regs_without(set, program->globals), &candidates);
+    regs_list(regs_without(set, builder->program->globals), &candidates);
     for (uint32_t i = 0; i < candidates.count; i++) {
         unsigned reg = candidates.items[i];
-        int needs_floats = reg >= F, needs_integers = !needs_floats + !regs_have(plain, reg);
+        int needs_floats = reg >= F,
+            needs_integers = !needs_floats + (form_of(builder, facts, reg).extra == NULL);
         if (needs_floats > floats || needs_integers > integers)
             continue;
         floats -= needs_floats;
@@ -32,15 +32,20 @@ static Passage plan_passage(const Builder *builder, RegSet set, RegSet plain, ui
     return passage;
 }
 
-static Passage arguments_of(const Builder *builder, const FlowFunction *callee)
+static Passage arguments_of(Builder *builder, const FlowFunction *callee)
 {
     const FlowBlock *entry = &builder->program->settings.flow->blocks.items[callee->first_block];
-    return plan_passage(builder, entry->live, entry->plain, builder->program->settings.checked);
+    if (callee->is_entry)
+        return (Passage){.stored = entry->live, .facts = facts_of(entry)};
+    return plan_passage(builder, entry->live, facts_of(entry), builder->program->settings.checked);
 }
 
-static Passage results_of(const Builder *builder, const FlowFunction *callee)
+static Passage results_of(Builder *builder, const FlowFunction *callee)
 {
-    return plan_passage(builder, callee->gives, callee->plain_at_return, 0);
+    if (callee->is_entry)
+        return (Passage){.stored = callee->gives};
+    return plan_passage(builder, callee->gives, (Facts){callee->plain_at_return, callee->widths_at_return},
+                        0);
 }
 
 /* Appends the direct values to `inputs`, and stores the others. */
@@ -48,10 +53,11 @@ static uint32_t send(Builder *builder, const Passage *passage, Node **inputs, ui
 {
     store_registers(builder, passage->stored);
     for (uint32_t i = 0; i < passage->direct.count; i++) {
-        unsigned reg = passage->direct.items[i];
-        inputs[count++] = builder->registers[reg].value;
-        if (!regs_have(passage->plain, reg))
-            inputs[count++] = builder->registers[reg].extra;
+        Register sent = builder->registers[passage->direct.items[i]];
+        Form form = form_of(builder, passage->facts, passage->direct.items[i]);
+        inputs[count++] = converted(builder, sent.value, form.type);
+        if (form.extra == NULL)
+            inputs[count++] = sent.extra;
     }
     return count;
 }
@@ -67,13 +73,15 @@ static Node *receive_one(Builder *builder, IrOp op, IrType type, uint32_t taken[
 static void receive(Builder *builder, const Passage *passage, IrOp op, uint32_t taken[2])
 {
     for (uint32_t i = 0; i < passage->direct.count; i++) {
-        unsigned reg = passage->direct.items[i];
-        Node *value = receive_one(builder, op, reg >= F ? IR_F64 : reg >= P ? IR_HANDLE : IR_I32, taken);
-        Node *extra = plain_extra(builder, reg);
-        set_register(builder, reg, value,
-                     regs_have(passage->plain, reg) ? extra : receive_one(builder, op, extra->type, taken));
+        Form form = form_of(builder, passage->facts, passage->direct.items[i]);
+        Node *value = receive_one(builder, op, form.type, taken), *extra = form.extra;
+        if (extra == NULL) {
+            extra = receive_one(builder, op, form.extra_type, taken);
+            extra->range = form.extra_range;
+        }
+        set_register(builder, passage->direct.items[i], value, extra);
     }
-    load_registers(builder, passage->stored, passage->plain);
+    load_registers(builder, passage->stored, passage->facts);
 }
 
 static void set_start_state(Builder *builder)
@@ -89,9 +97,9 @@ static void set_start_state(Builder *builder)
             set_register(
                 builder, reg,
                 ir_const(builder->function, IR_HANDLE, (int64_t)handle_at_start(settings->flow, reg - P)),
-                plain_extra(builder, reg));
+                ir_const(builder->function, IR_I64, 0));
         else
-            set_register(builder, reg, int32(builder, 0), plain_extra(builder, reg));
+            set_register(builder, reg, int32(builder, 0), int32(builder, FULL_WIDTH));
     }
     builder->stored = builder->program->globals;
 }
@@ -114,9 +122,6 @@ void build_entry(Builder *builder, bool is_first_region)
             builder->frame_room = ir_get(function, builder->block, IR_I32, function->machine, HANDED_ON_ROOM);
     } else if (is_main) {
         set_start_state(builder);
-    } else if (entered->is_entry) {
-        load_registers(builder, flow->blocks.items[entered->first_block].live,
-                       flow->blocks.items[entered->first_block].plain);
     } else {
         uint32_t taken[2] = {0, 0};
         if (counts_frames)
@@ -150,16 +155,33 @@ static Node *outer_room(Builder *builder)
                   offsetof(Machine, frame_room));
 }
 
+static Node *room_here(Builder *builder)
+{
+    const Instance *instance = builder->instance;
+    return ir_binary_const(builder->function, IR_SUB, outer_room(builder),
+                           instance->frames_below + builder->in_frame);
+}
+
+/* The callee counts its frames from the Machine's room, which only explicit frames keep up to date. */
+void build_heavy_call(Builder *builder)
+{
+    IrFunction *function = builder->function;
+    size_t field = offsetof(Machine, frame_room);
+    Node *before = ir_get(function, builder->block, IR_I32, function->machine, field);
+    if (builder->program->settings.checked)
+        ir_put(function, builder->block, function->machine, field, room_here(builder));
+    store_registers(builder, step_reads(builder->step));
+    call_with_step(builder, IR_HELPER, HELPER_HEAVY_CALL);
+    ir_put(function, builder->block, function->machine, field, before);
+}
+
 void build_call(Builder *builder, const FlowBlock *block)
 {
     const FlowFunction *callee = &builder->program->settings.flow->functions.items[block->target];
-    const Instance *instance = builder->instance;
     Node *inputs[2 * ALL_REGISTERS];
     uint32_t count = 0, taken[2] = {0, 0};
-    if (builder->program->settings.checked) {
-        int64_t open = instance->frames_below + (instance->function->label != NO_INDEX);
-        inputs[count++] = ir_binary_const(builder->function, IR_SUB, outer_room(builder), open);
-    }
+    if (builder->program->settings.checked)
+        inputs[count++] = room_here(builder);
     Passage passage = arguments_of(builder, callee);
     count = send(builder, &passage, inputs, count);
 
@@ -198,6 +220,7 @@ void build_enter(Builder *builder)
                             builder->instance->frames_below),
               FAULT_TOO_DEEP, NULL, NULL);
     builder->frame = copy_registers(builder, kept_by_frame(builder));
+    builder->in_frame = true;
 }
 
 /* What a frame gives back of a register that was wider than it. */
@@ -207,13 +230,14 @@ static void narrow_to_frame(Builder *builder, unsigned reg)
     Register saved = builder->registers[reg];
     unsigned bit = reg >= F ? builder->step->bit2 : builder->step->bit;
     Test too_wide = ir_test_const(function, COND_GT, saved.extra, bit);
-    if (reg < P && bit < FULL_WIDTH) {
-        set_register(builder, reg, ir_select(function, too_wide, int32(builder, 0), saved.value),
+    if (reg < P && (bit < FULL_WIDTH || !is_narrow(builder, reg))) {
+        set_register(builder, reg,
+                     ir_select(function, too_wide, ir_const(function, saved.value->type, 0), saved.value),
                      ir_select(function, too_wide, int32(builder, 0), saved.extra));
     } else if (reg >= F && bit < FULL_FLOAT_WIDTH) {
-        Node *rounded = bit == 0 ? saved.value
-                                 : ir_unary(function, IR_FWIDEN, IR_F64,
-                                            ir_unary(function, IR_FNARROW, IR_F32, saved.value));
+        Node *rounded = bit == 0
+                            ? saved.value
+                            : converted(builder, converted(builder, saved.value, IR_F32), saved.value->type);
         set_register(builder, reg, ir_select(function, too_wide, rounded, saved.value),
                      ir_select(function, too_wide, int32(builder, bit), saved.extra));
     }
@@ -225,6 +249,7 @@ void build_leave(Builder *builder)
         build_by_runtime(builder);
         return;
     }
+    builder->in_frame = false;
     RegList kept;
     regs_list(kept_by_frame(builder), &kept);
     restore_registers(builder, kept_by_frame(builder), builder->frame);

@@ -1,40 +1,10 @@
-/* memory.c - pointers, accesses and allocation as IR.
+/* memory.c - accesses and allocation as IR.
  *
  * An access is three nodes: the descriptor, which floats; a check, which later passes may prove or move; and
  * the load or store itself. */
 #include <stddef.h>
 
-#include "bytecode/arithmetic.h"
 #include "jit/build/builder.h"
-
-static void guard_tag(Builder *builder, Node *handle, unsigned expected)
-{
-    Node *tag = ir_unary(builder->function, IR_TAG, IR_I32, handle);
-    guard(builder, ir_test_const(builder->function, COND_NE, tag, expected), FAULT_POINTER_TYPE, tag,
-          int32(builder, expected));
-}
-
-/* An access makes the same check of the type first, and on the same line it reports the same trap. */
-static bool access_follows(const Instr *move, const Instr *end)
-{
-    const Instr *next = move + 1;
-    if (next < end && next->op == OP_LIMM && fits_width(next->imm, next->bit))
-        next++;
-    return next < end && next->type == move->type && next->line == move->line &&
-           ((next->op == OP_LMEM && next->a == move->d) || (next->op == OP_SMEM && next->d == move->d));
-}
-
-void build_pointer_move(Builder *builder, const Instr *end)
-{
-    IrFunction *function = builder->function;
-    const Instr *step = builder->step;
-    Register pointer = builder->registers[P + step->a];
-    Node *distance = fitted(builder, read_b(builder, 0), step->bit);
-    if (!access_follows(step, end))
-        guard_tag(builder, pointer.value, step->type);
-    set_register(builder, P + step->d, pointer.value,
-                 ir_binary(function, IR_ADD, pointer.extra, ir_unary(function, IR_SEXT, IR_I64, distance)));
-}
 
 typedef struct {
     Node *array;
@@ -44,14 +14,14 @@ typedef struct {
 /* An index that passes its check is small and not negative, so 32 bits of it will do. */
 static Element element_at(Builder *builder, unsigned reg)
 {
+    IrFunction *function = builder->function;
     Register pointer = builder->registers[P + reg];
     Node *index = pointer.extra;
-    if (index->op == IR_SEXT)
-        index = index->in[0];
-    else if (ir_is(index, (int32_t)index->imm))
-        index = int32(builder, index->imm);
-    return (Element){ir_resolve(builder->function, pointer.value, builder->epoch, builder->step->type),
-                     index};
+    if (index->op == IR_SEXT || ir_is(index, (int32_t)index->imm))
+        index = converted(builder, index, IR_I32);
+    if (builder->program->settings.flow->level == LEVEL_STRICT)
+        ir_put(function, builder->block, function->machine, offsetof(Machine, accessed), pointer.value);
+    return (Element){ir_resolve(function, pointer.value, builder->epoch, builder->step->type), index};
 }
 
 static void check(Builder *builder, IrOp op, Element element)
@@ -64,97 +34,143 @@ static void check(Builder *builder, IrOp op, Element element)
 
 static Cell cell_of(const TypeInfo *type)
 {
-    return type->cell_shift == 2 ? CELL_32 : (Cell)(2 * type->cell_shift + !type->is_signed);
+    return type->cell_shift > 2    ? CELL_64
+           : type->cell_shift == 2 ? CELL_32
+                                   : (Cell)(2 * type->cell_shift + !type->is_signed);
 }
 
-static Node *cells_of(Builder *builder, Element element)
+static IrType value_type_of(const TypeInfo *type)
 {
-    return ir_unary(builder->function, IR_CELLS, IR_I64, element.array);
+    if (type->class == TYPE_FLOAT)
+        return type->bits == 32 ? IR_F32 : IR_F64;
+    return type->class == TYPE_POINTER ? IR_HANDLE : type->bits > FULL_WIDTH ? IR_I64 : IR_I32;
+}
+
+/* A pointer's cell is two of 64 bits. */
+static Element cells_of(Builder *builder, Element element)
+{
+    return (Element){
+        ir_unary(builder->function, IR_CELLS, IR_I64, element.array),
+        ir_binary_const(builder->function, IR_SHL, element.index, builder->step->type == T_VPTR)};
+}
+
+bool loads_in_line(const Instr *step)
+{
+    return step->bit > 0 && !(step->prefixes & PREFIX_LOOSE) && type_table[step->type].bits <= LIMB_WIDTH;
+}
+
+bool stores_in_line(const Instr *step)
+{
+    return !step_changes_heap(step) && type_table[step->type].bits <= LIMB_WIDTH;
+}
+
+static void set_loaded_integer(Builder *builder, Node *value)
+{
+    const Instr *step = builder->step;
+    const TypeInfo *type = &type_table[step->type];
+    if (type->bits < FULL_WIDTH)
+        value->range = (Range){type->min, type->max};
+    if (step->type == T_UINT32 && builder->is_long)
+        value = ir_unary(builder->function, IR_ZEXT, IR_I64, value);
+    if (step->type == T_UINT64 && !(step->prefixes & PREFIX_WRAP))
+        guard(builder, ir_test_const(builder->function, COND_LT, value, 0), FAULT_OVERFLOW, value, NULL);
+    if (type->bits > step->bit || builder->is_long)
+        set_result(builder, value, step->bit);
+    else
+        set_integer(builder, step->d, value, step->bit);
 }
 
 void build_load(Builder *builder)
 {
     const Instr *step = builder->step;
     const TypeInfo *type = &type_table[step->type];
-    if (step->bit == 0 || (step->prefixes & PREFIX_LOOSE)) {
-        build_by_runtime(builder);
-        return;
-    }
     Element element = element_at(builder, step->a);
     check(builder, IR_CHECK_LOAD, element);
-    Node *value = ir_load(builder->function, builder->block, IR_I32, cell_of(type),
-                          cells_of(builder, element), element.index, 0);
-    if (type->bits < FULL_WIDTH)
-        value->range = (Range){type->min, type->max};
-    set_integer(builder, step->d, type->bits > step->bit ? fitted(builder, value, step->bit) : value,
-                step->bit);
+    Element at = cells_of(builder, element);
+    Node *value =
+        ir_load(builder->function, builder->block, value_type_of(type), cell_of(type), at.array, at.index, 0);
+    if (type->class == TYPE_POINTER)
+        set_register(builder, P + step->d, value,
+                     ir_load(builder->function, builder->block, IR_I64, CELL_64, at.array, at.index,
+                             offsetof(Pointer, index)));
+    else if (type->class == TYPE_FLOAT)
+        set_float(builder, value);
+    else
+        set_loaded_integer(builder, value);
 }
 
 Node *read_stored(Builder *builder, unsigned element_type)
 {
     const TypeInfo *type = &type_table[element_type];
     Node *value = read_a(builder, builder->step->bit);
-    if (builder->step->prefixes == 0) {
-        guard_within(builder, value, type->min, type->max, FAULT_STORE_RANGE, int32(builder, element_type));
-        return value;
+    if (builder->step->prefixes == 0 && element_type != T_SINT64) {
+        int64_t most = value->type == IR_I32      ? type->max
+                       : element_type == T_UINT64 ? INT64_MAX
+                                                  : (int64_t)BIT(type->bits - type->is_signed) - 1;
+        guard_within(builder, value, type->min, most, FAULT_STORE_RANGE, int32(builder, element_type));
     }
-    if (type->bits == 8 << type->cell_shift)
+    value = converted(builder, value, value_type_of(type));
+    if (builder->step->prefixes == 0 || type->bits == 8 << type->cell_shift)
         return value;
     return type->is_signed ? low_bits_signed(builder, value, type->bits)
                            : ir_binary_const(builder->function, IR_AND, value, type->max);
 }
 
+static bool may_be_read_only(const Builder *builder, const Node *handle)
+{
+    const Flow *flow = builder->program->settings.flow;
+    return flow->has_read_only && (builder->step->type == T_UINT8 || flow->has_views) &&
+           handle->op != IR_HELPER && !ir_is_const(handle);
+}
+
 void build_store(Builder *builder)
 {
     const Instr *step = builder->step;
-    if (step_changes_heap(step)) {
-        build_by_runtime(builder);
-        return;
-    }
+    const TypeInfo *type = &type_table[step->type];
     Element element = element_at(builder, step->d);
-    Node *handle = builder->registers[P + step->d].value;
-    if (builder->program->settings.flow->has_read_only && handle->op != IR_HELPER && !ir_is_const(handle))
+    if (may_be_read_only(builder, builder->registers[P + step->d].value))
         check(builder, IR_CHECK_WRITABLE, element);
     check(builder, IR_CHECK_STORE, element);
-    Node *value = read_stored(builder, step->type);
-    ir_store(builder->function, builder->block, cell_of(&type_table[step->type]), cells_of(builder, element),
-             element.index, 0, value);
+    Node *value = type->class == TYPE_POINTER ? builder->registers[P + step->a].value
+                  : type->class == TYPE_FLOAT ? converted(builder, read_float_a(builder), value_type_of(type))
+                                              : read_stored(builder, step->type);
+    Element at = cells_of(builder, element);
+    ir_store(builder->function, builder->block, cell_of(type), at.array, at.index, 0, value);
+    if (type->class == TYPE_POINTER)
+        ir_store(builder->function, builder->block, CELL_64, at.array, at.index, offsetof(Pointer, index),
+                 builder->registers[P + step->a].extra);
+}
+
+static bool allocates_in_line(const Builder *builder)
+{
+    const Instr *step = builder->step;
+    return builder->program->settings.flow->level != LEVEL_STRICT &&
+           (step->op != OP_TFREE || step->d == REG_SCRATCH) && is_narrow(builder, R + step->a) &&
+           is_narrow(builder, R + step->b) && step->bit <= FULL_WIDTH && step->bit2 <= FULL_WIDTH;
 }
 
 void build_allocation(Builder *builder)
 {
     const Instr *step = builder->step;
-    if (step->op == OP_TFREE && step->d != REG_SCRATCH) {
+    if (!allocates_in_line(builder)) {
         build_by_runtime(builder);
         return;
     }
     Node *type = low_bits_signed(builder, read_a(builder, step->bit), step->bit);
     Node *length = low_bits_signed(builder, read_b(builder, step->bit2), step->bit2);
+    Node *zero = ir_const(builder->function, IR_I64, 0);
     if (step->op == OP_MFREE) {
         Register pointer = builder->registers[P + step->d];
-        call_helper(builder, HELPER_MFREE, 4, (Node *[]){type, length, pointer.value, pointer.extra});
+        call_helper(builder, IR_HELPER, HELPER_MFREE, 4,
+                    (Node *[]){type, length, pointer.value, pointer.extra});
     } else if (step->op == OP_TFREE) {
-        call_helper(builder, HELPER_TFREE, 3,
-                    (Node *[]){type, length, ir_const(builder->function, IR_I64, 0)});
+        call_helper(builder, IR_HELPER, HELPER_TFREE, 3, (Node *[]){type, length, zero});
     } else {
-        Node *handle = call_helper(builder, step->op == OP_MALLOC ? HELPER_MALLOC : HELPER_TALLOC, 2,
-                                   (Node *[]){type, length});
+        Node *handle = call_helper(builder, IR_HELPER, step->op == OP_MALLOC ? HELPER_MALLOC : HELPER_TALLOC,
+                                   2, (Node *[]){type, length});
         if (ir_is_const(type) && is_data_type(type->imm))
             handle->range = type->range;
-        set_register(builder, P + step->d, handle, plain_extra(builder, P));
+        set_register(builder, P + step->d, handle, zero);
     }
     start_epoch(builder);
-}
-
-void build_aim(Builder *builder)
-{
-    IrFunction *function = builder->function;
-    if (builder->step->type != 0) {
-        build_by_runtime(builder);
-        return;
-    }
-    Node *handle = builder->registers[P + builder->step->a].value;
-    guard_tag(builder, handle, TAG_CODE);
-    ir_put(function, builder->block, function->machine, offsetof(Machine, jump_label),
-           ir_unary(function, IR_LABEL, IR_I32, handle));
 }

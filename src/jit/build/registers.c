@@ -28,11 +28,46 @@ bool regs_have(RegSet set, unsigned reg)
     return (*bank_of(&set, reg) & BIT(reg % REGISTER_COUNT)) != 0;
 }
 
-Node *plain_extra(Builder *builder, unsigned reg)
+Form form_of(Builder *builder, Facts facts, unsigned reg)
 {
+    uint64_t bit = BIT(reg % REGISTER_COUNT);
+    bool is_plain = regs_have(facts.plain, reg);
     if (reg >= P && reg < F)
-        return ir_const(builder->function, IR_I64, 0);
-    return int32(builder, reg >= F ? FULL_FLOAT_WIDTH : FULL_WIDTH);
+        return (Form){IR_HANDLE,
+                      IR_I64,
+                      is_plain ? ir_const(builder->function, IR_I64, 0) : NULL,
+                      {INT64_MIN, INT64_MAX}};
+    if (is_plain)
+        return (Form){reg >= F ? IR_F64 : IR_I32,
+                      IR_I32,
+                      int32(builder, reg >= F ? FULL_FLOAT_WIDTH : FULL_WIDTH),
+                      {0, 0}};
+    if (reg >= F) {
+        bool is_single = (facts.widths.is_f32 & bit) != 0;
+        return (Form){is_single ? IR_F32 : IR_F64,
+                      IR_I32,
+                      is_single ? int32(builder, 32) : NULL,
+                      {0, FULL_FLOAT_WIDTH}};
+    }
+    if (facts.widths.is_64 & bit)
+        return (Form){IR_I64, IR_I32, int32(builder, LIMB_WIDTH), {0, 0}};
+    int64_t widest = facts.widths.over_64 & bit   ? MAX_WIDTH
+                     : facts.widths.over_32 & bit ? LIMB_WIDTH
+                                                  : FULL_WIDTH;
+    return (Form){widest > FULL_WIDTH ? IR_I64 : IR_I32, IR_I32, NULL, {0, widest}};
+}
+
+Node *converted(Builder *builder, Node *value, IrType type)
+{
+    static const uint8_t conversions[] = {
+        [IR_I32] = IR_TRUNC, [IR_I64] = IR_SEXT, [IR_F32] = IR_FNARROW, [IR_F64] = IR_FWIDEN};
+    return value->type == type ? value : ir_unary(builder->function, conversions[type], type, value);
+}
+
+bool is_narrow(const Builder *builder, unsigned reg)
+{
+    return builder->registers[reg].value->type == IR_I32 ||
+           builder->registers[reg].extra->range.hi <= FULL_WIDTH;
 }
 
 void set_register(Builder *builder, unsigned reg, Node *value, Node *extra)
@@ -65,21 +100,25 @@ static Field extra_field(unsigned reg)
     return (Field){IR_I32, CELL_U16, offsetof(Registers, r_width) + reg * sizeof(uint16_t)};
 }
 
-static Node *registers_base(Builder *builder)
+static Field limb_field(unsigned reg)
 {
-    IrFunction *function = builder->function;
-    return ir_get(function, builder->block, IR_I64, function->machine, offsetof(Machine, registers));
+    return (Field){IR_I64, CELL_64, offsetof(Registers, wide) + reg * sizeof(Wide)};
+}
+
+Node *machine_registers(Builder *builder)
+{
+    return ir_unary(builder->function, IR_REGISTERS, IR_I64, builder->function->machine);
 }
 
 static void store_field(Builder *builder, Field field, Node *value)
 {
-    ir_store(builder->function, builder->block, field.cell, registers_base(builder), int32(builder, 0),
-             (int64_t)field.offset, value);
+    ir_store(builder->function, builder->block, field.cell, machine_registers(builder), int32(builder, 0),
+             (int64_t)field.offset, converted(builder, value, field.type));
 }
 
 static Node *load_field(Builder *builder, Field field)
 {
-    return ir_load(builder->function, builder->block, field.type, field.cell, registers_base(builder),
+    return ir_load(builder->function, builder->block, field.type, field.cell, machine_registers(builder),
                    int32(builder, 0), (int64_t)field.offset);
 }
 
@@ -96,25 +135,35 @@ void store_registers(Builder *builder, RegSet set)
         unsigned reg = list.items[i];
         store_field(builder, value_field(reg), builder->registers[reg].value);
         store_field(builder, extra_field(reg), builder->registers[reg].extra);
+        if (reg < P && !is_narrow(builder, reg))
+            store_field(builder, limb_field(reg), builder->registers[reg].value);
     }
     note_stored(builder, set);
 }
 
-void load_registers(Builder *builder, RegSet set, RegSet plain)
+void load_register(Builder *builder, unsigned reg, Form form)
+{
+    Node *value = converted(builder, load_field(builder, value_field(reg)), form.type), *extra = form.extra;
+    if (extra == NULL) {
+        extra = load_field(builder, extra_field(reg));
+        extra->range = form.extra_range;
+    }
+    if (form.type == IR_I64)
+        value = ir_select(builder->function, ir_test_const(builder->function, COND_GT, extra, FULL_WIDTH),
+                          load_field(builder, limb_field(reg)), value);
+    set_register(builder, reg, value, extra);
+    note_stored(builder, regs_only(reg));
+}
+
+void load_registers(Builder *builder, RegSet set, Facts facts)
 {
     RegList list;
     regs_list(set, &list);
-    for (uint32_t i = 0; i < list.count; i++) {
-        unsigned reg = list.items[i];
-        Node *value = load_field(builder, value_field(reg));
-        set_register(builder, reg, value,
-                     regs_have(plain, reg) ? plain_extra(builder, reg)
-                                           : load_field(builder, extra_field(reg)));
-    }
-    note_stored(builder, set);
+    for (uint32_t i = 0; i < list.count; i++)
+        load_register(builder, list.items[i], form_of(builder, facts, list.items[i]));
 }
 
-const Register *copy_registers(Builder *builder, RegSet set)
+Register *copy_registers(Builder *builder, RegSet set)
 {
     RegList list;
     regs_list(set, &list);

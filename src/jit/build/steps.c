@@ -1,10 +1,10 @@
-/* steps.c - integer and float steps as IR, with the checks of machine_step in the same order.
+/* steps.c - one step as IR, with the checks of machine_step in the same order.
  *
- * A width is a value like any other. It is nearly always a constant, and its guards then fold away here. */
-#include "bytecode/arithmetic.h"
+ * A width is a value like any other. It is nearly always a constant, and its guards then fold away here.
+ * Whatever is rare is left to machine_step: the whole step, or a *detour* from it when some test holds. */
 #include "jit/build/builder.h"
 
-static void guard_at_any_level(Builder *builder, Test test, Fault fault, Node *x, Node *y)
+void guard_at_any_level(Builder *builder, Test test, Fault fault, Node *x, Node *y)
 {
     if (ir_fold_test(&test) == FAILS)
         return;
@@ -28,237 +28,143 @@ void guard_within(Builder *builder, Node *value, int64_t lo, int64_t hi, Fault f
     guard(builder, ir_test_const(builder->function, COND_ABOVE, distance, hi - lo), fault, value, y);
 }
 
-static Node *read_integer(Builder *builder, unsigned reg, unsigned bit, Fault fault)
+Node *call_helper(Builder *builder, IrOp op, Helper helper, uint32_t count, Node *const *inputs)
 {
-    Register source = builder->registers[R + reg];
-    if (source.extra->range.lo < bit && bit > 0)
-        guard(builder, ir_test_const(builder->function, COND_LT, source.extra, bit), fault, source.extra,
-              int32(builder, bit));
-    return source.value;
-}
-
-Node *read_a(Builder *builder, unsigned bit)
-{
-    return read_integer(builder, builder->step->a, bit, FAULT_WIDTH_A);
-}
-
-Node *read_b(Builder *builder, unsigned bit)
-{
-    return read_integer(builder, builder->step->b, bit, FAULT_WIDTH_B);
-}
-
-static Node *low_32_bits(Builder *builder, Node *value)
-{
-    return value->type == IR_I64 ? ir_unary(builder->function, IR_TRUNC, IR_I32, value) : value;
-}
-
-Node *low_bits_signed(Builder *builder, Node *value, unsigned bit)
-{
-    if (bit == 0)
-        return int32(builder, 0);
-    if (bit == FULL_WIDTH || (fits_width(value->range.lo, bit) && fits_width(value->range.hi, bit)))
-        return value;
-    Node *high = ir_binary_const(builder->function, IR_SHL, value, FULL_WIDTH - bit);
-    return ir_binary_const(builder->function, IR_SAR, high, FULL_WIDTH - bit);
-}
-
-static bool checks_result(const Builder *builder, unsigned bit)
-{
-    return bit > 0 && bit < FULL_WIDTH && !(builder->step->prefixes & PREFIX_WRAP);
-}
-
-Node *fitted(Builder *builder, Node *value, unsigned bit)
-{
-    if (builder->step->prefixes & PREFIX_WRAP)
-        return low_bits_signed(builder, low_32_bits(builder, value), bit);
-    if (checks_result(builder, bit))
-        guard_within(builder, value, -(int64_t)BIT(bit - 1), (int64_t)BIT(bit - 1) - 1, FAULT_RANGE,
-                     int32(builder, bit));
-    return low_32_bits(builder, value);
-}
-
-void set_integer(Builder *builder, unsigned reg, Node *value, unsigned bit)
-{
-    set_register(builder, R + reg, value, int32(builder, bit));
-}
-
-static void set_result(Builder *builder, Node *value, unsigned bit)
-{
-    set_integer(builder, builder->step->d, fitted(builder, value, bit), bit);
-}
-
-static Node *widened(Builder *builder, Node *value)
-{
-    return ir_unary(builder->function, IR_SEXT, IR_I64, value);
-}
-
-static void build_arithmetic(Builder *builder, IrOp op)
-{
-    const Instr *step = builder->step;
-    bool shifts = op == IR_SHL || op == IR_SAR,
-         can_grow = op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_SHL;
-    unsigned needed = step->prefixes & PREFIX_LOOSE ? 0 : step->bit;
-    Node *a = read_a(builder, needed), *b = read_b(builder, shifts ? 0 : needed);
-    if (shifts)
-        guard_within(builder, b, 0, FULL_WIDTH - 1, FAULT_SHIFT, NULL);
-    Node *result = ir_binary(builder->function, op, a, b);
-    if (can_grow && checks_result(builder, step->bit)) {
-        fitted(builder,
-               ir_binary(builder->function, op, widened(builder, a), shifts ? b : widened(builder, b)),
-               step->bit);
-        set_integer(builder, step->d, result, step->bit);
-    } else {
-        set_result(builder, result, step->bit);
-    }
-}
-
-/* A CPU may fault on a zero divisor and on -2^31 / -1, so neither reaches it at any level. */
-static void build_division(Builder *builder)
-{
-    IrFunction *function = builder->function;
-    const Instr *step = builder->step;
-    Node *a = read_a(builder, step->bit), *b = read_b(builder, step->bit);
-    guard_at_any_level(builder, ir_test_const(function, COND_EQ, b, 0), FAULT_ZERO_DIVISOR, a, NULL);
-    Test negates = ir_test_const(function, COND_EQ, b, -1);
-    bool wraps = step->op == OP_MOD || (step->prefixes & PREFIX_WRAP);
-    if (wraps)
-        b = ir_select(function, negates, int32(builder, 1), b);
-    else
-        guard_at_any_level(
-            builder,
-            ir_test_const(function, COND_EQ, ir_select(function, negates, a, int32(builder, 0)), INT32_MIN),
-            FAULT_RANGE, ir_const(function, IR_I64, -(int64_t)INT32_MIN),
-            int32(builder, step->bit != 0 ? step->bit : FULL_WIDTH));
-    Node *result = ir_append(function, builder->block, step->op == OP_DIV ? IR_DIV : IR_MOD, IR_I32, 2,
-                             (Node *[]){a, b});
-    if (wraps && step->op == OP_DIV)
-        result = ir_select(function, negates, ir_binary(function, IR_SUB, int32(builder, 0), a), result);
-    set_result(builder, result, step->bit);
-}
-
-static void build_extension(Builder *builder)
-{
-    const Node *count = read_b(builder, 0);
-    if (ir_is_const(count) && count->imm >= 1 && count->imm <= builder->step->bit)
-        set_integer(builder, builder->step->d,
-                    low_bits_signed(builder, read_a(builder, (unsigned)count->imm), (unsigned)count->imm),
-                    builder->step->bit);
-    else
-        build_by_runtime(builder);
-}
-
-static void set_truth(Builder *builder, Test test)
-{
-    set_integer(builder, builder->step->d,
-                ir_select(builder->function, test, int32(builder, -1), int32(builder, 0)),
-                builder->step->bit2);
-}
-
-static void build_comparison(Builder *builder)
-{
-    static const uint8_t conds[] = {COND_EQ, COND_NE, COND_LT,       COND_GE,
-                                    COND_LE, COND_GT, COND_DISJOINT, COND_OVERLAP};
-    IrFunction *function = builder->function;
-    const Instr *step = builder->step;
-    Node *a = read_a(builder, step->bit), *b = read_b(builder, step->bit);
-    if (step->bit < FULL_WIDTH) {
-        int64_t most = comparable_distance(step->bit);
-        Node *distance = ir_binary(function, IR_SUB, widened(builder, a), widened(builder, b));
-        guard(
-            builder,
-            ir_test_const(function, COND_ABOVE, ir_binary_const(function, IR_ADD, distance, most), 2 * most),
-            FAULT_DISTANCE, a, b);
-    }
-    set_truth(builder, (Test){conds[step->op - OP_CMPE], a, b});
-}
-
-/* At width 32 the value is an exact binary32, and the work is done in that type. */
-static Node *read_float(Builder *builder, unsigned reg, Fault fault)
-{
-    unsigned bit = builder->step->bit;
-    Register source = builder->registers[F + reg];
-    guard(builder, ir_test_const(builder->function, COND_NE, source.extra, bit), fault, source.extra,
-          int32(builder, bit));
-    return bit == 32 ? ir_unary(builder->function, IR_FNARROW, IR_F32, source.value) : source.value;
-}
-
-static Node *as_binary64(Builder *builder, Node *value)
-{
-    return value->type == IR_F32 ? ir_unary(builder->function, IR_FWIDEN, IR_F64, value) : value;
-}
-
-static void set_float(Builder *builder, Node *value, unsigned bit)
-{
-    if (bit == 32 && value->type == IR_F64)
-        value = ir_unary(builder->function, IR_FNARROW, IR_F32, value);
-    set_register(builder, F + builder->step->d, as_binary64(builder, value), int32(builder, bit));
-}
-
-static void build_float_pair(Builder *builder)
-{
-    static const uint8_t conds[] = {COND_FEQ, COND_FNE, COND_FLT, COND_FLE, COND_FLE, COND_FLT};
-    const Instr *step = builder->step;
-    Node *a = read_float(builder, step->a, FAULT_FLOAT_WIDTH_A),
-         *b = read_float(builder, step->b, FAULT_FLOAT_WIDTH_B);
-    bool mirrored = step->op == OP_FCMPGE || step->op == OP_FCMPG;
-    if (step->op >= OP_FADD)
-        set_float(builder, ir_binary(builder->function, IR_FADD + (step->op - OP_FADD), a, b), step->bit);
-    else
-        set_truth(builder, (Test){conds[step->op - OP_FCMPE], mirrored ? b : a, mirrored ? a : b});
-}
-
-static void build_float_to_integer(Builder *builder)
-{
-    IrFunction *function = builder->function;
-    Node *value = as_binary64(builder, read_float(builder, builder->step->a, FAULT_FLOAT_WIDTH_A));
-    guard(builder, (Test){COND_NOT_FLT, ir_float(function, IR_F64, FLOAT_BELOW_INT32), value},
-          FAULT_FLOAT_RANGE, value, NULL);
-    guard(builder, (Test){COND_NOT_FLT, value, ir_float(function, IR_F64, FLOAT_ABOVE_INT32)},
-          FAULT_FLOAT_RANGE, value, NULL);
-    set_result(builder, ir_unary(function, IR_TO_INT, IR_I32, value), builder->step->bit2);
-}
-
-Node *call_helper(Builder *builder, Helper helper, uint32_t count, Node *const *inputs)
-{
-    Node *call = ir_helper(builder->function, builder->block, IR_HELPER, helper, count, inputs);
+    Node *call = ir_helper(builder->function, builder->block, op, helper, count, inputs);
     call->site = site_here(builder, builder->step->line, FAULT_RECORDED);
     return call;
 }
 
-void build_by_runtime(Builder *builder)
+/* The one register that a step of the module's own gives a width of its choosing, if it has one. */
+static bool sets_width(const Instr *step, RegSet written)
+{
+    bool may_give_nothing = step->op == OP_LMEM && (step->prefixes & PREFIX_LOOSE);
+    return step->op < OP_COUNT && step->op != OP_LEAVE && step->op != OP_XCALL && !may_give_nothing &&
+           (written.r | written.f) != 0;
+}
+
+void call_with_step(Builder *builder, IrOp op, Helper helper)
 {
     const Instr *step = builder->step;
-    RegSet plain = {0};
-    store_registers(builder, step_reads(step));
-    call_helper(builder, HELPER_STEP, 1, (Node *[]){ir_const(builder->function, IR_I64, (intptr_t)step)});
-    load_registers(builder, step_writes(step), flow_plain_after(builder->instance->function, step, plain));
+    const FlowFunction *function = builder->instance->function;
+    RegSet written = step_writes(step);
+    call_helper(builder, op, helper, 1, (Node *[]){ir_const(builder->function, IR_I64, (intptr_t)step)});
+    Facts facts = {
+        flow_plain_after(function, step, (RegSet){0}),
+        flow_widths_after(function, step, (WidthFacts){.over_32 = UINT64_MAX, .over_64 = UINT64_MAX})};
+    if (sets_width(step, written)) {
+        unsigned reg = (written.r != 0 ? R : F) + step->d;
+        Form form = form_of(builder, facts, reg);
+        form.extra = int32(builder, step_result_width(step));
+        load_register(builder, reg, form);
+    } else {
+        load_registers(builder, written, facts);
+    }
     if (step_changes_heap(step))
         start_epoch(builder);
 }
 
-static void set_pointer(Builder *builder, Handle handle)
+void build_by_runtime(Builder *builder)
 {
-    unsigned reg = P + builder->step->d;
-    set_register(builder, reg, ir_const(builder->function, IR_HANDLE, (int64_t)handle),
-                 plain_extra(builder, reg));
+    store_registers(builder, step_reads(builder->step));
+    call_with_step(builder, IR_HELPER, HELPER_STEP);
 }
 
-void build_step(Builder *builder, const Instr *step, const Instr *end)
+void detour_if(Builder *builder, Test test)
 {
-    builder->step = step;
+    Detour *detour = &builder->detour;
+    if (ir_fold_test(&test) == FAILS)
+        return;
+    if (detour->block == NULL) {
+        *detour = (Detour){ir_block_new(builder->function),
+                           copy_registers(builder, step_reads(builder->step)), builder->stored};
+        detour->block->cold = true;
+    }
+    builder->function->home = builder->block =
+        ir_leave_if(builder->function, builder->block, test, detour->block);
+}
+
+static Node *either(Builder *builder, Node *usual, Node *rare)
+{
+    Node *phi = ir_phi(builder->function, builder->block, usual->type, 2);
+    phi->in[0] = usual;
+    phi->in[1] = converted(builder, rare, usual->type);
+    return phi;
+}
+
+static void finish_detour(Builder *builder)
+{
+    IrFunction *function = builder->function;
+    Detour detour = builder->detour;
+    RegSet read = step_reads(builder->step), written = step_writes(builder->step);
+    const Register *usual = copy_registers(builder, written);
+    Block *done = ir_block_new(function);
+    ir_jump(function, builder->block, done);
+
+    function->home = builder->block = detour.block;
+    builder->stored = detour.stored;
+    restore_registers(builder, read, detour.operands);
+    store_registers(builder, read);
+    call_with_step(builder, IR_RARE_HELPER, HELPER_STEP);
+    ir_jump(function, builder->block, done);
+
+    builder->block = done;
+    builder->stored = detour.stored;
+    builder->detour.block = NULL;
+    RegList list;
+    regs_list(written, &list);
+    for (uint32_t i = 0; i < list.count; i++) {
+        Register rare = builder->registers[list.items[i]];
+        bool is_pointer = rare.value->type == IR_HANDLE;
+        set_register(builder, list.items[i], either(builder, usual[i].value, rare.value),
+                     is_pointer ? either(builder, usual[i].extra, rare.extra) : usual[i].extra);
+    }
+}
+
+/* Chooses between 32-bit and 64-bit arithmetic for a step, with a detour for an operand that turns out wider.
+ * False if the step needs more than 64 bits. */
+static bool choose_size(Builder *builder, unsigned widest)
+{
+    uint64_t operands = step_reads(builder->step).r;
+    EACH_BIT (reg, operands)
+        if (builder->registers[R + reg].extra->range.lo > widest)
+            widest = (unsigned)builder->registers[R + reg].extra->range.lo;
+    builder->is_long = widest > FULL_WIDTH;
+    if (widest > LIMB_WIDTH)
+        return false;
+    EACH_BIT (reg, operands)
+        if (builder->registers[R + reg].value->type == IR_I64)
+            detour_if(builder, ir_test_const(builder->function, COND_GT, builder->registers[R + reg].extra,
+                                             builder->is_long ? LIMB_WIDTH : FULL_WIDTH));
+    return true;
+}
+
+static unsigned wider(unsigned a, unsigned b)
+{
+    return a > b ? a : b;
+}
+
+typedef struct {
+    void (*build)(Builder *builder); /* NULL leaves the step to the runtime */
+    enum { NO_INTEGERS, SIZED_BY_BIT = 1, SIZED_BY_BIT2 = 2, SIZED_BY_BOTH = 3 } sizing;
+} Recipe;
+
+static Recipe recipe_for(const Instr *step)
+{
     switch (step->op) {
-    case OP_LIMM: set_result(builder, int32(builder, step->imm), step->bit); break;
-    case OP_OR: build_arithmetic(builder, IR_OR); break;
-    case OP_XOR: build_arithmetic(builder, IR_XOR); break;
-    case OP_AND: build_arithmetic(builder, IR_AND); break;
-    case OP_ADD: build_arithmetic(builder, IR_ADD); break;
-    case OP_SUB: build_arithmetic(builder, IR_SUB); break;
-    case OP_MUL: build_arithmetic(builder, IR_MUL); break;
-    case OP_SHL: build_arithmetic(builder, IR_SHL); break;
-    case OP_SAR: build_arithmetic(builder, IR_SAR); break;
+    case OP_LIMM: return (Recipe){build_constant, NO_INTEGERS};
+    case OP_OR:
+    case OP_XOR:
+    case OP_AND:
+    case OP_ADD:
+    case OP_SUB:
+    case OP_MUL: return (Recipe){build_arithmetic, SIZED_BY_BIT};
+    case OP_SHL:
+    case OP_SAR:
+    case OP_SHR: return (Recipe){build_shift, SIZED_BY_BIT};
     case OP_DIV:
-    case OP_MOD: build_division(builder); break;
-    case OP_SBX: build_extension(builder); break;
+    case OP_MOD: return (Recipe){build_division, SIZED_BY_BIT};
+    case OP_SBX: return (Recipe){build_extension, SIZED_BY_BIT};
     case OP_CMPE:
     case OP_CMPNE:
     case OP_CMPL:
@@ -266,49 +172,75 @@ void build_step(Builder *builder, const Instr *step, const Instr *end)
     case OP_CMPLE:
     case OP_CMPG:
     case OP_TSTZ:
-    case OP_TSTNZ: build_comparison(builder); break;
+    case OP_TSTNZ: return (Recipe){build_comparison, SIZED_BY_BOTH};
 
     case OP_FLIMM:
-        set_float(builder, ir_float(builder->function, IR_F64, float_constant(step)), step->bit);
-        break;
-    case OP_FCP: set_float(builder, read_float(builder, step->a, FAULT_FLOAT_WIDTH_A), step->bit2); break;
-    case OP_CNVIF:
-        set_float(builder,
-                  ir_unary(builder->function, IR_TO_FLOAT, step->bit2 == 32 ? IR_F32 : IR_F64,
-                           read_a(builder, step->bit)),
-                  step->bit2);
-        break;
-    case OP_CNVFI: build_float_to_integer(builder); break;
+    case OP_FCP:
+    case OP_FSQRT:
+    case OP_FNEG:
+    case OP_FABS:
+    case OP_FADD:
+    case OP_FSUB:
+    case OP_FMUL:
+    case OP_FDIV: return (Recipe){build_float_arithmetic, NO_INTEGERS};
+    case OP_CNVIF: return (Recipe){build_integer_to_float, SIZED_BY_BIT};
+    case OP_CNVFI: return (Recipe){build_float_to_integer, SIZED_BY_BIT2};
     case OP_FCMPE:
     case OP_FCMPNE:
     case OP_FCMPL:
     case OP_FCMPGE:
     case OP_FCMPLE:
-    case OP_FCMPG:
-    case OP_FADD:
-    case OP_FSUB:
-    case OP_FMUL:
-    case OP_FDIV: build_float_pair(builder); break;
+    case OP_FCMPG: return (Recipe){build_float_comparison, SIZED_BY_BIT2};
 
-    case OP_PLIMM: set_pointer(builder, handle_of_label(builder->program->settings.flow, step->aux)); break;
-    case STEP_DEAD_POINTER: set_pointer(builder, handle_make(0, step->type, 1)); break;
+    case OP_PLIMM:
+    case OP_PNULL:
     case OP_PCP:
-        set_register(builder, P + step->d, builder->registers[P + step->a].value,
-                     builder->registers[P + step->a].extra);
-        break;
-    case OP_PADD: build_pointer_move(builder, end); break;
-    case OP_LMEM: build_load(builder); break;
-    case OP_SMEM: build_store(builder); break;
+    case STEP_DEAD_POINTER: return (Recipe){build_pointer_copy, NO_INTEGERS};
+    case OP_PADD: return (Recipe){build_pointer_move, SIZED_BY_BIT};
+    case OP_PDIF: return (Recipe){build_pointer_distance, SIZED_BY_BIT};
+    case OP_PCMPE:
+    case OP_PCMPNE:
+    case OP_PCMPL:
+    case OP_PCMPGE:
+    case OP_PCMPLE:
+    case OP_PCMPG: return (Recipe){build_pointer_comparison, SIZED_BY_BIT2};
+    case STEP_AIM: return (Recipe){step->type == 0 ? build_aim : NULL, NO_INTEGERS};
+
+    case OP_LMEM: return (Recipe){loads_in_line(step) ? build_load : NULL, SIZED_BY_BIT};
+    case OP_SMEM: return (Recipe){stores_in_line(step) ? build_store : NULL, SIZED_BY_BIT};
+    case OP_FLMEM:
+    case OP_PLMEM: return (Recipe){build_load, NO_INTEGERS};
+    case OP_FSMEM:
+    case OP_PSMEM: return (Recipe){build_store, NO_INTEGERS};
     case OP_TALLOC:
     case OP_TFREE:
     case OP_MALLOC:
-    case OP_MFREE: build_allocation(builder); break;
-    case OP_ENTER: build_enter(builder); break;
-    case OP_LEAVE: build_leave(builder); break;
-    case STEP_AIM: build_aim(builder); break;
+    case OP_MFREE: return (Recipe){build_allocation, NO_INTEGERS};
+
+    case OP_ENTER: return (Recipe){build_enter, NO_INTEGERS};
+    case OP_LEAVE: return (Recipe){build_leave, NO_INTEGERS};
+    case OP_XCALL: return (Recipe){build_heavy_call, NO_INTEGERS};
+    case STEP_PUT_CHAR: return (Recipe){build_api_call, SIZED_BY_BIT};
     case STEP_API:
-    case STEP_PUT_CHAR:
-    case STEP_GET_CHAR: build_api_call(builder); break;
-    default: build_by_runtime(builder);
+    case STEP_GET_CHAR: return (Recipe){build_api_call, NO_INTEGERS};
+    default: return (Recipe){NULL, NO_INTEGERS};
     }
+}
+
+void build_step(Builder *builder, const Instr *step, const Instr *end)
+{
+    Recipe recipe = recipe_for(step);
+    builder->step = step;
+    builder->block_end = end;
+    builder->is_long = false;
+    if (recipe.build == NULL)
+        build_by_runtime(builder);
+    else if (recipe.sizing == NO_INTEGERS ||
+             choose_size(builder, wider(recipe.sizing & SIZED_BY_BIT ? step->bit : 0,
+                                        recipe.sizing & SIZED_BY_BIT2 ? step->bit2 : 0)))
+        recipe.build(builder);
+    else
+        build_wide(builder);
+    if (builder->detour.block != NULL)
+        finish_detour(builder);
 }

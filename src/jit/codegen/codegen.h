@@ -73,6 +73,7 @@ typedef struct {
 
 /* Reshapes a placed function for the instructions that CPUs have; it then needs analysing and placing. */
 void codegen_select(IrFunction *function);
+void codegen_split(IrFunction *function);
 /* Puts the floating nodes of a placed function into the blocks' lists. No pass may follow. */
 void codegen_schedule(IrFunction *function);
 Allocation codegen_allocate(IrFunction *function, const Target *target);

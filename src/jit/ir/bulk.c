@@ -39,13 +39,13 @@ static bool find_transfer(const IrFunction *function, const Loop *loop, Transfer
     Node *value = transfer->store->in[2];
     if (transfer->load != NULL)
         return value == transfer->load && cell_shift(value->variant) == cell_shift(transfer->store->variant);
-    return !type_is_float(value->type) && loop_leaves_unchanged(loop, value);
+    return loop_leaves_unchanged(loop, value);
 }
 
 static Node *first_address(IrFunction *function, const Node *access, Node *start)
 {
-    Node *offset = ir_binary_const(function, IR_SHL, ir_unary(function, IR_ZEXT, IR_I64, start),
-                                   cell_shift(access->variant));
+    Node *offset =
+        ir_binary_const(function, IR_SHL, ir_widened(function, start), cell_shift(access->variant));
     return ir_binary_const(function, IR_ADD, ir_binary(function, IR_ADD, access->in[0], offset), access->imm);
 }
 
@@ -72,11 +72,12 @@ static void add_bulk_call(CountedLoop *counted, Transfer transfer)
               3 + (transfer.load == NULL), arguments);
     ir_jump(function, block, join);
 
-    Node *start = counter->phi->in[entry] = ir_phi(function, join, IR_I32, join->preds.count);
+    Node *start = counter->phi->in[entry] = ir_phi(function, join, counter->phi->type, join->preds.count);
     for (uint32_t i = 0; i < start->count; i++)
         start->in[i] = counter->start;
-    start->in[start->count - 1] = ir_binary(function, IR_ADD, counter->start,
-                                            ir_unary(function, IR_TRUNC, IR_I32, counted->last_round));
+    Node *done = start->type == IR_I64 ? counted->last_round
+                                       : ir_unary(function, IR_TRUNC, IR_I32, counted->last_round);
+    start->in[start->count - 1] = ir_binary(function, IR_ADD, counter->start, done);
 }
 
 bool ir_use_bulk_memory(IrFunction *function)

@@ -15,7 +15,7 @@ static uint32_t cost_of(const Node *node)
 {
     if (node->count == 0 || !ir_has(node, FLOATS))
         return 0;
-    return node->op == IR_FDIV || node->op == IR_RESOLVE ? MAX_COST + 1 : 1;
+    return node->op == IR_FDIV || node->op == IR_FSQRT || node->op == IR_RESOLVE ? MAX_COST + 1 : 1;
 }
 
 static bool convert(IrFunction *function, Block *block, const uint32_t *cost)

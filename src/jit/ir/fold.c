@@ -106,6 +106,8 @@ Verdict ir_fold_test(Test *test)
 {
     if (type_is_float(test->a->type))
         return decide_float_test(*test);
+    if (overflowing_op(test->cond) != IR_NOP)
+        return range_decide(test->cond, test->a->range, test->b->range);
     if (ir_is_const(test->a) && !ir_is_const(test->b))
         *test = (Test){cond_mirrored(test->cond), test->b, test->a};
     Node *a = test->a, *b = test->b;
@@ -216,8 +218,9 @@ static Node *fold_conversion(IrFunction *function, const Node *node)
     switch (node->op) {
     case IR_ZEXT: return ir_const(function, IR_I64, (uint32_t)a->imm);
     case IR_TRUNC: return ir_const(function, IR_I32, a->imm);
-    case IR_LABEL: return ir_const(function, IR_I32, (int64_t)((Handle)a->imm >> HANDLE_GENERATION_SHIFT));
-    case IR_TO_FLOAT: return ir_float(function, node->type, (double)a->imm);
+    case IR_BITS: return ir_const(function, IR_I64, a->imm);
+    case IR_TO_FLOAT:
+        return ir_float(function, node->type, node->type == IR_F32 ? (float)a->imm : (double)a->imm);
     case IR_FWIDEN:
     case IR_FNARROW: return ir_float(function, node->type, ir_float_value(a));
     default: return NULL;

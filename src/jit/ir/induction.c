@@ -47,12 +47,11 @@ bool loop_induction(IrFunction *function, const Loop *loop, Node *phi, Induction
 static bool counts(IrFunction *function, const Loop *loop, Test test, Counter *counter)
 {
     Node *tested = test.a;
-    if (tested->type != IR_I32 || test.cond < COND_NE || test.cond > COND_GT ||
-        !loop_leaves_unchanged(loop, test.b))
+    if (test.cond < COND_NE || test.cond > COND_GT || !loop_leaves_unchanged(loop, test.b))
         return false;
     counter->cond = test.cond;
     counter->bound = test.b;
-    counter->lead = ir_is_with_const(tested, IR_ADD) ? tested->in[1] : ir_const(function, IR_I32, 0);
+    counter->lead = ir_is_with_const(tested, IR_ADD) ? tested->in[1] : ir_const(function, tested->type, 0);
     if (loop_induction(function, loop, ir_is_with_const(tested, IR_ADD) ? tested->in[0] : tested,
                        &counter->variable))
         return true;

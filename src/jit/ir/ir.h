@@ -37,6 +37,7 @@ enum { FLOATS = 1 << 0, COMMUTES = 1 << 1, HAS_EFFECT = 1 << 2, TESTS = 1 << 3, 
     X(SHR,            2,        FLOATS)                                                                        \
     X(ROTL,           2,        FLOATS)                                                                        \
     X(SCALED_ADD,     2,        FLOATS)             /* a + (b << variant) + imm */                             \
+    X(MUL_HIGH,       2,        FLOATS)             /* the upper half of the signed product */                 \
     X(SEXT,           1,        FLOATS)                                                                        \
     X(ZEXT,           1,        FLOATS)                                                                        \
     X(TRUNC,          1,        FLOATS)                                                                        \
@@ -45,12 +46,16 @@ enum { FLOATS = 1 << 0, COMMUTES = 1 << 1, HAS_EFFECT = 1 << 2, TESTS = 1 << 3, 
     X(FSUB,           2,        FLOATS)                                                                        \
     X(FMUL,           2,        FLOATS | COMMUTES)                                                             \
     X(FDIV,           2,        FLOATS)                                                                        \
+    X(FSQRT,          1,        FLOATS)                                                                        \
+    X(FNEG,           1,        FLOATS)                                                                        \
+    X(FABS,           1,        FLOATS)                                                                        \
     X(TO_FLOAT,       1,        FLOATS)                                                                        \
     X(TO_INT,         1,        FLOATS)                                                                        \
     X(FWIDEN,         1,        FLOATS)                                                                        \
     X(FNARROW,        1,        FLOATS)                                                                        \
     X(TAG,            1,        FLOATS)                                                                        \
-    X(LABEL,          1,        FLOATS)             /* of a code pointer's handle */                           \
+    X(BITS,           1,        FLOATS)             /* of a handle */                                          \
+    X(REGISTERS,      1,        FLOATS)             /* of the machine, which are the same all through a call */ \
     X(RESOLVE,        2,        FLOATS)             /* handle, epoch: heap_resolve for type `variant` */       \
     X(CELLS,          1,        FLOATS)                                                                        \
     X(NOP,            0,        0)                                                                             \
@@ -88,17 +93,24 @@ typedef struct {
 
 extern const IrOpInfo ir_op_table[IR_OP_COUNT];
 
-/* In pairs, so that cond ^ 1 is the negation. BELOW to ABOVE are unsigned. */
-#define CONDS(X)                                                                                             \
-    X(EQ)                                                                                                    \
-    X(NE)                                                                                                    \
-    X(LT)                                                                                                    \
-    X(GE) X(LE) X(GT) X(BELOW) X(NOT_BELOW) X(NOT_ABOVE) X(ABOVE) X(DISJOINT) X(OVERLAP) X(FEQ) X(FNE)       \
-        X(FLT) X(NOT_FLT) X(FLE) X(NOT_FLE)
+/* In pairs, so that cond ^ 1 is the negation. BELOW to ABOVE are unsigned; overflow is of 64 bits, signed. */
+// clang-format off
+#define CONDS(X)                                                                                            \
+    X(EQ) X(NE) X(LT) X(GE) X(LE) X(GT) X(BELOW) X(NOT_BELOW) X(NOT_ABOVE) X(ABOVE) X(DISJOINT) X(OVERLAP)  \
+    X(ADD_OVERFLOWS) X(ADD_FITS) X(SUB_OVERFLOWS) X(SUB_FITS) X(MUL_OVERFLOWS) X(MUL_FITS)                  \
+    X(FEQ) X(FNE) X(FLT) X(NOT_FLT) X(FLE) X(NOT_FLE)
+// clang-format on
 
 #define AS_COND(name) COND_##name,
 typedef enum { CONDS(AS_COND) } Cond;
 #undef AS_COND
+
+/* The operation whose overflow a condition is about, or IR_NOP. */
+static inline IrOp overflowing_op(Cond cond)
+{
+    return cond >= COND_ADD_OVERFLOWS && cond <= COND_MUL_FITS ? IR_ADD + (cond - COND_ADD_OVERFLOWS) / 2
+                                                               : IR_NOP;
+}
 
 #define CELLS(X) X(S8) X(U8) X(S16) X(U16) X(32) X(64)
 

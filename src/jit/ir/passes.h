@@ -11,7 +11,7 @@
 void ir_simplify(IrFunction *function);
 
 /* These return whether they changed anything; the function then needs simplifying, not just analysing. */
-bool ir_narrow_phis(IrFunction *function);
+
 bool ir_prove(IrFunction *function);
 bool ir_convert_branches(IrFunction *function);
 bool ir_version_loops(IrFunction *function);

@@ -45,7 +45,8 @@ static void print_node(Text *text, const Node *node)
     else if (node->op == IR_SCALED_ADD)
         text_printf(text, ".%d", 1 << node->variant);
 
-    if ((node->op == IR_HELPER || node->op == IR_RARE_HELPER) && node->variant == HELPER_STEP) {
+    if ((node->op == IR_HELPER || node->op == IR_RARE_HELPER) && node->count == 1 &&
+        ir_is(node->in[0], (intptr_t)node->site->step)) {
         const Instr *step = node->site->step;
         text_printf(text, " %s",
                     step->op < OP_COUNT ? op_table[step->op].name : step_names[step->op - OP_COUNT]);

@@ -118,7 +118,8 @@ static void learn_test(Prover *prover, Test test)
         return;
     Range a = range_now(prover, test.a), b = range_now(prover, test.b);
     learn_range(prover, test.a, range_assuming(test.cond, a, b), LOOK_THROUGH);
-    learn_range(prover, test.b, range_assuming(cond_mirrored(test.cond), b, a), LOOK_THROUGH);
+    if (overflowing_op(test.cond) == IR_NOP)
+        learn_range(prover, test.b, range_assuming(cond_mirrored(test.cond), b, a), LOOK_THROUGH);
 }
 
 static Verdict decide(const Prover *prover, Test test)
@@ -146,7 +147,9 @@ static void visit_check(Prover *prover, Node *check)
         drop(prover, check);
         return;
     }
-    note_passed(prover, subject, cond, array);
+    /* Unchecked code may load an element that is not written. */
+    if (check->op != IR_CHECK_LOAD || prover->function->settings->checked)
+        note_passed(prover, subject, cond, array);
     if (check->op == IR_CHECK_WRITABLE)
         return;
     learn_range(prover, index, (Range){0, (length > 0 ? length : MAX_ARRAY_LENGTH) - 1}, LOOK_THROUGH);
@@ -173,27 +176,33 @@ static void visit_division(Prover *prover, Node *division)
 /* A counter that is tested with != stays short of its bound, if it starts on the near side. */
 static Range range_before_bound(const Counter *counter, Range start, Range bound)
 {
-    int64_t step = counter->variable.step->imm, lead = counter->lead->imm;
-    Range first = {start.lo + lead, start.hi + lead};
-    bool lands = step == 1 || step == -1 ||
-                 (start.lo == start.hi && bound.lo == bound.hi && (bound.lo - first.lo) % step == 0);
-    Range range = range_of_type(IR_I32);
-    if (lands && range_within(first, INT32_MIN, INT32_MAX) &&
-        (step > 0 ? first.hi <= bound.lo : first.lo >= bound.hi))
-        range = step > 0 ? (Range){start.lo, bound.hi - lead} : (Range){bound.lo - lead, start.hi};
-    return range_within(range, INT32_MIN, INT32_MAX) ? range : range_of_type(IR_I32);
+    Range whole = range_of_type(counter->variable.phi->type), step = counter->variable.step->range,
+          lead = counter->lead->range;
+    if (!range_within(range_union(range_union(start, bound), range_union(step, lead)), INT32_MIN, INT32_MAX))
+        return whole;
+    Range first = {start.lo + lead.lo, start.hi + lead.lo};
+    bool lands = step.lo == 1 || step.lo == -1 ||
+                 (start.lo == start.hi && bound.lo == bound.hi && (bound.lo - first.lo) % step.lo == 0);
+    if (!lands || !range_within(first, whole.lo, whole.hi) ||
+        (step.lo > 0 ? first.hi > bound.lo : first.lo < bound.hi))
+        return whole;
+    Range range = step.lo > 0 ? (Range){start.lo, bound.hi - lead.lo} : (Range){bound.lo - lead.lo, start.hi};
+    return range_within(range, whole.lo, whole.hi) ? range : whole;
 }
 
-/* A variable that cannot wrap never goes back past its start. */
-static Range range_of_induction(Prover *prover, Node *phi, Range start, Range range)
+/* A variable that cannot wrap never goes back past its start. It cannot if it keeps away from the end that it
+ * moves towards, or if its next value keeps away from the other end. */
+static Range range_of_induction(Prover *prover, Node *phi, Range start, Range next)
 {
     Induction variable;
-    if (phi->type != IR_I32 || !loop_induction(prover->function, phi->block->loop, phi, &variable))
+    Range range = range_union(start, next), whole = range_of_type(phi->type);
+    if (!loop_induction(prover->function, phi->block->loop, phi, &variable))
         return range;
     Range step = range_now(prover, variable.step);
-    if (step.lo >= 0 && range.hi + step.hi <= INT32_MAX)
+    if (step.lo >= 0 && (range.hi <= whole.hi - step.hi || next.lo >= whole.lo + step.hi))
         range.lo = start.lo;
-    if (step.hi <= 0 && range.lo + step.lo >= INT32_MIN)
+    else if (step.hi <= 0 && step.lo > whole.lo &&
+             (range.lo >= whole.lo - step.lo || next.hi <= whole.hi + step.lo))
         range.hi = start.hi;
 
     Counter counter;
@@ -209,9 +218,9 @@ static void visit_phi(Prover *prover, Node *phi)
     Knowledge *known = &prover->known[phi->id];
     Range range = known->entering;
     if (block_is_header(phi->block) || phi->block->irreducible) {
-        range = prover->final_sweep ? range_union(range, known->returning) : phi->range;
-        if (block_is_header(phi->block))
-            range = range_of_induction(prover, phi, known->entering, range);
+        Range next = prover->final_sweep ? known->returning : phi->range;
+        range = block_is_header(phi->block) ? range_of_induction(prover, phi, range, next)
+                                            : range_union(range, next);
     }
     phi->range = range_narrowed(phi->range, range);
     known->entering = known->returning = EMPTY_RANGE;

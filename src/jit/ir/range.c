@@ -3,19 +3,41 @@
 
 #define ANYTHING ((Range){INT64_MIN, INT64_MAX})
 
-static bool is_small(Range range, unsigned bits)
-{
-    return range_within(range, -(int64_t)BIT(bits), (int64_t)BIT(bits));
-}
-
 static Range spanning(int64_t a, int64_t b)
 {
     return a < b ? (Range){a, b} : (Range){b, a};
 }
 
+static bool sum_fits(int64_t a, int64_t b)
+{
+    return b < 0 ? a >= INT64_MIN - b : a <= INT64_MAX - b;
+}
+
+static bool difference_fits(int64_t a, int64_t b)
+{
+    return b < 0 ? a <= INT64_MAX + b : a >= INT64_MIN + b;
+}
+
+static unsigned magnitude_bits(Range range)
+{
+    uint64_t bits =
+        (uint64_t)(range.lo < 0 ? ~range.lo : range.lo) | (uint64_t)(range.hi < 0 ? ~range.hi : range.hi);
+    return bits == 0 ? 0 : highest_bit(bits) + 1;
+}
+
+/* Whether ADD, SUB or MUL is sure to stay within 64 bits. */
+static bool stays_exact(IrOp op, Range a, Range b)
+{
+    if (op == IR_ADD)
+        return sum_fits(a.lo, b.lo) && sum_fits(a.hi, b.hi);
+    if (op == IR_SUB)
+        return difference_fits(a.lo, b.hi) && difference_fits(a.hi, b.lo);
+    return magnitude_bits(a) + magnitude_bits(b) < 63;
+}
+
 static Range product(Range a, Range b)
 {
-    if (!is_small(a, 31) || !is_small(b, 31))
+    if (!stays_exact(IR_MUL, a, b))
         return ANYTHING;
     return range_union(spanning(a.lo * b.lo, a.lo * b.hi), spanning(a.hi * b.lo, a.hi * b.hi));
 }
@@ -23,9 +45,7 @@ static Range product(Range a, Range b)
 /* The smallest range from a negated power of two, or from 0, that is closed under OR and XOR. */
 static Range bit_hull(Range range)
 {
-    uint64_t bits =
-        (uint64_t)(range.lo < 0 ? ~range.lo : range.lo) | (uint64_t)(range.hi < 0 ? ~range.hi : range.hi);
-    int64_t ones = bits == 0 ? 0 : (int64_t)(BIT(highest_bit(bits) + 1) - 1);
+    int64_t ones = (int64_t)(BIT(magnitude_bits(range)) - 1);
     return (Range){range.lo < 0 ? ~ones : 0, ones};
 }
 
@@ -41,7 +61,7 @@ static Range shifted(IrOp op, Range a, Range count, unsigned bits)
     if (!range_within(count, 0, bits - 1))
         count = (Range){0, bits - 1};
     if (op == IR_SHL)
-        return count.hi > 31 ? ANYTHING : product(a, (Range){(int64_t)BIT(count.lo), (int64_t)BIT(count.hi)});
+        return count.hi > 61 ? ANYTHING : product(a, (Range){(int64_t)BIT(count.lo), (int64_t)BIT(count.hi)});
     if (op == IR_SHR && a.lo < 0)
         return count.lo == 0 ? ANYTHING : (Range){0, (int64_t)(UINT64_MAX >> (64 - bits) >> count.lo)};
     return range_union(spanning(a.lo >> count.lo, a.lo >> count.hi),
@@ -50,7 +70,7 @@ static Range shifted(IrOp op, Range a, Range count, unsigned bits)
 
 static Range divided(IrOp op, Range a, Range b)
 {
-    if (!is_small(a, 62) || !is_small(b, 62))
+    if (b.lo == INT64_MIN || (op == IR_DIV && a.lo == INT64_MIN && b.lo <= 0))
         return ANYTHING;
     if (op == IR_MOD) {
         int64_t most = (b.hi > -b.lo ? b.hi : -b.lo) - 1;
@@ -82,7 +102,7 @@ static Range exact_result(const Node *node, const Range *in)
         return (Range){node->imm, node->imm};
     case IR_ADD:
     case IR_SUB:
-        if (!is_small(in[0], 61) || !is_small(in[1], 61))
+        if (!stays_exact(node->op, in[0], in[1]))
             return ANYTHING;
         return node->op == IR_ADD ? (Range){in[0].lo + in[1].lo, in[0].hi + in[1].hi}
                                   : (Range){in[0].lo - in[1].hi, in[0].hi - in[1].lo};
@@ -151,6 +171,9 @@ Verdict range_decide(Cond cond, Range a, Range b)
             return (Verdict)((uint64_t)a.lo <= (uint64_t)b.lo);
         return b.lo >= 0 && a.hi < 0 ? FAILS : negated(below(b, a));
     case COND_DISJOINT: return both_known ? (Verdict)((a.lo & b.lo) == 0) : UNDECIDED;
+    case COND_ADD_OVERFLOWS:
+    case COND_SUB_OVERFLOWS:
+    case COND_MUL_OVERFLOWS: return stays_exact(overflowing_op(cond), a, b) ? FAILS : UNDECIDED;
     default: return UNDECIDED;
     }
 }
@@ -166,6 +189,10 @@ Range range_assuming(Cond cond, Range a, Range b)
         break;
     case COND_LT: allowed.hi = b.hi - (b.hi > INT64_MIN); break;
     case COND_LE: allowed.hi = b.hi; break;
+    case COND_ADD_FITS:
+        if (b.lo == b.hi)
+            allowed = b.lo < 0 ? (Range){INT64_MIN - b.lo, INT64_MAX} : (Range){INT64_MIN, INT64_MAX - b.lo};
+        break;
     case COND_GT: allowed.lo = b.lo + (b.lo < INT64_MAX); break;
     case COND_GE: allowed.lo = b.lo; break;
     case COND_BELOW:

@@ -25,6 +25,13 @@ static void assume_const(CountedLoop *counted, Cond cond, Node *a, int64_t b)
     counted_loop_assume(counted, ir_test_const(counted->function, cond, a, b));
 }
 
+void counted_loop_assume_narrow(CountedLoop *counted, Node *value)
+{
+    if (!range_within(value->range, INT32_MIN, INT32_MAX))
+        assume_const(counted, COND_NOT_ABOVE, ir_binary_const(counted->function, IR_SUB, value, INT32_MIN),
+                     UINT32_MAX);
+}
+
 /* The number of steps of this size that cover a distance, or that land on it `exactly`. */
 static Node *steps_over(CountedLoop *counted, Node *distance, int64_t size, bool exactly)
 {
@@ -54,9 +61,14 @@ static bool count_rounds(CountedLoop *counted)
     Node *step = counter->variable.step;
     Cond cond = counter->cond;
     int64_t direction = (cond == COND_NE ? step->imm > 0 : cond == COND_LT || cond == COND_LE) ? 1 : -1;
-    if (ir_is_const(step) ? step->imm * direction <= 0 || step->imm * direction > MAX_OFFSET
-                          : cond == COND_NE || (counter->lead != step && !ir_is(counter->lead, 0)))
+    if (ir_is_const(step)
+            ? !range_within(step->range, direction > 0 ? 1 : -MAX_OFFSET, direction > 0 ? MAX_OFFSET : -1)
+            : cond == COND_NE || (counter->lead != step && !ir_is(counter->lead, 0)))
         return false;
+
+    Node *narrow[] = {counter->variable.start, step, counter->lead, counter->bound};
+    for (size_t i = 0; i < COUNT_OF(narrow); i++)
+        counted_loop_assume_narrow(counted, narrow[i]);
 
     bool includes_bound = cond == COND_LE || cond == COND_GE;
     Node *stop =
@@ -74,6 +86,7 @@ static bool count_rounds(CountedLoop *counted)
         return true;
     }
     Node *tested = ir_widened(function, ir_binary(function, IR_ADD, counter->variable.start, counter->lead));
+    counted_loop_assume_narrow(counted, tested);
     Node *distance =
         direction > 0 ? ir_binary(function, IR_SUB, stop, tested) : ir_binary(function, IR_SUB, tested, stop);
     counted->last_round = steps_over(counted, distance, step->imm * direction, cond == COND_NE);
@@ -98,14 +111,30 @@ Node *sweep_travel(CountedLoop *counted, Node *stride, bool after_test)
         return is_inside && wide == ir_widened(function, counter->variable.step) ? counted->most_travel
                                                                                  : NULL;
     }
-    /* There are fewer than 2^32 rounds, so the product is exact. */
-    if (!range_within(wide->range, INT32_MIN, INT32_MAX))
-        return NULL;
+    /* There are fewer than 2^32 rounds, so the product is then exact. */
+    counted_loop_assume_narrow(counted, wide);
     if (after_test) {
         assume_const(counted, COND_GT, rounds, 0);
         rounds = ir_binary_const(function, IR_ADD, rounds, -1);
     }
     return ir_binary(function, IR_MUL, rounds, wide);
+}
+
+bool sweep_assume_narrow(CountedLoop *counted, const Sweep *sweep, bool after_test)
+{
+    IrFunction *function = counted->function;
+    Node *travel = sweep_travel(counted, sweep->stride, after_test);
+    if (travel == NULL)
+        return false;
+    Node *first = ir_binary_const(function, IR_ADD, ir_widened(function, sweep->first), sweep->offset);
+    Node *ends[] = {first, ir_binary(function, IR_ADD, first, travel)};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        counted_loop_assume_narrow(counted, ends[i]);
+        if (sweep->spread != NULL)
+            counted_loop_assume_narrow(
+                counted, ir_binary(function, IR_ADD, ends[i], ir_widened(function, sweep->spread)));
+    }
+    return true;
 }
 
 static Sweep constant_sweep(IrFunction *function, Node *value)
@@ -123,9 +152,9 @@ static bool bounded_sweep(CountedLoop *counted, Node *node, Sweep *sweep)
     IrFunction *function = counted->function;
     *sweep = constant_sweep(function, ir_const(function, node->type, 0));
     for (uint32_t i = 0; node->op == IR_AND && i < 2; i++) {
-        if (!ir_is_const(node->in[i]) && loop_leaves_unchanged(counted->loop, node->in[i]) &&
-            node->type == IR_I32) {
+        if (!ir_is_const(node->in[i]) && loop_leaves_unchanged(counted->loop, node->in[i])) {
             assume_const(counted, COND_GE, node->in[i], 0);
+            counted_loop_assume_narrow(counted, node->in[i]);
             sweep->spread = node->in[i];
             return true;
         }
@@ -174,20 +203,11 @@ static bool extended_sweep(CountedLoop *counted, Node *node, bool after_test, in
     IrFunction *function = counted->function;
     if (!find_sweep(counted, node->in[0], after_test, depth, sweep))
         return false;
-    Node *travel = sweep_travel(counted, sweep->stride, after_test);
-    if (travel == NULL)
+    if (!sweep_assume_narrow(counted, sweep, after_test))
         return false;
     sweep->first = ir_widened(function, sweep->first);
     sweep->stride = ir_widened(function, sweep->stride);
     sweep->spread = sweep->spread == NULL ? NULL : ir_widened(function, sweep->spread);
-    Node *first = ir_binary_const(function, IR_ADD, sweep->first, sweep->offset);
-    Node *ends[] = {first, ir_binary(function, IR_ADD, first, travel)};
-    for (int i = 0; i < 2; i++) {
-        assume_const(counted, COND_GE, ends[i], INT32_MIN);
-        assume_const(counted, COND_LE,
-                     sweep->spread == NULL ? ends[i] : ir_binary(function, IR_ADD, ends[i], sweep->spread),
-                     INT32_MAX);
-    }
     return true;
 }
 

@@ -44,7 +44,7 @@ static bool types_agree(const Node *node)
         return is_integer(node) && inputs_match_result(node, 0);
     if (node->op >= IR_SHL && node->op <= IR_ROTL)
         return is_integer(node) && in[0]->type == node->type && in[1]->type == IR_I32;
-    if (node->op >= IR_FADD && node->op <= IR_FDIV)
+    if (node->op >= IR_FADD && node->op <= IR_FABS)
         return type_is_float(node->type) && inputs_match_result(node, 0);
     switch (node->op) {
     case IR_PHI: return inputs_match_result(node, 0);
@@ -56,8 +56,8 @@ static bool types_agree(const Node *node)
     case IR_FNARROW: return converts(node, IR_F64, IR_F32);
     case IR_TO_FLOAT: return is_integer(in[0]) && type_is_float(node->type);
     case IR_TO_INT: return type_is_float(in[0]->type) && is_integer(node);
-    case IR_TAG:
-    case IR_LABEL: return converts(node, IR_HANDLE, IR_I32);
+    case IR_TAG: return converts(node, IR_HANDLE, IR_I32);
+    case IR_BITS: return converts(node, IR_HANDLE, IR_I64);
     case IR_RESOLVE: return converts(node, IR_HANDLE, IR_I64) && in[1]->type == IR_VOID;
     case IR_LOAD:
     case IR_STORE:

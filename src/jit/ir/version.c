@@ -10,6 +10,7 @@
 
 #include "jit/ir/loop_copy.h"
 #include "jit/ir/passes.h"
+#include "jit/ir/range.h"
 #include "jit/ir/sweep.h"
 
 enum { MAX_BLOCKS = 64, MAX_NODES = 800, MAX_SPANS = 12, FEWEST_ROUNDS = 3 };
@@ -124,8 +125,8 @@ static void remove_covered_checks(Versioner *versioner)
     }
     VEC_EACH (Span, span, versioner->spans)
         VEC_EACH (Node *, load, versioner->unproved_loads)
-            span->fills &=
-                (*load)->in[0] != span->array && loop_leaves_unchanged(versioner->loop, (*load)->in[0]);
+            span->fills &= !versioner->function->settings->flow->has_views && (*load)->in[0] != span->array &&
+                           loop_leaves_unchanged(versioner->loop, (*load)->in[0]);
 }
 
 static Node *span_start(const Versioner *versioner, const Span *span, int64_t offset)
@@ -139,16 +140,36 @@ static Node *span_end(const Versioner *versioner, const Span *span, int64_t offs
     return ir_binary(versioner->function, IR_ADD, span_start(versioner, span, offset), span->travel);
 }
 
+/* Values that fit 32 bits cannot overflow 64. */
+static bool rules_out_overflow(Versioner *versioner, const Node *guard)
+{
+    CountedLoop *counted = &versioner->counted;
+    uint32_t assumed = counted->assumptions.count;
+    bool after_test = is_after_test(versioner, guard), is_small = true;
+    for (int i = 0; i < 2 && is_small; i++) {
+        Sweep sweep;
+        is_small = range_within(guard->in[i]->range, INT32_MIN, INT32_MAX) ||
+                   (sweep_of(counted, guard->in[i], after_test, &sweep) && sweep.spread == NULL &&
+                    sweep_assume_narrow(counted, &sweep, after_test));
+    }
+    if (!is_small)
+        counted->assumptions.count = assumed;
+    return is_small;
+}
+
 static void remove_guard(Versioner *versioner, Node *guard)
 {
     CountedLoop *counted = &versioner->counted;
     Test test = test_of(guard);
     Span span = {.after_test = is_after_test(versioner, guard)};
-    if (!loop_leaves_unchanged(versioner->loop, test.b))
-        return;
-    if (loop_leaves_unchanged(versioner->loop, test.a)) {
+    bool has_fixed_limit = loop_leaves_unchanged(versioner->loop, test.b);
+    if (has_fixed_limit && loop_leaves_unchanged(versioner->loop, test.a)) {
         counted_loop_assume(counted, test_negated(test));
-    } else if (test.cond == COND_ABOVE && test.b->range.lo >= 0 && runs_every_round(versioner, guard) &&
+    } else if (overflowing_op(test.cond) != IR_NOP) {
+        if (!rules_out_overflow(versioner, guard))
+            return;
+    } else if (test.cond == COND_ABOVE && has_fixed_limit && test.b->range.lo >= 0 &&
+               runs_every_round(versioner, guard) &&
                sweep_of(counted, test.a, span.after_test, &span.sweep) && span.sweep.spread == NULL) {
         Node *limit = ir_widened(versioner->function, test.b);
         span.travel = sweep_travel(counted, span.sweep.stride, span.after_test);
@@ -203,12 +224,12 @@ typedef struct {
     Node *first, *ready;
 } Run;
 
-/* Unchecked code keeps no runs, but its addresses still rest on indices that do not wrap. */
+/* Without records there are no runs, but the addresses still rest on indices that do not wrap. */
 static Run read_run(const Versioner *versioner, Block *block, Node *array)
 {
     IrFunction *function = versioner->function;
     function->home = block;
-    if (!function->settings->checked)
+    if (!function->settings->records)
         return (Run){ir_const(function, IR_I64, 0), ir_const(function, IR_I64, MAX_ARRAY_LENGTH)};
     return (Run){ir_get(function, block, IR_I64, array, offsetof(Array, first)),
                  ir_get(function, block, IR_I64, array, offsetof(Array, ready))};
@@ -310,7 +331,7 @@ static bool runs_to_the_end(const Versioner *versioner)
         for (uint32_t n = 0; node->op == IR_BRANCH && n < 2; n++)
             exits += node->block->succs.items[n]->loop != versioner->loop;
     }
-    return exits == 1 && versioner->function->settings->checked;
+    return exits == 1 && versioner->function->settings->records;
 }
 
 static void find_removable(Versioner *versioner)
@@ -345,7 +366,7 @@ static void version_loop(IrFunction *function, const Loop *loop, const NodeVec *
             address_by_counter(&versioner, *node, &address))
             VEC_PUSH(function->temp, addresses, address);
     }
-    if (function->settings->checked ? versioner.removed.count == 0 : addresses.count == 0)
+    if (function->settings->records ? versioner.removed.count == 0 : addresses.count == 0)
         return;
 
     versioner.slow = ir_block_new(function);

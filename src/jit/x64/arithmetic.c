@@ -78,17 +78,19 @@ static void emit_shift(Emitter *emitter, X64Mnemonic mnemonic, const Placed *pla
     x64(emitter->code, mnemonic, result, count);
 }
 
-static void emit_division(Emitter *emitter, const Placed *placed)
+/* These work on RDX and RAX. */
+static void emit_double_length(Emitter *emitter, const Placed *placed)
 {
-    Location divisor = placed->from[1];
-    X64Operand operand = operand_at(emitter, divisor);
-    if (divisor.kind == IN_CONSTANT || is_in(divisor, RAX) || is_in(divisor, RDX)) {
-        load_into(emitter, SCRATCH, divisor);
-        operand = reg_of(4, SCRATCH);
+    Location second = placed->from[1];
+    X64Operand operand = operand_at(emitter, second);
+    if (second.kind == IN_CONSTANT || is_in(second, RAX) || is_in(second, RDX)) {
+        load_into(emitter, SCRATCH, second);
+        operand = reg_of(type_bits(second.type) / 8, SCRATCH);
     }
     load_into(emitter, RAX, placed->from[0]);
-    x64(emitter->code, X64_CDQ, NO_OPERAND, NO_OPERAND);
-    x64(emitter->code, X64_IDIV, operand, NO_OPERAND);
+    if (placed->node->op != IR_MUL_HIGH)
+        x64(emitter->code, operand.size == 8 ? X64_CQO : X64_CDQ, NO_OPERAND, NO_OPERAND);
+    x64(emitter->code, placed->node->op == IR_MUL_HIGH ? X64_IMUL_WIDE : X64_IDIV, operand, NO_OPERAND);
 }
 
 static X64Operand register_or_memory(Emitter *emitter, Location location)
@@ -139,15 +141,21 @@ static void emit_to_float(Emitter *emitter, X64Mnemonic mnemonic, const Placed *
     x64(emitter->code, mnemonic, result, source);
 }
 
-static void emit_handle_field(Emitter *emitter, const Placed *placed)
+static void emit_sign_change(Emitter *emitter, const Placed *placed)
 {
-    unsigned result = placed->to.reg;
-    bool is_tag = placed->node->op == IR_TAG;
-    load_into(emitter, result, placed->from[0]);
-    x64(emitter->code, X64_SHR, reg_of(8, result),
-        immediate(is_tag ? HANDLE_TAG_SHIFT : HANDLE_GENERATION_SHIFT));
-    if (is_tag)
-        x64(emitter->code, X64_MOVZX, reg_of(4, result), reg_of(1, result));
+    X64Operand result = operand_at(emitter, placed->to), mask = reg_of(8, FLOAT_SCRATCH);
+    uint64_t sign = BIT(result.size * 8 - 1);
+    bool negates = placed->node->op == IR_FNEG;
+    x64(emitter->code, X64_MOVSD, mask, pooled(emitter, 8, (int64_t)(negates ? sign : ~sign)));
+    load_into(emitter, result.reg, placed->from[0]);
+    x64(emitter->code, negates ? X64_XORPS : X64_ANDPS, result, mask);
+}
+
+void emit_tag(Emitter *emitter, unsigned to, Location handle)
+{
+    load_into(emitter, to, handle);
+    x64(emitter->code, X64_SHR, reg_of(8, to), immediate(HANDLE_TAG_SHIFT));
+    x64(emitter->code, X64_MOVZX, reg_of(4, to), reg_of(1, to));
 }
 
 static void emit_conversion(Emitter *emitter, const Placed *placed)
@@ -195,7 +203,8 @@ void emit_computation(Emitter *emitter, const Placed *placed)
             element_of(8, placed->from[0].reg, placed->from[1].reg, node->variant, node->imm));
         break;
     case IR_DIV:
-    case IR_MOD: emit_division(emitter, placed); break;
+    case IR_MOD:
+    case IR_MUL_HIGH: emit_double_length(emitter, placed); break;
     case IR_SELECT: emit_select(emitter, placed); break;
     case IR_FADD:
     case IR_FSUB:
@@ -204,8 +213,11 @@ void emit_computation(Emitter *emitter, const Placed *placed)
     case IR_TO_FLOAT: emit_to_float(emitter, X64_CVTSI2SD + is_single, placed); break;
     case IR_FNARROW: emit_to_float(emitter, X64_CVTSD2SS, placed); break;
     case IR_FWIDEN: emit_to_float(emitter, X64_CVTSS2SD, placed); break;
-    case IR_TAG:
-    case IR_LABEL: emit_handle_field(emitter, placed); break;
+    case IR_FSQRT: emit_to_float(emitter, X64_SQRTSD + is_single, placed); break;
+    case IR_FNEG:
+    case IR_FABS: emit_sign_change(emitter, placed); break;
+    case IR_TAG: emit_tag(emitter, placed->to.reg, placed->from[0]); break;
+    case IR_BITS: load_into(emitter, placed->to.reg, placed->from[0]); break;
     default: emit_conversion(emitter, placed);
     }
 }

@@ -40,6 +40,7 @@ enum {
     CONDITIONAL = 1 << 3, /* a condition is added to the opcode */
     ONLY_IMM8 = 1 << 4,   /* a shift: its second operand is a byte or CL */
     REG_IN_OPCODE = 1 << 5,
+    ALWAYS_WIDE = 1 << 6,
     OTHER = ESCAPED | SIZED_BY_A
 };
 
@@ -66,6 +67,7 @@ enum {
     X(SAR,       0,     0,    0,    0xD3, 0xC1, 7, SIZED_BY_A | ONLY_IMM8) \
     X(NOT,       0,     0,    0,    0xF7, 0,    2, SIZED_BY_A)        \
     X(NEG,       0,     0,    0,    0xF7, 0,    3, SIZED_BY_A)        \
+    X(IMUL_WIDE, 0,     0,    0,    0xF7, 0,    5, SIZED_BY_A)        \
     X(IDIV,      0,     0,    0,    0xF7, 0,    7, SIZED_BY_A)        \
     X(MOVZX,     0,     0xB6, 0,    0,    0,    0, OTHER)             \
     X(MOVSX,     0,     0xBE, 0,    0,    0,    0, OTHER)             \
@@ -78,6 +80,8 @@ enum {
     X(POP,       0,     0,    0,    0x58, 0,    0, REG_IN_OPCODE)     \
     X(RET,       0,     0,    0,    0xC3, 0,    0, 0)                 \
     X(CDQ,       0,     0,    0,    0x99, 0,    0, 0)                 \
+    X(CQO,       0,     0,    0,    0x99, 0,    0, ALWAYS_WIDE)       \
+    X(ANDPS,     0,     0x54, 0,    0,    0,    0, ESCAPED)           \
     X(MOVAPS,    0,     0x28, 0,    0,    0,    0, ESCAPED)           \
     X(XORPS,     0,     0x57, 0,    0,    0,    0, ESCAPED)           \
     X(MOVSD,     0xF2,  0x10, 0x11, 0,    0,    0, ESCAPED)           \
@@ -90,6 +94,8 @@ enum {
     X(MULSS,     0xF3,  0x59, 0,    0,    0,    0, ESCAPED)           \
     X(DIVSD,     0xF2,  0x5E, 0,    0,    0,    0, ESCAPED)           \
     X(DIVSS,     0xF3,  0x5E, 0,    0,    0,    0, ESCAPED)           \
+    X(SQRTSD,    0xF2,  0x51, 0,    0,    0,    0, ESCAPED)           \
+    X(SQRTSS,    0xF3,  0x51, 0,    0,    0,    0, ESCAPED)           \
     X(UCOMISD,   0x66,  0x2E, 0,    0,    0,    0, ESCAPED)           \
     X(UCOMISS,   0,     0x2E, 0,    0,    0,    0, ESCAPED)           \
     X(CVTSI2SD,  0xF2,  0x2A, 0,    0,    0,    0, ESCAPED | SIZED_BY_B) \

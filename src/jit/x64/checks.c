@@ -84,9 +84,7 @@ static void emit_resolve_stub(Emitter *emitter, const Placed *placed)
 {
     Code *code = emitter->code;
     X64Operand slot = reg_of(4, placed->to.reg);
-    load_into(emitter, slot.reg, placed->from[0]);
-    x64(code, X64_SHR, resized(slot, 8), immediate(HANDLE_TAG_SHIFT));
-    x64(code, X64_MOVZX, slot, resized(slot, 1));
+    emit_tag(emitter, slot.reg, placed->from[0]);
     x64(code, X64_MOV, reg_of(4, SCRATCH), immediate(SLOT_DEAD));
     x64(code, X64_CMP, slot, immediate(placed->node->variant));
     x64_if(code, X64_CMOV, CC_E, slot, reg_of(4, SCRATCH));

@@ -51,6 +51,7 @@ static inline X64Operand native_value(unsigned size, unsigned n)
 #define ARRAY_FIELD(size, reg, field) field_of((size), (reg), offsetof(Array, field))
 
 /* operands.c */
+X64Operand pooled(Emitter *emitter, unsigned size, int64_t bits);
 X64Operand operand_at(Emitter *emitter, Location location);
 /* The operand as a register: itself, or the scratch of its class after loading it there. */
 X64Operand held(Emitter *emitter, Location location);
@@ -68,6 +69,7 @@ static inline bool is_in(Location location, unsigned reg)
 }
 
 /* arithmetic.c */
+void emit_tag(Emitter *emitter, unsigned to, Location handle);
 void emit_computation(Emitter *emitter, const Placed *placed);
 
 /* checks.c */

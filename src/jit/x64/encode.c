@@ -126,9 +126,10 @@ void x64_encode(Code *code, const X64Instruction *instruction)
 {
     const Form *form = &forms[instruction->mnemonic];
     Fields fields = choose_fields(instruction, form);
-    unsigned size = form->flags & SIZED_BY_A   ? instruction->a.size
-                    : form->flags & SIZED_BY_B ? instruction->b.size
-                                               : 4;
+    unsigned size = form->flags & SIZED_BY_A    ? instruction->a.size
+                    : form->flags & SIZED_BY_B  ? instruction->b.size
+                    : form->flags & ALWAYS_WIDE ? 8
+                                                : 4;
     unsigned rex = rex_of(instruction, &fields, size);
 
     VEC_RESERVE(code->arena, code->bytes, code->bytes.count + LONGEST);

@@ -22,12 +22,14 @@ static bool needs_registers(const Node *node)
 
 static RegisterMask clobbers(const Node *node)
 {
-    return node->op == IR_DIV || node->op == IR_MOD ? BIT(RAX) | BIT(RDX) : 0;
+    return node->op == IR_DIV || node->op == IR_MOD || node->op == IR_MUL_HIGH ? BIT(RAX) | BIT(RDX) : 0;
 }
 
 static unsigned result_register(const Node *node)
 {
-    return node->op == IR_DIV || node->op == IR_HELPER ? RAX : node->op == IR_MOD ? RDX : NO_REGISTER;
+    return node->op == IR_DIV || node->op == IR_HELPER     ? RAX
+           : node->op == IR_MOD || node->op == IR_MUL_HIGH ? RDX
+                                                           : NO_REGISTER;
 }
 
 /* Helpers follow the System V ABI. */
@@ -82,6 +84,10 @@ static void emit_node(Emitter *emitter, const Placed *placed)
     case IR_CELLS:
         x64(emitter->code, X64_MOV, operand_at(emitter, placed->to),
             ARRAY_FIELD(8, placed->from[0].reg, cells));
+        break;
+    case IR_REGISTERS:
+        x64(emitter->code, X64_MOV, operand_at(emitter, placed->to),
+            field_of(8, MACHINE, offsetof(Machine, registers)));
         break;
     case IR_LOAD: emit_load(emitter, placed); break;
     case IR_STORE: emit_store(emitter, placed); break;
@@ -149,6 +155,16 @@ static void note_line(Emitter *emitter, const Node *node, uint32_t *line)
     text_printf(emitter->code->listing, "    ; line %" PRIu32 "\n", *line);
 }
 
+/* A test for overflow leaves the result in the scratch register. */
+static bool repeats_test(const Placed *before, const Placed *placed)
+{
+    const Node *guard = before->node, *node = placed->node;
+    if (guard == NULL || guard->op != IR_GUARD || overflowing_op(guard->variant) != node->op)
+        return false;
+    return (guard->in[0] == node->in[0] && guard->in[1] == node->in[1]) ||
+           (ir_has(node, COMMUTES) && guard->in[0] == node->in[1] && guard->in[1] == node->in[0]);
+}
+
 static void emit_blocks(Emitter *emitter, const Allocation *allocation)
 {
     Code *code = emitter->code;
@@ -168,6 +184,8 @@ static void emit_blocks(Emitter *emitter, const Allocation *allocation)
         VEC_EACH (const Placed, placed, allocation->code[block->position]) {
             if (placed->node == NULL) {
                 emit_move(emitter, placed->to, placed->from[0]);
+            } else if (placed > allocation->code[block->position].items && repeats_test(placed - 1, placed)) {
+                x64(code, X64_MOV, operand_at(emitter, placed->to), reg_of(8, SCRATCH));
             } else {
                 note_line(emitter, placed->node, &line);
                 emit_node(emitter, placed);

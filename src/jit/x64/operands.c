@@ -9,7 +9,7 @@ static unsigned size_of(Location location)
     return type_bits(location.type) / 8;
 }
 
-static X64Operand pooled(Emitter *emitter, unsigned size, int64_t bits)
+X64Operand pooled(Emitter *emitter, unsigned size, int64_t bits)
 {
     X64Operand operand = {.kind = X64_AT_LABEL, .size = (uint8_t)size};
     for (uint32_t back = 1; back <= emitter->pool.count && back <= POOL_SEARCHED; back++) {
@@ -127,6 +127,17 @@ static X64Condition emit_float_test(Emitter *emitter, Cond cond, Location a, Loc
     return holds ^ (cond & 1);
 }
 
+static X64Condition emit_overflow_test(Emitter *emitter, Cond cond, Location a, Location b)
+{
+    IrOp op = overflowing_op(cond);
+    X64Operand second = operand_at(emitter, b), result = reg_of(8, SCRATCH);
+    if (second.kind == X64_IMMEDIATE && (op == IR_MUL || second.value != (int32_t)second.value))
+        second = pooled(emitter, 8, second.value);
+    load_into(emitter, SCRATCH, a);
+    x64(emitter->code, op == IR_ADD ? X64_ADD : op == IR_SUB ? X64_SUB : X64_IMUL, result, second);
+    return CC_O ^ (cond & 1);
+}
+
 X64Condition emit_test(Emitter *emitter, const Placed *placed)
 {
     static const uint8_t conditions[] = {CC_E, CC_NE, CC_L,  CC_GE, CC_LE, CC_G,
@@ -135,6 +146,8 @@ X64Condition emit_test(Emitter *emitter, const Placed *placed)
     Location a = placed->from[0], b = placed->from[1];
     if (cond >= COND_FEQ)
         return emit_float_test(emitter, cond, a, b);
+    if (overflowing_op(cond) != IR_NOP)
+        return emit_overflow_test(emitter, cond, a, b);
     if (a.kind == IN_CONSTANT && b.kind == IN_CONSTANT) {
         bool holds = range_decide(cond, a.constant->range, b.constant->range) == HOLDS;
         x64(emitter->code, X64_CMP, reg_of(4, SCRATCH), reg_of(4, SCRATCH));

@@ -49,7 +49,8 @@ void x64_print(Text *text, const X64Instruction *instruction)
 {
     static const char size_names[][6] = {"byte", "word", "dword", "qword"};
     const X64Operand *operands[] = {&instruction->a, &instruction->b, &instruction->c};
-    text_append_lower(text, mnemonic_names[instruction->mnemonic]);
+    text_append_lower(
+        text, mnemonic_names[instruction->mnemonic == X64_IMUL_WIDE ? X64_IMUL : instruction->mnemonic]);
     if (instruction->mnemonic == X64_CMOV || instruction->mnemonic == X64_SET)
         text_append_lower(text, x64_condition_name(instruction->condition));
     for (size_t i = 0; i < COUNT_OF(operands) && operands[i]->kind != X64_NONE; i++) {

@@ -20,17 +20,24 @@ static void emit_return(Code *code)
     x64(code, X64_RET, NO_OPERAND, NO_OPERAND);
 }
 
-static void emit_entry_and_exits(Code *code, CodeLabel root)
+/* An inner run keeps the outer one's way back beside the saved registers. */
+static void emit_entry_and_exits(Code *code)
 {
     RegisterMask kept = backend_target.kept_by_helpers | BIT(MACHINE);
     X64Operand host_stack = field_of(8, MACHINE, offsetof(Machine, native.host_stack)),
                stack = reg_of(8, RSP);
-    CodeLabel leave = code_labels(code, 1);
+    X64Operand other = reg_of(8, SCRATCH);
+    CodeLabel leave = code_labels(code, 2), finish = leave + 1;
     push_all(code, kept);
     x64(code, X64_MOV, reg_of(8, MACHINE), reg_of(8, RDI));
+    x64(code, X64_MOV, other, host_stack);
+    x64(code, X64_PUSH, other, NO_OPERAND);
     x64(code, X64_MOV, host_stack, stack);
-    x64(code, X64_MOV, stack, reg_of(8, RSI));
-    x64_call(code, root);
+    x64(code, X64_TEST, reg_of(8, RSI), reg_of(8, RSI));
+    x64_if(code, X64_CMOV, CC_NE, stack, reg_of(8, RSI));
+    x64(code, X64_CALL, reg_of(8, RDX), NO_OPERAND);
+    x64(code, X64_MOV, reg_of(8, RAX), reg_of(8, MACHINE));
+    x64_jump(code, CC_ALWAYS, finish);
 
     code_bind(code, ROUTINE_STOP);
     x64(code, X64_XOR, reg_of(4, RAX), reg_of(4, RAX));
@@ -39,6 +46,9 @@ static void emit_entry_and_exits(Code *code, CodeLabel root)
     x64(code, X64_MOV, reg_of(8, RAX), stack);
     code_bind(code, leave);
     x64(code, X64_MOV, stack, host_stack);
+    code_bind(code, finish);
+    x64(code, X64_POP, other, NO_OPERAND);
+    x64(code, X64_MOV, host_stack, other);
     pop_all(code, kept);
     emit_return(code);
 }
@@ -148,7 +158,7 @@ static void emit_store_miss(Code *code)
 CodeLabel backend_start(Code *code, uint32_t function_count)
 {
     CodeLabel functions = code_labels(code, ROUTINE_COUNT + function_count) + ROUTINE_COUNT;
-    emit_entry_and_exits(code, functions + ROOT_FUNCTION);
+    emit_entry_and_exits(code);
     emit_rare_call(code);
     code_bind(code, ROUTINE_LOAD_MISS);
     emit_ask_runtime(code, HELPER_CHECK_LOAD);

@@ -1,0 +1,135 @@
+"""What each of the JIT's passes does to the listing, that switching it off undoes it, and what must stay."""
+import re
+from pathlib import Path
+
+from command_case import CommandCase
+
+HEADER = (Path(__file__).resolve().parents[2] / "include" / "osecpu_tools.h").read_text()
+PASSES = {name: 1 << int(bit) for name, bit in re.findall(r"OSE_PASS_(\w+) = 1 << (\d+)", HEADER)}
+
+# n, m and the arrays' lengths are unknown to the compiler.
+START = """Int32s n:R00, m:R01, i:R02, j:R03, x:R04, sum:R05; VPtr a:P05, b:P06;
+api_rand(n, 1000); api_rand(m, 1000); api_malloc(a, T_SINT32, n); api_malloc(b, T_SINT32, m);
+"""
+END = "\napi_exit(sum);\n"
+LOAD = "PALMEM0(32, x, T_SINT32, a, {}); sum += x;"
+COUNTED = "for (i = 0; i != m; i++) {{ {} }}"
+TABLE = "DAT_SA(table, T_UINT8, 8); DB(1, 2, 3, 4, 5, 6, 7, 8); DAT_END(); PLIMM(b, table);"
+
+
+class Passes(CommandCase):
+    def listing(self, body, *options, after="", stage="ir"):
+        name = self.source(START + body + END + after)
+        return self.expect(["dis", "--stage", stage, *options, name]).decode()
+
+    def hot_loops(self, body, *options, after=""):
+        """The instructions of the blocks that are in a loop and not cold."""
+        blocks = re.split(r"(?m)^  (?=b\d+:)", self.listing(body, *options, after=after))
+        loops = "".join(block for block in blocks if re.match(r"b\d+:.*in loop b\d+\n", block))
+        self.assertNotEqual(loops, "")
+        return loops
+
+    def expect_removed(self, name, pattern, body, read=None, **more):
+        read = read or self.listing
+        self.assertNotRegex(read(body, **more), pattern)
+        self.assertRegex(read(body, "--passes-off", str(PASSES[name]), **more), pattern)
+
+    def test_small_functions_are_inlined(self):
+        self.expect_removed("INLINE", r"\bcall\b", COUNTED.format("R30 = i; CALL(twice); sum += R30;"),
+                            after="beginFunc(twice); R30 += R30; endFunc();")
+
+    def test_recovered_functions_keep_no_explicit_frame(self):
+        self.expect_removed("FUNCTIONS", "ENTER", "R30 = n; CALL(down); sum = R30;",
+                            after="beginFunc(down); if (R30 > 0) { R30--; CALL(down); } endFunc();")
+
+    def test_a_character_needs_no_array(self):
+        self.expect_removed("IDIOMS", "talloc", "api_putcharRxx(n);")
+
+    def test_ranges_prove_checks(self):
+        for index in ("i = n & 7;", "i = n; if (i < 0) goto out; if (i > 7) goto out;"):
+            with self.subTest(index):
+                self.expect_removed("PROVE", "check_load",
+                                    f"{TABLE} {index} PALMEM0(32, sum, T_UINT8, b, i); LB0(L_out);")
+
+    def test_a_check_one_past_a_known_end_stays(self):
+        for index in ("i = n & 8;", "i = n % 8;", "i = n; if (i > 7) goto out;"):
+            with self.subTest(index):
+                self.assertIn("check_load",
+                              self.listing(f"{TABLE} {index} PALMEM0(32, sum, T_UINT8, b, i); LB0(L_out);"))
+
+    def test_a_repeated_check_goes_unless_something_was_freed(self):
+        self.assertEqual(self.listing(LOAD.format("m") * 2).count("check_load"), 1)
+        freeing = LOAD.format("m") + "api_mfree(b, T_SINT32, m);" + LOAD.format("m")
+        self.assertEqual(self.listing(freeing).count("check_load"), 2)
+
+    def test_constant_divisors_become_products(self):
+        self.expect_removed("DIVIDE", r"= (div|mod) ", "sum = n / 7 + m % 1000;")
+
+    def test_an_unknown_divisor_is_checked_even_at_level_5(self):
+        self.assertRegex(self.listing("sum = n / m;", "--level", "5"), r"guard\.eq v\d+, 0")
+
+    def test_short_branches_become_selects(self):
+        self.expect_removed("SELECTS", "branch", "sum = n; if (m > n) { sum = m; }")
+
+    def test_a_branch_round_a_load_stays(self):
+        self.assertIn("branch", self.listing("if (m < n) {" + LOAD.format("m") + "}"))
+
+    def test_descriptors_leave_loops(self):
+        self.expect_removed("HOIST", "resolve", "for (i = 0; sum < m; i += x) {" + LOAD.format("i") + "}",
+                            self.hot_loops)
+
+    def test_a_descriptor_stays_in_a_loop_that_frees(self):
+        body = COUNTED.format(LOAD.format("i") + "api_mfree(b, T_SINT32, m);")
+        self.assertRegex(self.hot_loops(body), r"(?s)resolve.*check_load")
+
+    def test_counted_loops_lose_their_checks_and_keep_a_checked_copy(self):
+        for loop in (COUNTED.format(LOAD.format("i")),
+                     COUNTED.format("j = i * 3 + n;" + LOAD.format("j")),
+                     COUNTED.format("j = sum & 255;" + LOAD.format("j")),
+                     COUNTED.format("PASMEM0(32, i, T_SINT32, a, i);"),
+                     COUNTED.format("LMEM0PP(32, x, T_SINT32, a); sum ^= x;"),
+                     "for (i = m; i >= 0; i--) {" + LOAD.format("i") + "}",
+                     "for (i = 0; i < m; i += n) {" + LOAD.format("i") + "}"):
+            with self.subTest(loop):
+                self.expect_removed("VERSION", "check_", loop, self.hot_loops)
+                self.assertIn("check_", self.listing(loop))
+
+    def test_checks_that_no_range_covers_stay_in_the_loop(self):
+        for loop in (COUNTED.format(LOAD.format("x")),
+                     COUNTED.format("if (i < n) {" + LOAD.format("i") + "}"),
+                     COUNTED.format("j = i * i;" + LOAD.format("j"))):
+            with self.subTest(loop):
+                self.assertIn("check_load", self.hot_loops(loop))
+
+    def test_only_a_loop_that_is_sure_to_finish_marks_ahead(self):
+        store = "PASMEM0(32, i, T_SINT32, a, i);"
+        self.assertIn("mark_range", self.listing(COUNTED.format(store)))
+        for other in ("if (i == n) break;", LOAD.format("x")):
+            with self.subTest(other):
+                self.assertNotIn("mark_range", self.listing(COUNTED.format(other + store)))
+
+    def test_fills_and_copies_go_in_bulk(self):
+        for helper, body in (("bulk_fill", "PASMEM0(32, n, T_SINT32, a, i);"),
+                             ("bulk_copy", "PALMEM0(32, x, T_SINT32, b, i); PASMEM0(32, x, T_SINT32, a, i);")):
+            with self.subTest(helper):
+                self.assertIn(helper, self.listing(COUNTED.format(body)))
+                self.assertNotIn(helper, self.listing(COUNTED.format(body), "--passes-off", str(PASSES["BULK"])))
+
+    def test_products_become_scaled_sums(self):
+        self.expect_removed("COMBINE", "= mul ", "sum = n * 9 + m * 31;")
+
+    def test_a_cheap_value_is_computed_where_it_is_used(self):
+        body = "j = n + 5; if (m > 3) { api_sleep(0, j); } if (m > 9) { api_sleep(0, j); } sum = n;"
+        self.assertEqual(len(re.findall(r"add v\d+, 5", self.listing(body))), 2)
+        self.assertEqual(len(re.findall(r"add v\d+, 5", self.listing(body, "--passes-off", str(PASSES["SPLIT"])))), 1)
+
+    def test_a_huge_function_is_compiled_in_regions(self):
+        self.assertNotIn("region", self.listing(COUNTED.format(LOAD.format("i")) * 20))
+        self.assertIn("region 3", self.listing(COUNTED.format(LOAD.format("i")) * 1000))
+
+    def test_an_empty_loop_is_kept(self):
+        code = self.listing("for (i = 0; i < 2000000000; i++) { }", stage="native")
+        self.assertRegex(code, r"(L\d+):\n +add (\w+), 1\n +cmp \2, 2000000000\n +jl \1\n")
+
+    def test_level_5_has_no_access_checks(self):
+        self.assertNotIn("check_", self.listing(COUNTED.format(LOAD.format("x")), "--level", "5"))
