@@ -243,7 +243,10 @@ static uint32_t function_of(Recovery *recovery, uint32_t index)
 static void add_block(Recovery *recovery, FlowBlock block)
 {
     Flow *flow = recovery->builder->flow;
+    static const Instr no_steps[1]; /* C lets nothing be added to NULL, not even 0 */
     block.function = flow->functions.count - 1;
+    if (block.steps == NULL)
+        block.steps = no_steps;
     VEC_PUSH(recovery->builder->arena, flow->blocks, block);
     VEC_LAST(flow->functions).block_count++;
     VEC_LAST(flow->functions).step_count += block.step_count;

@@ -3,6 +3,7 @@
 
 #include "bytecode/arithmetic.h"
 #include "interp/views.h"
+#include "runtime/api.h"
 
 void selector_focus(Selector *selector, const Instr *step, RegSet live)
 {
@@ -175,9 +176,12 @@ static bool select_allocation(Selector *selector, const Instr *step, Opcode opco
 
 static bool select_plot(Selector *selector, const Instr *step)
 {
-    static const uint8_t widths[] = {16, 32, 16, 16}; /* mode, colour, x and y */
+    const Bank *bank = &selector->integers;
+    unsigned mode = API_FIRST_REGISTER + 1;
+    unsigned colour_width = bank_knows_value(bank, mode) ? api_colour_width(bank->value[mode]) : FULL_WIDTH;
+    const unsigned widths[] = {16, colour_width, 16, 16}; /* mode, colour, x and y */
     for (unsigned i = 0; i < COUNT_OF(widths); i++)
-        if (!bank_has_width(&selector->integers, API_FIRST_REGISTER + 1 + i, widths[i]))
+        if (!bank_has_width(bank, mode + i, widths[i]))
             return false;
     bank_store_values(&selector->integers, step_reads(step).r);
     EMIT(&selector->emitter, DO_plot, {.step = step});

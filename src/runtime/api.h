@@ -15,6 +15,8 @@ bool api_call(Machine *machine, int32_t number);
 bool api_put_char(Machine *machine, uint8_t cell); /* putString with a text of one cell and no numbers */
 int32_t api_get_char(Machine *machine);
 bool api_plot(Machine *machine, int32_t mode, int32_t colour, int32_t x, int32_t y);
+/* The width at which a drawing call in this mode reads its colour. */
+unsigned api_colour_width(int32_t mode);
 
 /* For compiled code that plots by itself: this mode sets a pixel to those bits of the colour, */
 enum { API_MODE_SET_RGB = 3, API_RGB_BITS = 0xFFFFFF };

@@ -28,6 +28,11 @@ static int32_t depth_of(int32_t mode)
     return grey_levels ? DEPTH_24_BIT : mode & MODE_DEPTH;
 }
 
+unsigned api_colour_width(int32_t mode)
+{
+    return depth_of(mode) == DEPTH_24_BIT ? 32 : 16;
+}
+
 static uint32_t basic_colour(uint32_t index)
 {
     static const uint32_t pixels[8] = {0, 0xFF0000, 0x00FF00, 0xFFFF00, 0x0000FF, 0xFF00FF, 0x00FFFF, WHITE};
@@ -108,8 +113,7 @@ static bool check_arguments(Machine *machine, unsigned count)
 {
     int32_t mode = api_argument(machine, ARGUMENT_MODE);
     return api_check(machine, ARGUMENT_MODE, 16) &&
-           api_check(machine, ARGUMENT_COLOUR, depth_of(mode) == DEPTH_24_BIT ? 32 : 16) &&
-           check_geometry(machine, count);
+           api_check(machine, ARGUMENT_COLOUR, api_colour_width(mode)) && check_geometry(machine, count);
 }
 
 static int32_t geometry(const Machine *machine, unsigned n)

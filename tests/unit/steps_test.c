@@ -45,6 +45,13 @@ static const Case arithmetic[] = {
      "range-overflow: NaN is not an integer"},
 };
 
+static const Case drawing[] = {
+    {"R30 = 2; LIMM(16, R31, 0); LIMM(16, R32, 7); LIMM(16, R33, 640); LIMM(16, R34, 0); PCALL(P2F);",
+     "api-error"},
+    {"R30 = 2; LIMM(16, R31, 3); LIMM(16, R32, 7); LIMM(16, R33, 0); LIMM(16, R34, 0); PCALL(P2F);",
+     "bad-width"},
+};
+
 static const Case memory[] = {
     {"api_malloc(P01, T_SINT32, 4); to(R00, T_SINT32, P01, 0); to(R00, T_SINT32, P01, -1);",
      "out-of-bounds: index -1 is outside an array of 4 T_SINT32 (0 to 3)"},
@@ -155,6 +162,7 @@ static void run_cases(const Case *cases, size_t count)
     }
 
 TEST_OF(arithmetic)
+TEST_OF(drawing)
 TEST_OF(memory)
 TEST_OF(allocation)
 TEST_OF(frames)
@@ -162,10 +170,8 @@ TEST_OF(frames)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(arithmetic_cases),
-        cmocka_unit_test(memory_cases),
-        cmocka_unit_test(allocation_cases),
-        cmocka_unit_test(frames_cases),
+        cmocka_unit_test(arithmetic_cases), cmocka_unit_test(drawing_cases), cmocka_unit_test(memory_cases),
+        cmocka_unit_test(allocation_cases), cmocka_unit_test(frames_cases),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
