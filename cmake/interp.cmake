@@ -30,9 +30,8 @@ if(OSE_COUNT_INSTRUCTIONS)
   target_sources(ose_core PRIVATE ${PROJECT_SOURCE_DIR}/tools/superinstructions/count.c)
 endif()
 
-# Otherwise GCC merges the handlers' jumps, and pairs up stores whose fields are next read one at a time.
+# Otherwise GCC pairs up stores whose fields are next read one at a time.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  set_property(SOURCE ${interp_engine} APPEND PROPERTY COMPILE_OPTIONS -fno-gcse -fno-crossjumping)
   set_property(SOURCE ${interp_engine} src/interp/views.c src/runtime/heap.c APPEND
     PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 endif()

@@ -1,6 +1,11 @@
 /* engine.c - runs decoded code: the wrapper round the instruction bodies that osegen generates.
  *
  * Guest state is all in the machine, the return stack included. The locals here only cache it. */
+#if defined(__GNUC__) && !defined(__clang__)
+/* The first two keep each handler's jump apart. A pragma may reset the command line's ban on contraction. */
+#pragma GCC optimize("no-gcse", "no-crossjumping", "fp-contract=off")
+#endif
+
 #include "bytecode/arithmetic.h"
 #include "interp/code.h"
 #include "interp/views.h"
@@ -37,7 +42,7 @@
 #if defined(__GNUC__) && !defined(OSE_SWITCH_DISPATCH)
 #define THREADED
 #define LABEL(name) do_##name:
-#define NEXT_P2 goto * ip->handler
+#define NEXT_P2 goto *(ip->handler) /* NOLINT(bugprone-macro-parentheses): a statement */
 #else
 #define LABEL(name) case DO_##name:
 #define NEXT_P2 goto next
