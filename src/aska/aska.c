@@ -1,6 +1,7 @@
 /* aska.c - the compiler's stages: preprocess and parse the text into a tree, then generate code from it. */
 #include "aska/aska.h"
 
+#include "aska/dialect.h"
 #include "aska/generator.h"
 #include "aska/parser.h"
 
@@ -28,5 +29,7 @@ void aska_compile(Task *task, Module *module, OseBytes source, const OseLoadOpti
                        .diagnostics = &diagnostics,
                        .records_lines = name_of(&names, "NODBGINFO0")->macro == NULL};
     generate_program(&program, &names, &emitter);
+    if (names.is_rev1)
+        dialect_translate(&emitter);
     emitter_finish(&emitter);
 }

@@ -3,6 +3,8 @@
  * A mistake in a directive is fatal: what follows it could only give misleading errors. */
 #include "aska/preprocessor.h"
 
+#include "aska/dialect.h"
+
 static Lexer *current_lexer(Preprocessor *pp)
 {
     return &VEC_LAST(pp->files).lexer;
@@ -173,6 +175,11 @@ static void open_file(Preprocessor *pp, const SourceFile *file)
     pp->source_bytes += file->size;
     OpenFile opened = {lexer_for(pp->diagnostics, pp->names, file), pp->conditionals.count};
     VEC_PUSH(pp->arena, pp->files, opened);
+
+    OseLanguage language = pp->diagnostics->options->language;
+    if (!pp->names->is_rev1 &&
+        (language == OSE_ASKA_REV1 || (language == OSE_ASKA && dialect_is_used_by(pp, file))))
+        open_file(pp, dialect_enter(pp));
 }
 
 static void obey_include(Preprocessor *pp, const Token *directive)

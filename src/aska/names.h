@@ -62,6 +62,7 @@ typedef struct {
     Name **buckets;
     uint32_t bucket_count;
     uint32_t count;
+    bool is_rev1; /* see dialect.h */
 } Names;
 
 Name *name_intern(Names *names, const char *text, size_t length);

@@ -66,7 +66,7 @@ static const Stmt *generate_branch_of_if(Generator *g, const Stmt *stmt, LabelId
 {
     resolve_as(g, stmt->expr, CLASS_INTEGER);
     bool is_lone_jump = is_jump(stmt->body) && stmt->otherwise == NULL;
-    if (!is_lone_jump)
+    if (!is_lone_jump && !g->names->is_rev1)
         require_truth(g, stmt->expr);
     if (is_jump(stmt->body)) {
         generate_branch(g, stmt->expr, true, jump_target(g, stmt->body));

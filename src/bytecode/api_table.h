@@ -3,6 +3,7 @@
 #define OSE_BYTECODE_API_TABLE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { API_FIRST_REGISTER = 0x30, API_MOST_POINTERS = 5 };
@@ -32,12 +33,51 @@ enum { API_FIRST_REGISTER = 0x30, API_MOST_POINTERS = 5 };
     X(CLOCK,        clock,        0x044, 0, 0, 1, 0, 64, 0) \
     X(DRAW_PIXELS,  draw_pixels,  0x045, 6, 1, 0, 0, 32, 0) \
     X(FILE_READ,    file_read,    0x7C0, 1, 0, 1, 1, 32, 0) \
-    X(FILE_WRITE,   file_write,   0x7C1, 2, 1, 0, 0, 32, 0)
+    X(FILE_WRITE,   file_write,   0x7C1, 2, 1, 0, 0, 32, 0) \
+    JUNK_API_FUNCTIONS(X)
+
+/* The first revision's calls keep their numbers, which need a width of 32. */
+#define JUNK_API_FUNCTIONS(X)                                          \
+    X(JUNK_PRINT_VALUE,  junk_print_value,  0xFF00, 1, 0, 0, 0, 32, 0) \
+    X(JUNK_FILE_READ,    junk_file_read,    0xFF01, 1, 0, 1, 1, 32, 0) \
+    X(JUNK_FILE_WRITE,   junk_file_write,   0xFF02, 2, 1, 0, 0, 32, 0) \
+    X(JUNK_ALLOC_BUFFER, junk_alloc_buffer, 0xFF03, 0, 0, 0, 1, 32, 0) \
+    X(JUNK_PRINT_INDEX,  junk_print_index,  0xFF04, 0, 1, 0, 0, 32, 0) \
+    X(JUNK_WRITE_STDOUT, junk_write_stdout, 0xFF05, 1, 1, 0, 0, 32, 0) \
+    X(JUNK_EXIT,         junk_exit,         0xFF06, 1, 0, 0, 0, 32, 0) \
+    X(JUNK_PUT_STRING,   junk_put_string,   0xFF07, 1, 1, 0, 0, 32, 0) \
+    X(JUNK_PUT_NUMBERS,  junk_put_numbers,  0xFF09, 2, 2, 0, 0, 32, 0) \
+    X(JUNK_OPEN_WIN,     junk_open_win,     0xFF40, 2, 0, 0, 0, 32, 0) \
+    X(JUNK_FLUSH_WIN,    junk_flush_win,    0xFF41, 0, 0, 0, 0, 32, 0) \
+    X(JUNK_SLEEP,        junk_sleep,        0xFF42, 2, 0, 0, 0, 32, 0) \
+    X(JUNK_INKEY,        junk_inkey,        0xFF43, 1, 0, 1, 0, 32, 0) \
+    X(JUNK_DRAW_POINT,   junk_draw_point,   0xFF44, 4, 0, 0, 0, 32, 0) \
+    X(JUNK_DRAW_LINE,    junk_draw_line,    0xFF45, 6, 0, 0, 0, 32, 0) \
+    X(JUNK_RECT,         junk_rect,         0xFF46, 6, 0, 0, 0, 32, 0) \
+    X(JUNK_OVAL,         junk_oval,         0xFF47, 6, 0, 0, 0, 32, 0) \
+    X(JUNK_DRAW_STRING,  junk_draw_string,  0xFF48, 7, 1, 0, 0, 32, 0) \
+    X(JUNK_RAND,         junk_rand,         0xFF49, 1, 0, 1, 0, 32, 0) \
+    X(JUNK_RAND_SEED,    junk_rand_seed,    0xFF4A, 1, 0, 0, 0, 32, 0) \
+    X(JUNK_GET_SEED,     junk_get_seed,     0xFF4B, 0, 0, 1, 0, 32, 0) \
+    X(JUNK_DRAW_NUMBERS, junk_draw_numbers, 0xFF4C, 8, 2, 0, 0, 32, 0)
 // clang-format on
 
 #define AS_NUMBER(NAME, name, number, ...) API_##NAME = (number),
 typedef enum { API_FUNCTIONS(AS_NUMBER) API_UNKNOWN = -1 } ApiNumber;
 #undef AS_NUMBER
+
+enum { API_JUNK_JITC = 0xFF08, API_JUNK_BITBLT = 0xFF4D };
+
+static inline bool api_is_junk(int64_t number)
+{
+    return number >= API_JUNK_PRINT_VALUE && number <= API_JUNK_BITBLT;
+}
+
+/* The name of a first-revision call that we refuse; NULL for any other number. */
+static inline const char *api_unsupported_name(int64_t number)
+{
+    return number == API_JUNK_JITC ? "junkApi_jitc2" : number == API_JUNK_BITBLT ? "junkApi_bitblt" : NULL;
+}
 
 /* Whether this call may give a result of 64 bits, and whether it may store into an array. */
 #define AS_WIDE(NAME, name, code, integers, pointers, results, gives_pointer, width, stores)                 \

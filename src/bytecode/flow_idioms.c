@@ -109,7 +109,7 @@ static void fuse_put_char(FlowBuilder *builder, Piece *piece)
     uint32_t call = piece->step_count - 1;
     const Instr *steps = piece->steps;
     if (piece->exit != PIECE_GOTO || piece->step_count == 0 || steps[call].op != STEP_API ||
-        steps[call].imm != API_PUT_STRING || steps[call].a != 1)
+        (steps[call].imm != API_PUT_STRING && steps[call].imm != API_JUNK_PUT_STRING) || steps[call].a != 1)
         return;
     const Piece *release = &builder->pieces.items[piece->next];
     uint32_t move = previous_action(piece, call), store = previous_action(piece, move);
@@ -120,8 +120,8 @@ static void fuse_put_char(FlowBuilder *builder, Piece *piece)
     if (steps[make].op != OP_TALLOC || !names_one_byte(piece, make) || array == 0x31 || array == REG_RETURN ||
         steps[copy].op != OP_PCP || steps[copy].a != array || steps[copy].d != 0x31 ||
         steps[store].op != OP_SMEM || steps[store].d != array || steps[store].type != T_UINT8 ||
-        steps[store].prefixes != 0 || steps[store].line != steps[call].line || move != store + 2 ||
-        !moves_on_by_one(&steps[store], &steps[store + 1]))
+        (steps[store].prefixes & ~PREFIX_WRAP) != 0 || steps[store].line != steps[call].line ||
+        move != store + 2 || !moves_on_by_one(&steps[store], &steps[store + 1]))
         return;
 
     piece->steps[make].op = STEP_DEAD_POINTER;

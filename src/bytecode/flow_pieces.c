@@ -133,17 +133,22 @@ static void end_with_api_call(FlowBuilder *builder, Piece *piece, const Instr *j
 {
     Instr step = {.op = STEP_API, .a = API_MOST_POINTERS, .line = jump->line, .origin = jump->origin};
     int32_t number;
-    if (!steps_leave_constant(piece->steps, piece->step_count, API_FIRST_REGISTER, API_WIDTH, &number))
+    if (!steps_leave_constant(piece->steps, piece->step_count, API_FIRST_REGISTER, API_WIDTH, &number) &&
+        !(steps_leave_constant(piece->steps, piece->step_count, API_FIRST_REGISTER, FULL_WIDTH, &number) &&
+          api_is_junk(number)))
         number = API_UNKNOWN;
     step.imm = number;
 
     /* Leaving P32 out where the call has no numbers keeps it from being live all through the program. */
-    if ((number == API_PUT_STRING && piece_leaves(piece, 0x32, FULL_WIDTH, 0)) ||
+    if (number == API_JUNK_PUT_STRING ||
+        (number == API_PUT_STRING && piece_leaves(piece, 0x32, FULL_WIDTH, 0)) ||
         (number == API_DRAW_STRING && piece_leaves(piece, 0x38, FULL_WIDTH, 0)))
         step.a = 1;
-    if (builder->fuse_idioms && number == API_INKEY && piece_leaves(piece, 0x31, API_WIDTH, 2))
+    if (builder->fuse_idioms && (number == API_INKEY || number == API_JUNK_INKEY) &&
+        piece_leaves(piece, 0x31, API_WIDTH, 2))
         step.op = STEP_GET_CHAR;
-    if (number == API_EXIT || (number == API_SLEEP && piece_leaves(piece, 0x32, FULL_WIDTH, -1)))
+    if (number == API_EXIT || number == API_JUNK_EXIT ||
+        (number == API_SLEEP && piece_leaves(piece, 0x32, FULL_WIDTH, -1)))
         piece->exit = PIECE_END;
     piece->next = builder->piece_of_label[back];
     piece->steps[piece->step_count++] = step;

@@ -21,9 +21,10 @@ enum {
 /* Prefix `2F n` is bit n of Instr.prefixes. */
 enum {
     OPCODE_PREFIX = 0x2F,
-    PREFIX_WRAP = 1 << 0,   /* wrap the result, or mask the stored value */
-    PREFIX_LOOSE = 1 << 1,  /* skip the width checks; on memory, spill and restore */
-    PREFIX_FORGET = 1 << 2, /* make the cell uninitialised */
+    PREFIX_WRAP = 1 << 0,    /* wrap the result, or mask the stored value */
+    PREFIX_LOOSE = 1 << 1,   /* skip the width checks; on memory, spill and restore */
+    PREFIX_FORGET = 1 << 2,  /* make the cell uninitialised */
+    PREFIX_LENIENT = 1 << 3, /* a new array holds zeros; a free ignores its type and length */
     PREFIXES_ALU = PREFIX_WRAP | PREFIX_LOOSE,
     PREFIXES_STORE = PREFIXES_ALU | PREFIX_FORGET
 };
@@ -60,10 +61,10 @@ enum {
     X(TSTZ,   0x26, COMPARE,    0)             \
     X(TSTNZ,  0x27, COMPARE,    0)             \
     X(DATA,   0x2E, DATA,       0)             \
-    X(TALLOC, 0x30, ALLOCATE,   0)             \
-    X(TFREE,  0x31, RELEASE,    0)             \
-    X(MALLOC, 0x32, ALLOCATE,   0)             \
-    X(MFREE,  0x33, RELEASE,    0)             \
+    X(TALLOC, 0x30, ALLOCATE,   PREFIX_LENIENT)\
+    X(TFREE,  0x31, RELEASE,    PREFIX_LENIENT)\
+    X(MALLOC, 0x32, ALLOCATE,   PREFIX_LENIENT)\
+    X(MFREE,  0x33, RELEASE,    PREFIX_LENIENT)\
     X(ENTER,  0x3C, FRAME,      0)             \
     X(LEAVE,  0x3D, FRAME,      0)             \
     X(FLIMM,  0x40, F_CONSTANT, 0)             \

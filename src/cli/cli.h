@@ -29,8 +29,8 @@ typedef struct {
     bool wants_version;
 
     const char *input;
-    bool input_is_aska; /* whatever its name */
-    const char *output; /* of build, or of --frame */
+    OseLanguage language; /* of --lang, or OSE_PROGRAM_FILE */ /* whatever its name */
+    const char *output;                                        /* of build, or of --frame */
     OseCompileOptions compile;
     OseStage stage;
     Link *links; /* the options own these, and their paths */

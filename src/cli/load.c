@@ -39,9 +39,11 @@ static void warn(void *context, const char *message)
 
 static OseLanguage language_of(const Options *options, const char *path, OseBytes input)
 {
-    bool is_program = input.size > 0 && input.data[0] == SIGNATURE_BYTE;
-    bool named_aska = options->input_is_aska || file_has_extension(path, ".ask");
-    return named_aska && !is_program ? OSE_ASKA : OSE_PROGRAM_FILE;
+    if (input.size > 0 && input.data[0] == SIGNATURE_BYTE)
+        return OSE_PROGRAM_FILE;
+    if (options->language != OSE_PROGRAM_FILE)
+        return options->language;
+    return file_has_extension(path, ".ask") ? OSE_ASKA : OSE_PROGRAM_FILE;
 }
 
 static int load_bytes(const Options *options, const char *path, OseBytes input, OseModule **module)

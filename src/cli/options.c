@@ -81,8 +81,13 @@ static const char *add_link(Options *options, const char *value)
 
 static const char *set_language(Options *options, const char *value)
 {
-    options->input_is_aska = true;
-    return strcmp(value, "aska") == 0 ? NULL : "this version has one language, aska";
+    if (strcmp(value, "aska") == 0)
+        options->language = OSE_ASKA_REV2;
+    else if (strcmp(value, "aska1") == 0)
+        options->language = OSE_ASKA_REV1;
+    else
+        return "the languages are aska and aska1";
+    return NULL;
 }
 
 static const char *set_stage(Options *options, const char *value)
@@ -215,7 +220,7 @@ static const Option table[] = {
     {0, COMPILING, "passes-off", VALUE("MASK", set_passes_off), "switch optimisations off, for testing"},
     {'o', COMMAND_BUILD, "output", VALUE("OUT", set_output), "the program file to write"},
     {0, COMMAND_DIS, "stage", VALUE("STAGE", set_stage), "list bytecode (default), ir or native code"},
-    {0, ALL, "lang", VALUE("aska", set_language), "the language of FILE, if its name does not tell"},
+    {0, ALL, "lang", VALUE("NAME", set_language), "the language of FILE: aska, or aska1 for revision 1"},
     {'h', ALL, "help", FLAG(wants_help), "print this help"},
     {0, ALL, "version", FLAG(wants_version), "print the version"},
 };

@@ -20,7 +20,7 @@ static void load(Task *task, void *argument)
     const char *name = loading->options->name;
     Module *module = loading->module = module_new(loading->arena, name != NULL ? name : "program");
 
-    if (loading->options->language == OSE_ASKA)
+    if (loading->options->language != OSE_PROGRAM_FILE)
         aska_compile(task, module, loading->input, loading->options);
     else
         program_read(task, module, loading->input);

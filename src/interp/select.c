@@ -158,7 +158,7 @@ static void select_pointer_assignment(Selector *selector, const Instr *step)
 static bool select_allocation(Selector *selector, const Instr *step, Opcode opcode)
 {
     Bank *bank = &selector->integers;
-    if (!bank_knows_value(bank, step->a))
+    if (step->prefixes != 0 || !bank_knows_value(bank, step->a))
         return false;
     bank_need_width(bank, step->a, step->bit, step);
     bank_need_width(bank, step->b, step->bit2, step);

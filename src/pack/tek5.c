@@ -312,15 +312,14 @@ static Tek5Format read_format(const Unpacker *unpacker, NibbleReader *header, ui
     return format;
 }
 
-OseBytes tek5_unpack(Unpacker *unpacker, OseBytes body)
+OseBytes tek5_unpack_stream(Unpacker *unpacker, NibbleReader header, uint32_t selector, uint64_t claimed_size)
 {
     Arena *arena = &unpacker->task->scratch;
-    NibbleReader header = {.bytes = body.data, .count = 2 * body.size, .at = 2};
-    uint32_t selector = read_number(&header).payload;
-    uint32_t size = read_number(&header).payload;
+    OseBytes body = {header.bytes, header.count / 2};
     if (header.too_long || nibbles_overran(&header))
         unpack_refuse(unpacker, SIGNATURE_SIZE + 1, "a damaged tek5 header");
-    unpack_check_size(unpacker, SIGNATURE_SIZE + 1, size);
+    unpack_check_size(unpacker, SIGNATURE_SIZE + 1, claimed_size);
+    uint32_t size = (uint32_t)claimed_size;
     header.at -= header.at % 2;
     Tek5Format format = read_format(unpacker, &header, selector);
 
@@ -337,4 +336,12 @@ OseBytes tek5_unpack(Unpacker *unpacker, OseBytes body)
             text[position] = token.kind == TEK5_LITERAL ? (uint8_t)token.value : text[position - distance];
     }
     return (OseBytes){text, size};
+}
+
+OseBytes tek5_unpack(Unpacker *unpacker, OseBytes body)
+{
+    NibbleReader header = {.bytes = body.data, .count = 2 * body.size, .at = 2};
+    uint32_t selector = read_number(&header).payload;
+    uint32_t size = read_number(&header).payload;
+    return tek5_unpack_stream(unpacker, header, selector, size);
 }

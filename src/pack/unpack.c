@@ -65,7 +65,8 @@ static void read_code(Unpacker *unpacker, OseBytes body)
 void program_read(Task *task, Module *module, OseBytes file)
 {
     Unpacker unpacker = {.task = task, .module = module};
-    if (file.size < SIGNATURE_SIZE || (file.data[0] << 8 | file.data[1]) != SIGNATURE)
+    int signature = file.size < SIGNATURE_SIZE ? 0 : file.data[0] << 8 | file.data[1];
+    if (signature != SIGNATURE && signature != REV1_SIGNATURE)
         unpack_refuse(&unpacker, 0, "not an OSECPU program: no signature 05 E2");
     if (file.size == SIGNATURE_SIZE)
         unpack_refuse(&unpacker, SIGNATURE_SIZE, "the file ends after its signature");
@@ -73,6 +74,10 @@ void program_read(Task *task, Module *module, OseBytes file)
         unpack_refuse(&unpacker, MAX_FILE_SIZE, "the file is larger than 1 GiB");
 
     OseBytes body = {file.data + SIGNATURE_SIZE, file.size - SIGNATURE_SIZE};
+    if (signature == REV1_SIGNATURE) {
+        rev1_read(&unpacker, body);
+        return;
+    }
     if (body.data[0] != BODY_BACK_END)
         module->file = (OseBytes){arena_copy(module->arena, file.data, file.size), file.size};
     read_code(&unpacker, open_containers(&unpacker, body));

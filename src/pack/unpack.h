@@ -33,6 +33,13 @@ void unpack_check_size(const Unpacker *unpacker, size_t origin, uint64_t size);
 /* Each is given a body, from the file's third byte on, and returns the body that it holds. */
 OseBytes upx_unpack(Unpacker *unpacker, OseBytes body);
 OseBytes tek5_unpack(Unpacker *unpacker, OseBytes body);
+/* The rest of that, once `header` has given the body's selector and size. */
+OseBytes tek5_unpack_stream(Unpacker *unpacker, NibbleReader header, uint32_t selector,
+                            uint64_t claimed_size);
+
+/* Fills and verifies the module from the body of a file of the first revision. */
+enum { REV1_SIGNATURE = 0x05E1 };
+void rev1_read(Unpacker *unpacker, OseBytes body);
 
 /* What a field of packed code is for. Modelled files depend on these numbers. */
 typedef enum {

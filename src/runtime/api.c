@@ -14,6 +14,7 @@ void api_init(Machine *machine, const OseInstanceOptions *options)
     devices->array_numbers = (ArrayNumbers){0};
     devices->host = options->host;
     devices->random = random_seeded(options->seed);
+    devices->shared_buffer = 0;
     devices->cut_short = false;
     console_init(&devices->console, &devices->host);
 }
@@ -42,7 +43,7 @@ void api_finish(Machine *machine)
 bool api_call(Machine *machine, int32_t number)
 {
     if (number == API_UNKNOWN) {
-        if (!api_check(machine, 0, 16))
+        if (!api_check(machine, 0, api_is_junk(api_argument(machine, 0)) ? 32 : 16))
             return false;
         number = api_argument(machine, 0);
     }
@@ -51,14 +52,10 @@ bool api_call(Machine *machine, int32_t number)
     case API_##NAME: return api_call_##name(machine);
         API_FUNCTIONS(AS_CASE)
 #undef AS_CASE
+    case API_JUNK_JITC:
+    case API_JUNK_BITBLT: return API_ERROR(machine, "%s is not supported", api_unsupported_name(number));
     default: return API_ERROR(machine, "there is no API function 0x%04X", (unsigned)number);
     }
-}
-
-static void set_result(Machine *machine, unsigned n, int32_t value)
-{
-    machine->registers->r[API_FIRST_REGISTER + n] = value;
-    machine->registers->r_width[API_FIRST_REGISTER + n] = 32;
 }
 
 /* Text */
@@ -146,7 +143,7 @@ bool api_call_read_bytes(Machine *machine)
     if (size > 0)
         machine_mark_range(machine, heap_resolve(&machine->heap, pointer.handle, T_UINT8), pointer.index,
                            pointer.index + size - 1);
-    set_result(machine, 0, size);
+    api_set_register(machine, 0, size);
     return true;
 }
 
@@ -209,9 +206,9 @@ bool api_call_inkey(Machine *machine)
     int32_t options = api_argument(machine, 1);
     if (!(options & INKEY_STANDARD_INPUT)) {
         int32_t key = take_key(&machine->devices.host, options);
-        set_result(machine, 0, key);
-        set_result(machine, 1, (key == OSE_KEY_RIGHT) - (key == OSE_KEY_LEFT));
-        set_result(machine, 2, (key == OSE_KEY_DOWN) - (key == OSE_KEY_UP));
+        api_set_register(machine, 0, key);
+        api_set_register(machine, 1, (key == OSE_KEY_RIGHT) - (key == OSE_KEY_LEFT));
+        api_set_register(machine, 2, (key == OSE_KEY_DOWN) - (key == OSE_KEY_UP));
         return true;
     }
     if ((options & ~INKEY_PEEK) != INKEY_STANDARD_INPUT)
@@ -220,7 +217,7 @@ bool api_call_inkey(Machine *machine)
     int32_t byte = api_get_char(machine);
     if (byte != -1 && (options & INKEY_PEEK))
         machine->devices.console.input_next--;
-    set_result(machine, 0, byte);
+    api_set_register(machine, 0, byte);
     return true;
 }
 
@@ -232,7 +229,7 @@ bool api_call_rand(Machine *machine)
     if (max < 0)
         return API_ERROR(machine, "rand's maximum is %d, which is negative", (int)max);
     uint32_t bits = random_next(&machine->devices.random) & INT32_MAX;
-    set_result(machine, 0, (int32_t)(bits % ((uint32_t)max + 1)));
+    api_set_register(machine, 0, (int32_t)(bits % ((uint32_t)max + 1)));
     return true;
 }
 
@@ -259,7 +256,7 @@ bool api_call_file_read(Machine *machine)
     if (handle == 0)
         return false;
     machine->registers->p[API_FIRST_REGISTER + 1] = (Pointer){handle, 0};
-    set_result(machine, 0, (int32_t)contents.size);
+    api_set_register(machine, 0, (int32_t)contents.size);
     return true;
 }
 

@@ -20,6 +20,12 @@ static inline int32_t api_argument(const Machine *machine, unsigned n)
     return machine->registers->r[API_FIRST_REGISTER + n];
 }
 
+static inline void api_set_register(Machine *machine, unsigned n, int32_t value)
+{
+    machine->registers->r[API_FIRST_REGISTER + n] = value;
+    machine->registers->r_width[API_FIRST_REGISTER + n] = 32;
+}
+
 /* Traps unless argument n has `bits` defined bits, 16 or 32, and its value fits in them. */
 bool api_check(Machine *machine, unsigned n, unsigned bits);
 /* The second half of that, for the value of a 16-bit argument. */

@@ -4,6 +4,7 @@
 
 #include "runtime/canvas.h"
 #include "runtime/console.h"
+#include "runtime/heap.h"
 #include "runtime/random.h"
 
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     Canvas canvas;
     OseHost host;
     Random random;
+    Handle shared_buffer; /* of junkApi_allocBuf; 0 until it is asked for */
     ArrayNumbers array_numbers;
     bool cut_short; /* by exit or by the host, so the window does not linger */
     Console console;

@@ -100,6 +100,10 @@ bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer
 /* PVIEW, of elements that have passed machine_check_span. 0 after a trap. */
 Handle machine_new_view(Machine *machine, Pointer start, uint32_t length, bool read_only);
 
+/* With PREFIX_LENIENT: what follows the making of an array, and the whole of an MFREE or TFREE. */
+void machine_fill_with_zeros(Machine *machine, Handle handle);
+bool machine_free_unsized(Machine *machine, const Instr *step);
+
 /* For the API: the cells that `pointer` points at, once `count` > 0 of them have passed the checks of LMEM.
  * A count that runs past the array's end is an api-error. NULL after a trap. */
 const void *machine_read_cells(Machine *machine, Pointer pointer, ElementType type, int32_t count);

@@ -89,6 +89,9 @@ static bool read_size(Machine *machine, unsigned reg, unsigned bit, int32_t *siz
 
 bool step_allocate_or_free(Machine *machine, const Instr *step)
 {
+    bool is_lenient = (step->prefixes & PREFIX_LENIENT) != 0;
+    if (is_lenient && (step->op == OP_MFREE || step->op == OP_TFREE))
+        return machine_free_unsized(machine, step);
     int32_t type;
     int32_t length;
     if (!need_a(machine, step, step->bit) || !need_b(machine, step, step->bit2) ||
@@ -101,5 +104,7 @@ bool step_allocate_or_free(Machine *machine, const Instr *step)
         return machine_tfree(machine, type, length, step->d == REG_SCRATCH ? NULL : pointer);
     Handle handle =
         step->op == OP_MALLOC ? machine_malloc(machine, type, length) : machine_talloc(machine, type, length);
+    if (is_lenient && handle != 0)
+        machine_fill_with_zeros(machine, handle);
     return handle != 0 && set_pointer(machine, step, handle);
 }

@@ -152,7 +152,7 @@ static bool allocates_in_line(const Builder *builder)
 void build_allocation(Builder *builder)
 {
     const Instr *step = builder->step;
-    if (!allocates_in_line(builder)) {
+    if (step->prefixes != 0 || !allocates_in_line(builder)) {
         build_by_runtime(builder);
         return;
     }

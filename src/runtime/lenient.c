@@ -1,0 +1,24 @@
+/* lenient.c - allocations and frees with PREFIX_LENIENT, which are those of the first revision. */
+#include "runtime/machine.h"
+
+void machine_fill_with_zeros(Machine *machine, Handle handle)
+{
+    Array *array = heap_slot(&machine->heap, (uint32_t)handle);
+    memset(array->cells, 0, (size_t)array->length << type_table[array->type].cell_shift);
+    array->ready = array->length;
+}
+
+bool machine_free_unsized(Machine *machine, const Instr *step)
+{
+    const Pointer *pointer = &machine->registers->p[step->d];
+    if (step->op == OP_TFREE) {
+        const Array *top = heap_slot(&machine->heap, machine->heap.stack_top);
+        return machine_tfree(machine, top->type, (int32_t)top->length,
+                             step->d == REG_SCRATCH ? NULL : pointer);
+    }
+    unsigned type = handle_tag(pointer->handle);
+    if (!is_data_type(type))
+        return machine_trap(machine, OSE_TRAP_BAD_FREE, "mfree is given a pointer to %s", tag_name(type));
+    const Array *array = heap_resolve(&machine->heap, pointer->handle, type);
+    return machine_mfree(machine, (int32_t)type, (int32_t)array->length, pointer->handle, pointer->index);
+}
