@@ -40,12 +40,13 @@ const Builtin *find_builtin(Generator *g, Name *name)
 
 bool check_argument_count(Generator *g, const Expr *call, const Builtin *builtin)
 {
-    unsigned least = builtin->least_arguments;
     bool is_open = builtin->most_arguments == ANY_COUNT;
-    if (call->argument_count == least || (is_open && call->argument_count > least))
+    if (call->argument_count >= builtin->least_arguments &&
+        (is_open || call->argument_count <= builtin->most_arguments))
         return true;
+    unsigned usual = is_open ? builtin->least_arguments : builtin->most_arguments;
     report_error(g->diagnostics, call->at, "%s takes %s%u argument%s, not %" PRIu32, call->name->text,
-                 is_open ? "at least " : "", least, least == 1 ? "" : "s", call->argument_count);
+                 is_open ? "at least " : "", usual, usual == 1 ? "" : "s", call->argument_count);
     return false;
 }
 

@@ -12,6 +12,7 @@ enum { MAX_SHIFT = FULL_WIDTH - 1 };
 void become_number(Expr *expr, int32_t value)
 {
     expr->kind = EXPR_NUMBER;
+    expr->bytes = NULL;
     expr->value = value;
 }
 

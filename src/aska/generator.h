@@ -5,6 +5,7 @@
 #define OSE_ASKA_GENERATOR_H
 
 #include "aska/syntax.h"
+#include "bytecode/exact.h"
 #include "front/emitter.h"
 
 struct Variable {
@@ -130,6 +131,18 @@ unsigned register_of(Generator *g, Expr *expr, RegisterClass class);
 void declare_variable(Generator *g, const Stmt *declaration);
 uint32_t scope_open(Generator *g);
 void scope_close(Generator *g, uint32_t scope);
+
+/* constant.c. Each expression goes to one of these in place of being resolved. */
+
+Exact exact_constant_of(Generator *g, Expr *expr);
+/* The value must fit these bits. A lone hexadecimal number is a bit pattern, and so may set the sign. */
+Wide wide_constant_of(Generator *g, Expr *expr, unsigned bits, bool is_signed);
+/* The bits of a float of this width, which FLOAT_BITS(n) gives directly. */
+uint64_t float_pattern_of(Generator *g, Expr *expr, unsigned bits);
+
+/* These choose the shortest instruction. */
+void emit_wide_constant(Emitter *emitter, unsigned d, Wide value, unsigned bit);
+void emit_float_constant(Emitter *emitter, unsigned d, uint64_t pattern, unsigned bit);
 
 /* fold.c */
 

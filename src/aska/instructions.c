@@ -5,11 +5,12 @@
 /* A variant is an Op and the ways in which its name has been extended. */
 enum {
     OP_MASK = 0xFF,
-    FORM_IMMEDIATE = 1 << 8, /* ADDI: the last operand is a constant, loaded into R3F first */
+    FORM_IMMEDIATE = 1 << 8, /* ADDI: the last operand is a constant, loaded into R3F or F3F first */
     FORM_SHORT = 1 << 9,     /* LMEM0: the reserved zero is left out */
     FORM_STEPPING = 1 << 10, /* LMEM0PP: the pointer then moves on */
     FORM_INDEXED = 1 << 11,  /* PALMEM: an index follows the pointer */
-    FLOAT_MODE_SHIFT = 12,   /* FLIMM0 */
+    FORM_AT_32 = 1 << 12,    /* PDIF: the width is left out */
+    FLOAT_MODE_SHIFT = 13,   /* FLIMM0 */
     REG_AFFINE = 0x3E
 };
 
@@ -82,10 +83,21 @@ static void set_indexed_pointer(Generator *g, Instr *access, Operand operand, Ex
     operand_set(access, operand, REG_SCRATCH);
 }
 
+/* Up to width 32 a constant is worked out as any expression is, wrapping; above that, exactly. */
+static void load_constant(Generator *g, unsigned reg, unsigned bit, Expr *argument)
+{
+    Wide value =
+        bit > FULL_WIDTH ? wide_constant_of(g, argument, bit, true) : wide_of(constant_of(g, argument));
+    emit_wide_constant(g->code, reg, value, bit);
+}
+
 static void set_immediate(Generator *g, Instr *instr, Expr *argument)
 {
-    emit(g->code,
-         (Instr){.op = OP_LIMM, .d = REG_SCRATCH, .bit = instr->bit, .imm = constant_of(g, argument)});
+    if (strchr((const char *)op_table[instr->op].shape->source, OPD_F_B) != NULL)
+        emit_float_constant(g->code, REG_SCRATCH, float_pattern_of(g, argument, instr->bit == 32 ? 32 : 64),
+                            instr->bit);
+    else
+        load_constant(g, REG_SCRATCH, instr->bit, argument);
     instr->b = REG_SCRATCH;
 }
 
@@ -126,9 +138,12 @@ static void assemble(Generator *g, uint32_t variant, Expr **arguments)
             instr.aux = symbol_of(g, arguments[0], arguments[1]);
             arguments += 2;
         } else if (*operand == OPD_WIDE_CONSTANT) {
-            instr.aux = module_add_wide_constant(g->code->module, wide_of(constant_of(g, *arguments)));
-        } else if (*operand == OPD_R_B && (variant & FORM_IMMEDIATE) != 0) {
-            set_immediate(g, &instr, *arguments);
+            instr.aux =
+                module_add_wide_constant(g->code->module, wide_constant_of(g, *arguments, MAX_WIDTH, true));
+        } else if ((*operand == OPD_BIT || *operand == OPD_BIT2) && (variant & FORM_AT_32) != 0) {
+            operand_set(&instr, *operand, FULL_WIDTH);
+        } else if ((*operand == OPD_R_B || *operand == OPD_F_B) && (variant & FORM_IMMEDIATE) != 0) {
+            set_immediate(g, &instr, *arguments++);
         } else if (*operand == (is_load(instr.op) ? OPD_P_A : OPD_P_D_READ) &&
                    (variant & FORM_INDEXED) != 0) {
             set_indexed_pointer(g, &instr, *operand, arguments);
@@ -152,7 +167,42 @@ void generate_instruction(Generator *g, Op op, Expr **arguments)
 
 static void instruction(Generator *g, const Expr *call, uint32_t variant)
 {
-    assemble(g, variant, call->arguments);
+    bool omits_width = call->argument_count < call->name->builtin->most_arguments;
+    assemble(g, variant | (omits_width ? FORM_AT_32 : 0), call->arguments);
+}
+
+/* LIMM(width, d, constant) */
+static void integer_constant(Generator *g, const Expr *call, uint32_t op)
+{
+    Instr instr = {.op = op};
+    set_operand(g, &instr, OPD_BIT, call->arguments[0]);
+    set_operand(g, &instr, OPD_R_D, call->arguments[1]);
+    load_constant(g, instr.d, instr.bit, call->arguments[2]);
+}
+
+/* FLIMM(width, d, constant) */
+static void real_constant(Generator *g, const Expr *call, uint32_t op)
+{
+    Instr instr = {.op = op};
+    set_operand(g, &instr, OPD_FLOAT_BIT, call->arguments[0]);
+    set_operand(g, &instr, OPD_F_D, call->arguments[1]);
+    emit_float_constant(g->code, instr.d, float_pattern_of(g, call->arguments[2], instr.bit == 32 ? 32 : 64),
+                        instr.bit);
+}
+
+/* CMPJE(a, b, label), CMPIJE(a, constant, label), PCMPJE(p, q, label) and their kin */
+static void compare_and_jump(Generator *g, const Expr *call, uint32_t variant)
+{
+    Instr test = {.op = variant & OP_MASK, .d = REG_SCRATCH, .bit2 = FULL_WIDTH};
+    bool is_integer = is_comparison(test.op);
+    test.bit = is_integer ? FULL_WIDTH : 0;
+    set_operand(g, &test, is_integer ? OPD_R_A : OPD_P_A, call->arguments[0]);
+    if ((variant & FORM_IMMEDIATE) != 0)
+        set_immediate(g, &test, call->arguments[1]);
+    else
+        set_operand(g, &test, is_integer ? OPD_R_B : OPD_P_B, call->arguments[1]);
+    emit(g->code, test);
+    emit_jump_if(g->code, REG_SCRATCH, label_of(g, call->arguments[2]));
 }
 
 /* AFFINE(width, d, k, a, b): d = k * a + b */
@@ -201,6 +251,20 @@ static void prefix(Generator *g, const Expr *call, uint32_t most)
     g->code->prefixes |= 1U << constant_between(g, call->arguments[0], 0, (int32_t)most, "the prefix");
 }
 
+/* WRAP(instruction), and likewise LOOSE and FORGET */
+static void prefixed(Generator *g, const Expr *call, uint32_t prefixes)
+{
+    const Expr *inner = call->arguments[0];
+    const Builtin *builtin = inner->kind == EXPR_CALL ? find_builtin(g, inner->name) : NULL;
+    g->code->prefixes |= prefixes;
+    if (builtin != NULL && builtin->role == BUILTIN_PLAIN)
+        generate_call(g, inner);
+    if (g->code->prefixes != 0)
+        report_error(g->diagnostics, inner->at, "%s needs an instruction that can take a prefix",
+                     call->name->text);
+    g->code->prefixes = 0;
+}
+
 static void verbatim(Generator *g, const Expr *call, uint32_t variant)
 {
     (void)variant;
@@ -214,6 +278,11 @@ static void verbatim(Generator *g, const Expr *call, uint32_t variant)
 static const Builtin special_forms[] = {
     {"CND",             1, 1,         BUILTIN_GUARD,    0,                   NULL},
     {"CP",              3, 3,         BUILTIN_PLAIN,    OP_OR,               copy},
+    {"LIMM",            3, 3,         BUILTIN_PLAIN,    OP_LIMM,             integer_constant},
+    {"FLIMM",           3, 3,         BUILTIN_PLAIN,    OP_FLIMM,            real_constant},
+    {"WRAP",            1, 1,         BUILTIN_PLAIN,    PREFIX_WRAP,         prefixed},
+    {"LOOSE",           1, 1,         BUILTIN_PLAIN,    PREFIX_LOOSE,        prefixed},
+    {"FORGET",          1, 1,         BUILTIN_PLAIN,    PREFIX_FORGET,       prefixed},
     {"AFFINE",          5, 5,         BUILTIN_PLAIN,    0,                   affine},
     {"AFFINEI",         5, 5,         BUILTIN_PLAIN,    FORM_IMMEDIATE,      affine},
     {"PREFIX",          1, 1,         BUILTIN_MODIFIER, 2,                   prefix},
@@ -267,21 +336,38 @@ static bool match_form(const char *name, Op op, uint32_t *variant, unsigned *cou
     if (is_access && skip_prefix(&name, "0")) {
         *variant |= FORM_SHORT | (!is_indexed && skip_prefix(&name, "PP") ? FORM_STEPPING : 0);
         --*count;
-    } else if (*count > 0 && operands[*count - 1] == OPD_R_B && skip_prefix(&name, "I")) {
+    } else if (strpbrk((const char *)operands, (char[]){OPD_R_B, OPD_F_B, 0}) != NULL &&
+               skip_prefix(&name, "I")) {
         *variant |= FORM_IMMEDIATE;
     }
     return *name == '\0';
 }
 
+static bool find_compare_and_jump(const char *name, Builtin *found)
+{
+    uint32_t first = skip_prefix(&name, "PCMPJ")   ? OP_PCMPE
+                     : skip_prefix(&name, "CMPJ")  ? OP_CMPE
+                     : skip_prefix(&name, "CMPIJ") ? OP_CMPE | FORM_IMMEDIATE
+                                                   : OP_NOP;
+    for (Op relation = OP_CMPE; first != OP_NOP && relation <= OP_CMPG; relation++) {
+        if (strcmp(name, op_table[relation].name + strlen("CMP")) == 0) {
+            *found = (Builtin){"", 3, 3, BUILTIN_PLAIN, first + (relation - OP_CMPE), compare_and_jump};
+            return true;
+        }
+    }
+    return false;
+}
+
 bool find_instruction(const char *name, Builtin *found)
 {
-    if (find_in_table(special_forms, name, found))
+    if (find_in_table(special_forms, name, found) || find_compare_and_jump(name, found))
         return true;
     for (Op op = 0; op < OP_COUNT; op++) {
         uint32_t variant;
         unsigned count;
         if (match_form(name, op, &variant, &count)) {
-            *found = (Builtin){"", count, count, BUILTIN_PLAIN, variant, instruction};
+            bool may_omit_width = op >= OP_PDIF && op <= OP_PCMPG;
+            *found = (Builtin){"", count - may_omit_width, count, BUILTIN_PLAIN, variant, instruction};
             return true;
         }
     }

@@ -207,13 +207,21 @@ static TokenKind scan_punctuation(Token *token)
     }
 }
 
+/* A sign belongs to a decimal number's exponent, but 0x1E+1 is a sum. */
+static bool continues_number(const char *text, uint32_t at)
+{
+    if (text[at] == '+' || text[at] == '-')
+        return (text[at - 1] | 0x20) == 'e' && (text[1] | 0x20) != 'x' && is_digit(text[at + 1]);
+    return continues_name(text[at]) || text[at] == '.';
+}
+
 /* Completes a token whose text has its start. */
 static void scan_token(Names *names, Token *token, const char *end)
 {
     const char *text = token->text;
     token->length = 1;
-    if (is_digit(text[0])) {
-        while (continues_name(text[token->length]) || text[token->length] == '.')
+    if (is_digit(text[0]) || (text[0] == '.' && is_digit(text[1]))) {
+        while (continues_number(text, token->length))
             token->length++;
         token->kind = TOKEN_NUMBER;
     } else if (continues_name(text[0])) {

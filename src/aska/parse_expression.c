@@ -18,6 +18,16 @@ Expr *parser_number(Parser *parser, int32_t value, Position at)
     return number;
 }
 
+static Expr *spelt_number(Parser *parser, const Token *token)
+{
+    Expr *number = new_expr(parser, literal_is_float(token) ? EXPR_FLOAT : EXPR_NUMBER, token->at);
+    number->bytes = (const uint8_t *)token->text;
+    number->length = token->length;
+    if (number->kind == EXPR_NUMBER)
+        number->value = literal_number(parser->diagnostics, token);
+    return number;
+}
+
 /* Later passes recurse over the tree, so its height is limited. */
 static Expr *adopt(Parser *parser, Expr *parent, Expr *child)
 {
@@ -126,7 +136,7 @@ Expr *parse_primary(Parser *parser)
         return expr;
     }
     if (parser_accept(parser, TOKEN_NUMBER))
-        return parser_number(parser, literal_number(parser->diagnostics, &token), token.at);
+        return spelt_number(parser, &token);
     parser_report_expected(parser, "an expression");
     return parser_number(parser, 0, token.at);
 }

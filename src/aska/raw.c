@@ -14,7 +14,7 @@ static void append_bits(Generator *g, uint32_t value, unsigned count)
         if (room == 8)
             VEC_PUSH(g->arena, raw->bytes, 0);
         count -= taken;
-        VEC_LAST(raw->bytes) |= (value >> (count & 31) & ((1U << taken) - 1)) << (room - taken);
+        VEC_LAST(raw->bytes) |= (value >> count & ((1U << taken) - 1)) << (room - taken);
         raw->bit_count += taken;
     }
 }
@@ -37,6 +37,28 @@ static void append_item(Generator *g, Expr *item, unsigned bits, bool spells_tex
     } else {
         append_bits(g, (uint32_t)number_of(g, item), bits);
     }
+}
+
+static void append_element(Generator *g, Expr *item, ElementType type)
+{
+    const TypeInfo *info = &type_table[type];
+    Wide value = {{0}};
+    if (info->class == TYPE_FLOAT) {
+        value.limbs[0] = float_pattern_of(g, item, info->bits);
+    } else {
+        Exact exact = exact_constant_of(g, item);
+        value = exact_low_wide(&exact);
+    }
+    for (unsigned word = info->bits / 32U; word-- > 0;)
+        append_bits(g, (uint32_t)(value.limbs[word / 2] >> word % 2 * 32), 32);
+}
+
+/* Floats, and integers of over 32 bits. */
+static void elements(Generator *g, const Expr *call, uint32_t type)
+{
+    begin_raw_statement(g, call);
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        append_element(g, call->arguments[i], type);
 }
 
 static void big_endian(Generator *g, const Expr *call, uint32_t bits)
@@ -102,8 +124,12 @@ static void listed_data(Generator *g, const Expr *call, uint32_t variant)
         return;
     }
     unsigned bits = type_table[g->raw.array.type].bits;
-    for (uint32_t i = 1; i < call->argument_count; i++)
-        append_item(g, call->arguments[i], bits, true);
+    for (uint32_t i = 1; i < call->argument_count; i++) {
+        if (is_narrow_type(g->raw.array.type))
+            append_item(g, call->arguments[i], bits, true);
+        else
+            append_element(g, call->arguments[i], g->raw.array.type);
+    }
     g->raw.array.length = (uint32_t)(g->raw.bit_count / bits);
     flush_raw(g);
 }
@@ -247,6 +273,11 @@ void flush_raw(Generator *g)
 // clang-format off
 const Builtin raw_builtins[] = {
     NARROW_SIZES(AS_BUILTIN)
+    {"D64B",      0, ANY_COUNT, BUILTIN_RAW,   T_SINT64, elements},
+    {"D128B",     0, ANY_COUNT, BUILTIN_RAW,   T_SINT128, elements},
+    {"D256B",     0, ANY_COUNT, BUILTIN_RAW,   T_SINT256, elements},
+    {"DF32",      0, ANY_COUNT, BUILTIN_RAW,   T_F32, elements},
+    {"DF64",      0, ANY_COUNT, BUILTIN_RAW,   T_F64, elements},
     {"DB",        0, ANY_COUNT, BUILTIN_RAW,   8,  big_endian},
     {"DWBE",      0, ANY_COUNT, BUILTIN_RAW,   16, big_endian},
     {"DDBE",      0, ANY_COUNT, BUILTIN_RAW,   32, big_endian},

@@ -214,6 +214,10 @@ void resolve(Generator *g, Expr *expr)
 {
     switch (expr->kind) {
     case EXPR_NUMBER: break;
+    case EXPR_FLOAT:
+        report_error(g->diagnostics, expr->at, "expected an integer, but this is a float");
+        become_number(expr, 0);
+        break;
     case EXPR_CHARACTERS:
     case EXPR_STRING: resolve_text(g, expr); break;
     case EXPR_NAME: resolve_name(g, expr); break;

@@ -12,6 +12,7 @@ enum { MAX_EXPRESSION_HEIGHT = 1024 };
 
 typedef enum {
     EXPR_NUMBER,
+    EXPR_FLOAT,
     EXPR_CHARACTERS, /* in single quotes: text, or a number */
     EXPR_STRING,
     EXPR_NAME,
@@ -39,7 +40,8 @@ struct Expr {
     Position at;
     union {
         struct {
-            const uint8_t *bytes; /* of quoted text */
+            const uint8_t
+                *bytes; /* of quoted text; or the spelling of a float, or of a number not yet resolved */
             uint32_t length;
             int32_t value; /* of a number, or of characters */
         };

@@ -106,6 +106,17 @@ static inline double float_at_width(double value, unsigned bit)
     return bit == 32 ? (double)(float)value : value;
 }
 
+/* The bits of a binary32, or else of a binary64. */
+static inline uint64_t float_pattern(double value, unsigned bit)
+{
+    float single = (float)value;
+    uint32_t single_pattern;
+    uint64_t pattern;
+    memcpy(&single_pattern, &single, sizeof single_pattern);
+    memcpy(&pattern, &value, sizeof pattern);
+    return bit == 32 ? single_pattern : pattern;
+}
+
 /* CNVFI takes the floats strictly between these. */
 #define FLOAT_BELOW_INT32 (-2147483649.0)
 #define FLOAT_ABOVE_INT32 2147483648.0

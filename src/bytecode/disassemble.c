@@ -4,21 +4,33 @@
 #include <inttypes.h>
 
 #include "bytecode/arithmetic.h"
+#include "bytecode/exact.h"
 #include "bytecode/nibbles.h"
 #include "bytecode/operand.h"
 
-enum { ELEMENTS_PER_LINE = 16, NAMED_DEBUG_REGISTERS = 10, MAX_QUOTED_SOURCE = 80 };
+enum {
+    ELEMENTS_PER_LINE = 16,
+    WIDE_ELEMENTS_PER_LINE = 2,
+    NAMED_DEBUG_REGISTERS = 10,
+    MAX_QUOTED_SOURCE = 80
+};
 
-/* A float is given by its bit pattern. */
+/* A float is given by its bits, so that it comes back the same. */
 static void print_cell(const DataBlock *block, uint32_t index, Text *text)
 {
     if (is_narrow_type(block->type)) {
         text_printf(text, "%" PRId32, cell_load(block->cells, block->type, index));
-        return;
+    } else if (type_table[block->type].class == TYPE_INTEGER) {
+        Exact value = cell_load_exact(block->cells, block->type, index);
+        text_printf(text, "%s", exact_decimal(&value).text);
+    } else {
+        text_printf(text, "FLOAT_BITS(0x");
+        for (unsigned word = type_table[block->type].bits / 32U; word-- > 0;)
+            text_printf(text, "%08" PRIX32, cell_word(block->cells, block->type, index, word));
+        text_printf(text, ") /* %.9g */",
+                    block->type == T_F32 ? ((const float *)block->cells)[index]
+                                         : ((const double *)block->cells)[index]);
     }
-    text_printf(text, "0x");
-    for (unsigned word = type_table[block->type].bits / 32U; word-- > 0;)
-        text_printf(text, "%08" PRIX32, cell_word(block->cells, block->type, index, word));
 }
 
 static void print_data(const DataBlock *block, Text *text)
@@ -28,19 +40,17 @@ static void print_data(const DataBlock *block, Text *text)
         text_printf(text, ", %" PRIu32, block->length);
         return;
     }
-    uint32_t per_line =
-        is_narrow_type(block->type) ? ELEMENTS_PER_LINE : MAX_WIDTH / type_table[block->type].bits;
+    uint32_t per_line = is_narrow_type(block->type) ? ELEMENTS_PER_LINE : WIDE_ELEMENTS_PER_LINE;
     for (uint32_t i = 0; i < block->length; i++) {
         text_printf(text, block->length > per_line && i % per_line == 0 ? ",\n        " : ", ");
         print_cell(block, i, text);
     }
 }
 
-static void print_wide_constant(const Wide *value, Text *text)
+static void print_wide_constant(const Wide *constant, Text *text)
 {
-    text_printf(text, "0x");
-    for (unsigned limb = WIDE_LIMBS; limb-- > 0;)
-        text_printf(text, "%016" PRIX64, value->limbs[limb]);
+    Exact value = exact_of_wide(constant);
+    text_printf(text, "%s", exact_decimal(&value).text);
 }
 
 static void print_passed(const uint8_t *counts, Text *text)

@@ -30,9 +30,8 @@ static bool float_to_integer(Machine *machine, const Instr *step)
     Exact whole;
     if (exact_of_float(value, &whole) && exact_fits(&whole, room, true))
         return set_exact(machine, step, &whole, step->bit2);
-    int64_t pattern;
-    memcpy(&pattern, &value, sizeof pattern);
-    return machine_fault(machine, FAULT_FLOAT_RANGE, step, pattern, room);
+    return machine_fault(machine, FAULT_FLOAT_RANGE, step, (int64_t)float_pattern(value, FULL_FLOAT_WIDTH),
+                         room);
 }
 
 bool step_float(Machine *machine, const Instr *step)

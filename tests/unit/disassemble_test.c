@@ -52,6 +52,14 @@ static uint32_t draw(uint64_t *seed)
     return (uint32_t)(*seed >> 32) >> (*seed >> 27 & 31);
 }
 
+static Wide draw_wide(uint64_t *seed)
+{
+    Wide value = wide_of(-(int64_t)(draw(seed) % 2));
+    for (uint32_t limb = draw(seed) % (WIDE_LIMBS + 1); limb-- > 0;)
+        value.limbs[limb] ^= (uint64_t)draw(seed) << 32 | draw(seed);
+    return value;
+}
+
 static void draw_operand(Instr *instr, unsigned operand, uint64_t *seed)
 {
     Problem problem;
@@ -72,7 +80,7 @@ static void append_random(Module *module, Op op, uint64_t *seed)
     if (op == OP_LMEM || op == OP_SMEM)
         instr.prefixes &= -instr.prefixes;
     if (op == OP_LIMMW)
-        instr.aux = module_add_wide_constant(module, wide_of((int32_t)draw(seed)));
+        instr.aux = module_add_wide_constant(module, draw_wide(seed));
     if (op == OP_EXPORT || op == OP_XCALL)
         instr.aux =
             module_add_symbol(module, (Symbol){"a.B_1", {draw(seed) % 9, 1, 0}, {0, 8, draw(seed) % 9}});
@@ -83,11 +91,15 @@ static void append_random(Module *module, Op op, uint64_t *seed)
     }
 
     if (op == OP_DATA) {
-        ElementType type = T_SINT8 + draw(seed) % (T_SINT64 - T_SINT8);
+        ElementType type = T_VPTR + draw(seed) % (TYPE_COUNT - T_VPTR);
         uint32_t length = draw(seed) % 40;
         void *cells = module_append_data(module, type, length, 0);
-        for (uint32_t i = 0; i < length; i++)
-            cell_store(cells, type, i, cell_wrap(type, (int32_t)draw(seed)));
+        for (uint32_t i = 0; i < length; i++) {
+            if (is_narrow_type(type))
+                cell_store(cells, type, i, cell_wrap(type, (int32_t)draw(seed)));
+            for (unsigned word = 0; !is_narrow_type(type) && word < type_table[type].bits / 32U; word++)
+                cell_set_word(cells, type, i, word, draw(seed));
+        }
     } else if (op == OP_REMARK) {
         uint32_t arguments[] = {draw(seed), draw(seed), draw(seed)};
         module_append_remark(module, (uint32_t)instr.imm, arguments, draw(seed) % 4, 0);

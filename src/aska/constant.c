@@ -1,0 +1,148 @@
+/* constant.c - the constants that 32 bits cannot hold: wide integers and floats.
+ *
+ * They are worked out from the tree as it was parsed, where a number still has its spelling. Integer
+ * arithmetic is exact, and as in C an operation is on floats if either operand is one. */
+#include "aska/generator.h"
+#include "aska/literal.h"
+#include "bytecode/arithmetic.h"
+
+typedef struct {
+    bool is_float;
+    double real;
+    Exact integer;
+} Constant;
+
+static double real_of(const Constant *constant)
+{
+    return constant->is_float ? constant->real : exact_to_float(&constant->integer, FULL_FLOAT_WIDTH);
+}
+
+static bool is_spelt(const Expr *expr)
+{
+    return expr->kind == EXPR_NUMBER && expr->bytes != NULL;
+}
+
+static void apply_to_floats(Generator *g, const Expr *operation, Constant *left, const Constant *right)
+{
+    double a = real_of(left);
+    double b = real_of(right);
+    bool negates = operation->left->kind == EXPR_NUMBER && !is_spelt(operation->left);
+    left->is_float = true;
+    switch (operation->op) {
+    case OP_ADD: left->real = a + b; break;
+    case OP_SUB: left->real = negates ? -b : a - b; break;
+    case OP_MUL: left->real = a * b; break;
+    case OP_DIV: left->real = a / b; break;
+    default: report_error(g->diagnostics, operation->at, "a float constant takes only + - * and /");
+    }
+}
+
+static void apply_to_integers(Generator *g, const Expr *operation, Exact *a, const Exact *b)
+{
+    Op op = operation->op;
+    if ((op == OP_DIV || op == OP_MOD) && exact_is_zero(b)) {
+        report_error(g->diagnostics, operation->at, "division by zero");
+    } else if ((op == OP_SHL || op == OP_SAR) && (uint64_t)exact_clamped(b) > MAX_WIDTH) {
+        report_error(g->diagnostics, operation->at, "the shift count is %s, not 0 to %d",
+                     exact_decimal(b).text, MAX_WIDTH);
+    } else if (is_comparison(op)) {
+        *a = exact_of(exacts_compare(op, a, b) ? -1 : 0);
+    } else {
+        bool grows = op == OP_MUL || op == OP_SHL;
+        Exact result = exact_compute(op, a, b);
+        Exact undone =
+            grows && !exact_is_zero(b) ? exact_compute(op == OP_MUL ? OP_DIV : OP_SAR, &result, b) : *a;
+        if (!exacts_compare(OP_CMPE, &undone, a) || !exact_fits(&result, EXACT_WIDTH - 1, true))
+            report_error(g->diagnostics, operation->at, "this constant has more than %d bits",
+                         EXACT_WIDTH - 1);
+        else
+            *a = result;
+    }
+}
+
+static Constant evaluate_operand(Generator *g, Expr *expr)
+{
+    if (expr->kind == EXPR_FLOAT)
+        return (Constant){.is_float = true, .real = literal_float(g->diagnostics, expr)};
+    if (is_spelt(expr))
+        return (Constant){.integer = literal_exact(g->diagnostics, expr)};
+    return (Constant){.integer = exact_of(constant_of(g, expr))};
+}
+
+/* A long chain of operators grows to the left, so only right operands take stack. */
+static Constant evaluate(Generator *g, Expr *expr)
+{
+    VEC(Expr *) chain = {0};
+    while (expr->kind == EXPR_BINARY || expr->kind == EXPR_CHOICE) {
+        if (expr->kind == EXPR_CHOICE) {
+            expr = (constant_of(g, expr->test) & 1) != 0 ? expr->left : expr->right;
+        } else {
+            VEC_PUSH(g->arena, chain, expr);
+            expr = expr->left;
+        }
+    }
+    Constant value = evaluate_operand(g, expr);
+    while (chain.count > 0) {
+        const Expr *operation = VEC_POP(chain);
+        Constant right = evaluate(g, operation->right);
+        if (value.is_float || right.is_float)
+            apply_to_floats(g, operation, &value, &right);
+        else
+            apply_to_integers(g, operation, &value.integer, &right.integer);
+    }
+    return value;
+}
+
+Exact exact_constant_of(Generator *g, Expr *expr)
+{
+    Constant value = evaluate(g, expr);
+    if (value.is_float)
+        report_error(g->diagnostics, expr->at, "expected an integer, but this is a float");
+    return value.integer;
+}
+
+Wide wide_constant_of(Generator *g, Expr *expr, unsigned bits, bool is_signed)
+{
+    bool is_pattern = is_spelt(expr) && literal_is_hex((const char *)expr->bytes, expr->length);
+    Exact value = exact_constant_of(g, expr);
+    if (!exact_fits(&value, bits, is_signed && !is_pattern))
+        report_error(g->diagnostics, expr->at, "%s does not fit in %u %s bits", exact_decimal(&value).text,
+                     bits, is_signed ? "signed" : "unsigned");
+    value = exact_wrap(&value, bits, is_signed);
+    return exact_low_wide(&value);
+}
+
+uint64_t float_pattern_of(Generator *g, Expr *expr, unsigned bits)
+{
+    if (expr->kind == EXPR_CALL && expr->argument_count == 1 && strcmp(expr->name->text, "FLOAT_BITS") == 0)
+        return wide_constant_of(g, expr->arguments[0], bits, false).limbs[0];
+    Constant value = evaluate(g, expr);
+    return float_pattern(value.is_float ? value.real : exact_to_float(&value.integer, bits), bits);
+}
+
+void emit_wide_constant(Emitter *emitter, unsigned d, Wide value, unsigned bit)
+{
+    Instr instr = {.op = OP_LIMM, .d = (uint8_t)d, .bit = (uint16_t)bit, .imm = (int32_t)value.limbs[0]};
+    if (!wide_fits_64(&value) || (int64_t)value.limbs[0] != instr.imm) {
+        instr.op = OP_LIMMW;
+        instr.imm = 0;
+        instr.aux = module_add_wide_constant(emitter->module, value);
+    }
+    emit(emitter, instr);
+}
+
+void emit_float_constant(Emitter *emitter, unsigned d, uint64_t pattern, unsigned bit)
+{
+    Instr instr = {.op = OP_FLIMM, .d = (uint8_t)d, .bit = (uint16_t)bit, .imm = (int64_t)pattern};
+    instr.type = bit == 32 ? FLOAT_BINARY32 : FLOAT_BINARY64;
+    double value = float_constant(&instr);
+    if (value > FLOAT_BELOW_INT32 && value < FLOAT_ABOVE_INT32 &&
+        float_pattern((int32_t)value, bit) == pattern) {
+        instr.type = FLOAT_INTEGER;
+        instr.imm = (int32_t)value;
+    } else if (float_at_width(value, 32) == value) {
+        instr.type = FLOAT_BINARY32;
+        instr.imm = (int64_t)float_pattern(value, 32);
+    }
+    emit(emitter, instr);
+}
