@@ -89,8 +89,18 @@ static void make_element(Generator *g, const Array *array)
         put(g, "R3D = $e & 0x%X;", ((unsigned)type->max << too_wide) | 1U);
 }
 
-static void store_through(Generator *g, const Array *array, const char *address, int pointer)
+/* Narrow cells too are sometimes reached from wide registers. */
+static bool is_other_access(Generator *g, const Array *array)
 {
+    return !is_narrow_type(array->type) || (has(g, FEATURE_64_BITS) && chance(g, 15));
+}
+
+void store_through(Generator *g, const Array *array, const char *address, int pointer)
+{
+    if (is_other_access(g, array)) {
+        store_other_cell(g, array->type, address, pointer);
+        return;
+    }
     if (chance(g, 15)) {
         put(g, "%sSTORE(WRAP, 32, $v, %s, P%02X);", address, type_name(array), pointer);
         return;
@@ -99,10 +109,12 @@ static void store_through(Generator *g, const Array *array, const char *address,
     put(g, "%sSMEM0(32, R3D, %s, P%02X);", address, type_name(array), pointer);
 }
 
-static void load_through(Generator *g, const Array *array, const char *address, int pointer)
+void load_through(Generator *g, const Array *array, const char *address, int pointer)
 {
     const char *type = type_name(array);
-    if (chance(g, 8))
+    if (is_other_access(g, array))
+        load_other_cell(g, array->type, address, pointer);
+    else if (chance(g, 8))
         put(g, "%sLOAD(%s, %d, R3D, %s, P%02X); ALU(LOOSE, OP_ADD, 32, $d, $v, R3D);", address,
             g->slip_percent > 0 ? "" : "WRAP", between(g, 1, 31), type, pointer);
     else if (chance(g, 12))
@@ -116,6 +128,12 @@ static void load_through(Generator *g, const Array *array, const char *address, 
 
 static const char *address_of(Generator *g, const Array *array, int index)
 {
+    if (has(g, FEATURE_64_BITS) && chance(g, 15)) {
+        int width = any_wide_width(g);
+        return spell(g, "SBXI(%d, R3E, R%02X, 32); %sPADD(%d, P3F, %s, P%02X, R3E); ", width, index,
+                     slips(g) ? "LIMM(33, R3F, 32); WRAPPING SHL(33, R3E, R3E, R3F); " : "", width,
+                     type_name(array), array->pointer);
+    }
     return spell(g, "PADD(32, P3F, %s, P%02X, R%02X); ", type_name(array), array->pointer, index);
 }
 
@@ -162,13 +180,16 @@ void fold_array(Generator *g, const Array *array)
         return;
     Scope outer = g->scope;
     int index = open_loop(g, array->first_written, array->end_written + slips(g), 1, UPWARD);
-    put(g, "PALMEM0(32, R3D, %s, P%02X, R%02X); R2E = R2E * 31 + R3D;", type_name(array), array->pointer,
-        index);
+    if (is_narrow_type(array->type))
+        put(g, "PALMEM0(32, R3D, %s, P%02X, R%02X); R2E = R2E * 31 + R3D;", type_name(array), array->pointer,
+            index);
+    else
+        load_at(g, array, index);
     close_loop(g);
     g->scope = outer;
 }
 
-static Array any_array(Generator *g)
+Array any_array(Generator *g)
 {
     int newest = g->scope.array_count - 1;
     return g->scope.arrays[chance(g, 40) ? newest : between(g, 0, newest)];
@@ -178,7 +199,7 @@ static Array any_array(Generator *g)
 static void load_indirectly(Generator *g, const Array *table, int index)
 {
     Array target = any_array(g);
-    if (!has_written_cells(&target))
+    if (!has_written_cells(&target) || !is_narrow_type(table->type))
         return;
     const TypeInfo *type = &type_table[table->type];
     int count = target.end_written - target.first_written;
@@ -194,6 +215,8 @@ static void load_indirectly(Generator *g, const Array *table, int index)
 /* Reads any cell, written or not. */
 static void peek(Generator *g, const Array *array, int index)
 {
+    if (!is_narrow_type(array->type))
+        return;
     put(g, "%sLOAD(LOOSE, 32, R3D, %s, P3F); ALU(LOOSE, OP_ADD, 32, R2E, R2E, R3D);",
         address_of(g, array, index), type_name(array));
 }
@@ -277,11 +300,11 @@ void write_sweep(Generator *g)
 void write_unwriting(Generator *g)
 {
     Array array = any_array(g);
-    if (array.is_read_only)
+    if (array.is_read_only || type_table[array.type].class != TYPE_INTEGER)
         return;
     int index = index_between(g, 0, array.length);
-    put(g, "%sSTORE(%s, 32, $v, %s, P3F);", address_of(g, &array, index), chance(g, 50) ? "FORGET" : "LOOSE",
-        type_name(&array));
+    const char *address = address_of(g, &array, index);
+    put(g, "%sSTORE(%s, 32, $v, %s, P3F);", address, chance(g, 50) ? "FORGET" : "LOOSE", type_name(&array));
     if (g->reads_leftovers)
         peek(g, &array, index);
     if (!slips(g))

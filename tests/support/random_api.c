@@ -28,7 +28,7 @@ void write_api_call(Generator *g)
     };
     put(g, "%s", slips(g) ? ONE_OF(g, risky_calls) : ONE_OF(g, calls));
     if (g->reads_leftovers)
-        put(g, "ALU(LOOSE, OP_ADD, 32, R2E, R2E, R%02X);", between(g, 0x30, 0x3F));
+        put(g, "ALU(WRAP LOOSE, OP_ADD, 32, R2E, R2E, R%02X);", between(g, 0x30, 0x3F));
 }
 
 void write_drawing(Generator *g)
@@ -58,4 +58,71 @@ void write_file_use(Generator *g)
     put(g, "PADD(32, P35, T_UINT8, P%02X, R%02X); %s", file.pointer, offset,
         chance(g, 50) ? "api_putString2(4, P35);" : "junkApi_fileWrite(2, 4, P35);");
     g->scope = outer;
+}
+
+static void format_integer(Generator *g)
+{
+    static const char *const conversions[] = {"d", "+8d", "u", "#x", "-12X", "b", ".3o", "hhx", "w40d"};
+    int reg = member_of(g, g->values | g->narrows | g->wides);
+    put(g, "api_printf(\"%%%s %%*d%%c\", R%02X, $v & 7, $e, 32);", ONE_OF(g, conversions), reg);
+}
+
+static void format_float(Generator *g)
+{
+    int reg = between(g, 0, FLOAT_COUNT - 1);
+    put(g, "api_printf(\"%%.17w%d%c %%s\", F%02X, \"and \");", float_width(g, reg), "feg"[between(g, 0, 2)],
+        reg);
+}
+
+void write_formatting(Generator *g)
+{
+    Array array = any_array(g);
+    bool is_text = array.type == T_UINT8 && array.first_written == 0 && array.end_written > 0;
+    switch (between(g, 0, 6)) {
+    case 0: format_float(g); break;
+    case 1:
+        put(g, "PADD(32, P35, %s, P%02X, R2F); api_printf(\"%%p %%p\\n\", P35, P2F);",
+            type_table[array.type].name, array.pointer);
+        break;
+    case 2: put(g, "api_clock(R3D); WRAPPING ADD(32, $d, $v, R3D);"); break;
+    case 3:
+        if (is_text || slips(g))
+            put(g, "api_printf(\"%%.%ds\", P%02X);", array.end_written + slips(g), array.pointer);
+        break;
+    case 4:
+        put(g, "api_drawPrintf(MODE_COL24 | MODE_XOR, $v, 1, 1, %d, 0, \"%%x\", $v);", between(g, 0, 9));
+        break;
+    default: format_integer(g);
+    }
+}
+
+/* The API stores into a fresh array, between the program's own accesses. */
+static void read_block(Generator *g)
+{
+    int length = between(g, 2, 9);
+    put(g, "api_malloc(P35, T_UINT8, %d); R3D = 7; SMEM0(32, R3D, T_UINT8, P35);", length);
+    put(g, "LMEM0(32, $d, T_UINT8, P35); api_readBytes(R3D, %d, P35);", length + slips(g));
+    put(g, "LMEM0(32, R3E, T_UINT8, P35); $d $x R3E; R3D -= %d;", !slips(g));
+    put(g, "if (R3D > 0) { PALMEM0(32, R3E, T_UINT8, P35, R3D); $d $x R3E; } api_mfree(P35, T_UINT8, %d);",
+        length);
+}
+
+void write_block_transfer(Generator *g)
+{
+    Array array = any_array(g);
+    int count = array.end_written - array.first_written;
+    if (count == 0 || !is_narrow_type(array.type)) {
+        read_block(g);
+        return;
+    }
+    put(g, "PADDI(32, P35, %s, P%02X, %d);", type_table[array.type].name, array.pointer,
+        array.first_written + slips(g));
+    int width = between(g, 1, count < WINDOW_WIDTH ? count : WINDOW_WIDTH);
+    if (array.type != T_UINT8)
+        put(g, "api_drawPixels(MODE_COL24 | 16, %d, %d, %d, $v & 7, $v & 7, P35);", width, width,
+            count / width);
+    else if ((!array.is_read_only || slips(g)) && chance(g, 50))
+        put(g, "api_readBytes($d, %d, P35);", count);
+    else
+        put(g, "api_writeBytes(%d, P35);", count);
 }

@@ -5,7 +5,7 @@ static Array new_array(Generator *g, int pointer)
 {
     static const int edges[] = {1, 2, 8, 16, 31, 32, 33, 63, 64, 65, 130};
     Array array = {.pointer = pointer};
-    array.type = chance(g, 75) ? ONE_OF(g, g->favourite_types) : (ElementType)between(g, T_SINT8, T_UINT28);
+    array.type = chance(g, 75) ? ONE_OF(g, g->favourite_types) : any_element_type(g);
     array.length = chance(g, 30) ? ONE_OF(g, edges) : between(g, 3, 40);
     if (!can_afford(g, 10L * array.length))
         array.length = between(g, 1, 4);
@@ -129,8 +129,9 @@ static void write_data_block(Generator *g, Array *array)
     int label = new_label(g);
     array->length = array->end_written = 8 * between(g, 1, 3); /* a whole number of bytes */
     put(g, "DAT_SA(%d, %s, %d);", label, type->name, array->length);
-    for (int i = 0; i < array->length; i += 8)
-        put(g, "D%dB($k, $k, $k, $k, $k, $k, $k, $k);", type->bits);
+    int item_bits = is_narrow_type(array->type) ? type->bits : 32;
+    for (int bits = 0; bits < array->length * type->bits; bits += 8 * item_bits)
+        put(g, "D%dB($k, $k, $k, $k, $k, $k, $k, $k);", item_bits);
     put(g, "DAT_END();");
     put(g, "PLIMM(P%02X, %d);", array->pointer, label);
 }
@@ -141,7 +142,7 @@ void add_global_array(Generator *g, int pointer)
     if (chance(g, 25)) {
         write_data_block(g, &array);
     } else {
-        bool is_on_stack = chance(g, 15);
+        bool is_on_stack = !g->is_library && chance(g, 15);
         put_allocation(g, is_on_stack ? "talloc" : "api_malloc", &array, spell(g, "%d + $z", array.length));
         array.is_renewable = !is_on_stack && chance(g, 30);
         if (array.is_renewable)

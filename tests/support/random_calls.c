@@ -59,7 +59,7 @@ static bool can_stand_for(const Array *array, const Array *parameter)
 }
 
 /* A parameter is modelled on a global array, so there is always one to pass. */
-static void pass_array(Generator *g, const Array *parameter)
+void pass_array(Generator *g, const Array *parameter)
 {
     const Array *array;
     do
@@ -67,6 +67,11 @@ static void pass_array(Generator *g, const Array *parameter)
     while (!can_stand_for(array, parameter));
     int offset = index_between(g, array->first_written, array->end_written - parameter->length + 1);
     put(g, "PADD(32, P31, %s, P%02X, R%02X);", type_table[array->type].name, array->pointer, offset);
+}
+
+static void pass_array_and_count(Generator *g, const Array *parameter)
+{
+    pass_array(g, parameter);
     if (chance(g, 50))
         put(g, "R30 = %d;", parameter->length);
     else
@@ -82,6 +87,12 @@ static void pass_values(Generator *g, int count)
 static void transfer(Generator *g, int label)
 {
     int back = new_label(g);
+    if (has(g, FEATURE_POINTERS) && chance(g, 20)) {
+        put(g, "PLIMM(P34, %d);", label);
+        pass_through_memory(g, 0x34);
+        put(g, "PCALL(P34);");
+        return;
+    }
     switch (between(g, 0, 11)) {
     case 0: put(g, "PLIMM(P34, %d); PCALL(P34);", label); break;
     case 1: put(g, "PLIMM(P30, %d); JMP(%d); $d = $k; ELB(%d);", back, label, back); break;
@@ -105,7 +116,7 @@ static void call_through_narrow_frame(Generator *g, const Function *callee)
     put(g, "CALL(%d);", callee->label);
     for (int reg = 0; reg < frame->integers; reg++) {
         if (g->reads_leftovers && (g->controls & BIT(reg)) == 0)
-            put(g, "ALU(LOOSE, OP_ADD, 32, R2E, R2E, R%02X);", reg);
+            put(g, "ALU(WRAP LOOSE, OP_ADD, 32, R2E, R2E, R%02X);", reg);
         if (!survives_narrow_frame(g, frame, reg) && !slips(g))
             reset_integer(g, reg);
     }
@@ -122,7 +133,7 @@ void write_call(Generator *g)
     const Function *other = find_callee(g);
     account_for(g, callee);
     if (callee->parameter.length > 0)
-        pass_array(g, &callee->parameter);
+        pass_array_and_count(g, &callee->parameter);
     if (callee->most_depth > 0)
         put(g, "R31 = %d + $z;", between(g, 0, callee->most_depth));
     int elsewhere = new_label(g);
@@ -148,8 +159,8 @@ void write_call(Generator *g)
 
 static void put_frame(Generator *g, const char *operation, Frame frame)
 {
-    put(g, "FRAME(OP_%s, %d, %d, %d, %d, %d);", operation, frame.integers, frame.bit, frame.pointers,
-        frame.floats, frame.float_bit);
+    put(g, "%s(%d, %d, %d, %d, %d, 0);", operation, frame.integers, frame.bit, frame.pointers, frame.floats,
+        frame.float_bit);
 }
 
 /* For the main program's outermost level, where nothing will want to pop the stack. */
@@ -160,6 +171,7 @@ void write_abandoned_frame(Generator *g)
     put(g, "CALL(%d); JMP(%d);", callee, done);
     put(g, "beginFunc(%d); $d $x $e; CND($v); RET(); $d $x $e; endFunc();", callee);
     put(g, "LB0(%d);", done);
+    replace_lost_wides(g, full_frame);
 }
 
 static void choose_frame(Generator *g, Function *function)
@@ -179,6 +191,18 @@ static void choose_frame(Generator *g, Function *function)
         function->frame.bit = 8 * between(g, 1, 3);
         function->frame.float_bit = 32 * between(g, 1, 2);
     }
+    if (kind < 7 && has(g, FEATURE_64_BITS) && chance(g, 70))
+        function->frame.bit = chance(g, 70) ? (has(g, FEATURE_256_BITS) ? 256 : 64) : any_wide_width(g);
+}
+
+void choose_parameter(Generator *g, Function *function)
+{
+    const Array *model = &g->scope.arrays[between(g, 0, g->scope.array_count - 1)];
+    int count = model->end_written - model->first_written;
+    if (count > 0 && !model->is_renewable && !model->is_read_only && chance(g, 45)) {
+        function->parameter.type = model->type;
+        function->parameter.length = function->parameter.end_written = between(g, (count + 1) / 2, count);
+    }
 }
 
 static void choose_signature(Generator *g, Function *function)
@@ -187,13 +211,7 @@ static void choose_signature(Generator *g, Function *function)
     function->most_depth = chance(g, 25) ? between(g, 1, 5) : 0;
     choose_frame(g, function);
     function->escapes = function->most_depth == 0 && !has_narrow_frame(function) && chance(g, 10);
-
-    const Array *model = &g->scope.arrays[between(g, 0, g->scope.array_count - 1)];
-    int count = model->end_written - model->first_written;
-    if (count > 0 && !model->is_renewable && chance(g, 45)) {
-        function->parameter.type = model->type;
-        function->parameter.length = function->parameter.end_written = between(g, (count + 1) / 2, count);
-    }
+    choose_parameter(g, function);
 }
 
 /* Returns the register that holds the depth, if it recurses. */
@@ -234,10 +252,12 @@ static void write_recursion(Generator *g, Function *function, int depth)
     put(g, "if (R%02X > 0) {", depth);
     for (int calls = between(g, 1, 2); calls > 0; calls--) {
         if (function->parameter.length > 0)
-            pass_array(g, &function->parameter);
+            pass_array_and_count(g, &function->parameter);
         put(g, "R31 = R%02X - 1;", depth);
         pass_values(g, function->arguments);
         put(g, "CALL(%d); $d $x R30;", target);
+        if (target != function->label)
+            replace_lost_wides(g, full_frame);
     }
     put(g, "}");
 }
@@ -259,8 +279,11 @@ static void write_return(Generator *g, Function *function)
         put(g, "LB0(%d);", function->tail_label);
     }
     put(g, "R30 = $e;");
-    if (function->has_frame)
+    if (function->has_frame) {
         put_frame(g, "LEAVE", function->frame);
+        if (!has_narrow_frame(function))
+            replace_lost_wides(g, function->frame);
+    }
     if (function->escapes)
         put(g, "CND($v); %s", chance(g, 50) ? "PJMP(P33);" : "PCP(P30, P33);");
 

@@ -13,15 +13,34 @@
 enum {
     LOCAL_INTEGERS = 0x20,
     LOCAL_POINTERS = 0x10,
+    GLOBALS_END = 0x2E,
     FLOAT_COUNT = 0x14,
     MOST_COUNTERS = 32,
     MOST_ARRAYS = 32,
     MOST_FUNCTIONS = 8,
-    MOST_STATEMENT_KINDS = 32,
+    MOST_STATEMENT_KINDS = 48,
     WINDOW_WIDTH = 24,
     WINDOW_HEIGHT = 16,
     NO_LABEL = 0
 };
+
+/* A program uses only some of these, and a third of the programs use none. */
+typedef enum {
+    FEATURE_64_BITS = 1 << 0,
+    FEATURE_256_BITS = 1 << 1, /* which comes with the one above */
+    FEATURE_FLOAT_CELLS = 1 << 2,
+    FEATURE_POINTERS = 1 << 3,
+    FEATURE_VIEWS = 1 << 4,
+    FEATURE_FORMATS = 1 << 5,
+    FEATURE_MODULES = 1 << 6,
+    FEATURE_END = 1 << 7
+} Feature;
+
+/* Pointer registers that start_pointers sets, and that never change. */
+enum { NULL_POINTER = 0x20, DEAD_POINTER, CODE_POINTER, POINTER_TABLE, POINTER_TABLE_LENGTH = 4 };
+
+/* The library's work takes a number, whether to make a mistake, and perhaps an array. */
+#define WORK_SIGNATURE "iip:i"
 
 /* A held register whose value, less `bias` and wrapping, lies in low..high. */
 typedef struct {
@@ -76,20 +95,33 @@ typedef struct {
 typedef struct {
     Arena *arena;
     uint64_t random_state;
+    unsigned features;
     uint64_t controls, values, narrows; /* sets of integer registers */
     int narrow_widths[LOCAL_INTEGERS];  /* the least width that each has, which its value always fits */
-    uint64_t singles;                   /* the float registers of width 32 */
+    uint64_t wides;
+    struct {
+        int least, most;
+    } wide_widths[GLOBALS_END];
+    uint64_t singles; /* the float registers of width 32 */
     ElementType favourite_types[3];
     int weights[MOST_STATEMENT_KINDS];
     bool reads_leftovers;
     int slip_percent;
     int label_count;
+    bool is_library;
+    bool catches; /* it has a call that catches traps */
+    const Function *library_work;
 
     Function functions[MOST_FUNCTIONS];
     int function_count; /* of finished ones, which are all that may be called */
     Function *function; /* the one being written; the main program counts as one */
     Scope scope;
 } Generator;
+
+static inline bool has(const Generator *g, Feature feature)
+{
+    return (g->features & feature) != 0;
+}
 
 /* random_text.c. To keep seeds portable, no expression may draw two numbers in an unspecified order. */
 
@@ -125,6 +157,7 @@ bool can_afford(const Generator *g, long cost);
 /* random_values.c */
 
 void reset_integer(Generator *g, int reg);
+int float_width(const Generator *g, int reg);
 void reset_float(Generator *g, int reg);
 void fold_float(Generator *g, int reg);
 void write_arithmetic(Generator *g);
@@ -133,6 +166,18 @@ void write_division(Generator *g);
 void write_selection(Generator *g);
 void write_narrow(Generator *g);
 void write_float(Generator *g);
+
+/* random_wide.c */
+
+int any_wide_width(Generator *g);
+/* Gives a temporary some value at this width. */
+void make_wide(Generator *g, int reg, int width);
+void reset_wide(Generator *g, int reg);
+void fold_wide(Generator *g, int reg);
+/* Sets again those that may have come back undefined from the frame. */
+void replace_lost_wides(Generator *g, Frame frame);
+void write_wide(Generator *g);
+void write_wide_loop(Generator *g);
 
 /* random_flow.c */
 
@@ -153,6 +198,9 @@ void write_state_machine(Generator *g);
 
 /* Returns a register, computed if need be, that is at least `low` and below `end`. */
 int index_between(Generator *g, int low, int end);
+Array any_array(Generator *g);
+void store_through(Generator *g, const Array *array, const char *address, int pointer);
+void load_through(Generator *g, const Array *array, const char *address, int pointer);
 void store_at(Generator *g, const Array *array, int index);
 void load_at(Generator *g, const Array *array, int index);
 void walk_array(Generator *g, const Array *array, int low, int end, bool stores);
@@ -161,6 +209,23 @@ void write_access(Generator *g);
 void write_guarded_access(Generator *g);
 void write_sweep(Generator *g);
 void write_unwriting(Generator *g);
+
+/* random_cells.c */
+
+ElementType any_element_type(Generator *g);
+void store_other_cell(Generator *g, ElementType type, const char *address, int pointer);
+void load_other_cell(Generator *g, ElementType type, const char *address, int pointer);
+
+/* random_pointers.c */
+
+void start_pointers(Generator *g);
+void pass_through_memory(Generator *g, int pointer);
+void write_pointer_relation(Generator *g);
+void write_pointer_check(Generator *g);
+void write_pointer_walk(Generator *g);
+void write_list(Generator *g);
+void write_view(Generator *g);
+void write_fill_through_view(Generator *g);
 
 /* random_arrays.c */
 
@@ -175,6 +240,10 @@ void write_stencil(Generator *g);
 
 /* random_calls.c */
 
+/* Sets P31 to a place in some array that has the parameter's cells. */
+void pass_array(Generator *g, const Array *parameter);
+/* Perhaps gives the function a parameter, modelled on a global array. */
+void choose_parameter(Generator *g, Function *function);
 void add_function(Generator *g);
 void write_call(Generator *g);
 void write_abandoned_frame(Generator *g);
@@ -184,6 +253,14 @@ void write_abandoned_frame(Generator *g);
 void write_api_call(Generator *g);
 void write_drawing(Generator *g);
 void write_file_use(Generator *g);
+void write_formatting(Generator *g);
+void write_block_transfer(Generator *g);
+
+/* random_modules.c */
+
+void write_small_exports(Generator *g, const char *own, const char *other);
+void write_work_imports(Generator *g);
+void write_heavy_call(Generator *g);
 
 /* random_mistakes.c */
 

@@ -12,6 +12,7 @@ static const OseBytes input = {(const uint8_t *)RANDOM_PROGRAM_INPUT, sizeof RAN
 typedef struct {
     RandomOutcome outcome;
     size_t input_read;
+    int64_t time;
     OsePicture picture;
 } World;
 
@@ -38,6 +39,17 @@ static size_t read_input(void *context, uint8_t *buffer, size_t capacity)
     return count;
 }
 
+static int64_t read_clock(void *context)
+{
+    return ((World *)context)->time += INT32_MAX / 2;
+}
+
+static void warn(void *context, const char *message)
+{
+    digest(&((World *)context)->outcome.warnings,
+           (OseBytes){(const uint8_t *)message, strcspn(message, "\n")});
+}
+
 static const char *open_window(void *context, OsePicture picture)
 {
     ((World *)context)->picture = picture;
@@ -57,10 +69,10 @@ static const char *write_file(void *context, int32_t number, OseBytes contents)
     return number == 2 ? NULL : "no such file";
 }
 
-OseModule *random_program_load(const RandomProgram *program)
+OseModule *random_module_load(const RandomModule *random, const char *name)
 {
-    OseBytes source = {(const uint8_t *)program->source, strlen(program->source)};
-    OseLoadOptions options = {.name = "random.ask", .language = OSE_ASKA};
+    OseBytes source = {(const uint8_t *)random->source, strlen(random->source)};
+    OseLoadOptions options = {.name = name, .language = OSE_ASKA};
     OseModule *module = NULL;
     OseError error;
     if (ose_module_load(source, &options, &module, &error) != OSE_OK)
@@ -75,6 +87,8 @@ RandomOutcome random_program_run(const OseModule *module, OseCompileOptions opti
         .host = {.context = &world,
                  .write_output = write_output,
                  .read_input = read_input,
+                 .clock = read_clock,
+                 .warn = warn,
                  .open_window = open_window,
                  .read_file = read_file,
                  .write_file = write_file},
@@ -92,8 +106,7 @@ RandomOutcome random_program_run(const OseModule *module, OseCompileOptions opti
         assert_int_equal(status, OSE_TRAPPED);
         outcome->trap = error.trap;
         outcome->line = error.line;
-        snprintf(outcome->report, sizeof outcome->report, "%.*s", (int)strcspn(error.message, "\n"),
-                 error.message);
+        snprintf(outcome->report, sizeof outcome->report, "%s", error.message);
     }
     size_t pixel_count = (size_t)world.picture.width * world.picture.height;
     digest(&outcome->picture,
@@ -110,7 +123,8 @@ static bool differ(Digest a, Digest b)
 
 const char *random_outcome_difference(const RandomOutcome *a, const RandomOutcome *b)
 {
-    if (a->trap != b->trap || a->line != b->line || strcmp(a->report, b->report) != 0)
+    if (a->trap != b->trap || a->line != b->line ||
+        strncmp(a->report, b->report, strcspn(a->report, "\n") + 1) != 0)
         return "trap";
     if (differ(a->output, b->output))
         return "output";
@@ -118,5 +132,7 @@ const char *random_outcome_difference(const RandomOutcome *a, const RandomOutcom
         return "files";
     if (differ(a->picture, b->picture))
         return "picture";
+    if (differ(a->warnings, b->warnings))
+        return "warnings";
     return a->exit_status != b->exit_status ? "exit status" : NULL;
 }

@@ -14,17 +14,18 @@ typedef struct {
     int32_t exit_status;
     OseTrapKind trap;
     uint32_t line;
-    char report[256]; /* the first line of the trap's message */
-    Digest output, files, picture;
+    char report[sizeof(OseError){0}.message];
+    Digest output, files, picture, warnings;
 } RandomOutcome;
 
 /* Fails the test if the source is refused. The caller frees the module. */
-OseModule *random_program_load(const RandomProgram *program);
+OseModule *random_module_load(const RandomModule *random, const char *name);
 
 /* Fails the test if the module cannot be compiled. */
 RandomOutcome random_program_run(const OseModule *module, OseCompileOptions options);
 
-/* Names the first thing that differs, or returns NULL. */
+/* Names the first thing that differs, or returns NULL. Of a report only the first line counts, since the
+ * call stack depends on which functions are recovered. */
 const char *random_outcome_difference(const RandomOutcome *a, const RandomOutcome *b);
 
 #endif

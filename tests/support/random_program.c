@@ -13,6 +13,8 @@ enum {
     CONTROL_COUNT = 14,
     MAIN_BUDGET = 12000,
     FUNCTION_BUDGET = 1200,
+    LIBRARY_START_COST = 100,
+    MOST_GLOBAL_ARRAYS = 4,
     MOST_DEPTH = 4,
     SPARE_INTEGERS = 4, /* what a construct may hold before it next comes to write_statements */
     SPARE_POINTERS = 3
@@ -27,12 +29,14 @@ static const char prologue[] =
     "#define OP_OR 0x90\n#define OP_XOR 0x91\n#define OP_AND 0x92\n#define OP_ADD 0x94\n#define OP_SUB 0x95\n"
     "#define OP_MUL 0x96\n#define OP_SHL 0x98\n#define OP_SAR 0x99\n#define OP_DIV 0x9A\n#define OP_MOD "
     "0x9B\n"
-    "#define OP_ENTER 0xBC\n#define OP_LEAVE 0xBD\n"
     "#define N(x) (0x80 + ((x) & 63))\n"
     "#define ALU(prefixes, op, w, d, a, b) DB(prefixes op, N(a), N(b), N(d), N(w))\n"
     "#define LOAD(prefixes, w, d, t, q) DB(prefixes 0x88, N(q), N(t), N(0), N(d), N(w))\n"
     "#define STORE(prefixes, w, s, t, q) DB(prefixes 0x89, N(s), N(w), N(q), N(t), N(0))\n"
-    "#define FRAME(op, nr, w, np, nf, fw) DB(op, N(nr), N(w), N(np), N(nf), 0xFC, fw, N(0))\n"
+    "#define WRAPPING PREFIX(0);\n"
+    "#define LOOSELY PREFIX(1);\n"
+    "#define FOLD_WIDE(w, x) R2E *= 31; WRAPPING ADD(32, R2E, R2E, x); \\\n"
+    "  MODI(w, R3E, x, 1000003); XOR(32, R2E, R2E, R3E)\n"
     "#define COPY_FLOAT(wd, ws, d, s) DB(0xFC, 0x41, N(s), 0xFC, ws, N(d), 0xFC, wd)\n"
     "#define talloc(q, t, n) R3B = t; R3A = n; DB(0xB0, N(R3B), N(32), N(R3A), N(32), N(q))\n"
     "#define tfree(q, t, n) R3B = t; R3A = n; DB(0xB1, N(q), N(R3B), N(32), N(R3A), N(32))\n"
@@ -48,30 +52,42 @@ static const struct {
     int weight;
     int needs;
     bool is_optional;
+    unsigned feature; /* or 0 */
 } kinds[] = {
-    {write_arithmetic, 12, 0, false},
-    {write_access, 22, 0, false},
-    {write_loop, 12, NESTS, false},
-    {write_sweep, 8, NESTS, false},
-    {write_call, 14, CALLS, false},
-    {write_mixing, 2, 0, true},
-    {write_division, 6, 0, true},
-    {write_selection, 9, 0, true},
-    {write_narrow, 9, 0, true},
-    {write_float, 12, 0, true},
-    {write_branch, 7, NESTS, true},
-    {write_exit, 6, 0, true},
-    {write_tangle, 2, NESTS, true},
-    {write_state_machine, 1, NESTS, true},
-    {write_guarded_access, 5, 0, true},
-    {write_unwriting, 2, 0, true},
-    {write_local_array, 7, NESTS, true},
-    {write_stencil, 5, NESTS, true},
-    {write_alias, 5, NESTS, true},
-    {write_renewal, 7, NESTS, true},
-    {write_api_call, 6, CALLS, true},
-    {write_drawing, 4, CALLS, true},
-    {write_file_use, 1, NESTS | CALLS, true},
+    {write_arithmetic, 12, 0, false, 0},
+    {write_access, 22, 0, false, 0},
+    {write_loop, 12, NESTS, false, 0},
+    {write_sweep, 8, NESTS, false, 0},
+    {write_call, 14, CALLS, false, 0},
+    {write_mixing, 2, 0, true, 0},
+    {write_division, 6, 0, true, 0},
+    {write_selection, 9, 0, true, 0},
+    {write_narrow, 9, 0, true, 0},
+    {write_float, 12, 0, true, 0},
+    {write_branch, 7, NESTS, true, 0},
+    {write_exit, 6, 0, true, 0},
+    {write_tangle, 2, NESTS, true, 0},
+    {write_state_machine, 1, NESTS, true, 0},
+    {write_guarded_access, 5, 0, true, 0},
+    {write_unwriting, 2, 0, true, 0},
+    {write_local_array, 7, NESTS, true, 0},
+    {write_stencil, 5, NESTS, true, 0},
+    {write_alias, 5, NESTS, true, 0},
+    {write_renewal, 7, NESTS, true, 0},
+    {write_api_call, 6, CALLS, true, 0},
+    {write_drawing, 4, CALLS, true, 0},
+    {write_file_use, 1, NESTS | CALLS, true, 0},
+    {write_wide, 30, 0, false, FEATURE_64_BITS},
+    {write_wide_loop, 4, NESTS, true, FEATURE_64_BITS},
+    {write_pointer_relation, 8, 0, true, FEATURE_POINTERS},
+    {write_pointer_check, 4, 0, true, FEATURE_POINTERS},
+    {write_pointer_walk, 4, NESTS, true, FEATURE_POINTERS},
+    {write_list, 4, NESTS, true, FEATURE_POINTERS},
+    {write_view, 7, NESTS, false, FEATURE_VIEWS},
+    {write_fill_through_view, 4, NESTS, true, FEATURE_VIEWS},
+    {write_formatting, 8, CALLS, false, FEATURE_FORMATS},
+    {write_block_transfer, 5, CALLS, false, FEATURE_FORMATS},
+    {write_heavy_call, 10, CALLS, false, FEATURE_MODULES},
 };
 
 _Static_assert(COUNT_OF(kinds) <= MOST_STATEMENT_KINDS, "each kind needs a weight");
@@ -130,15 +146,40 @@ static uint64_t take_registers(Generator *g, uint64_t *pool, int count)
     return taken;
 }
 
+static unsigned choose_features(Generator *g)
+{
+    unsigned features = 0;
+    if (chance(g, 33))
+        return features;
+    for (unsigned feature = 1; feature < FEATURE_END; feature <<= 1)
+        features |= chance(g, 35) ? feature : 0;
+    return features & FEATURE_256_BITS ? features | FEATURE_64_BITS : features;
+}
+
+static void choose_wides(Generator *g, uint64_t *locals, uint64_t *globals)
+{
+    g->wides = take_registers(g, locals, between(g, 1, 3));
+    g->wides |= take_registers(g, globals, between(g, 0, 2));
+    int usual = any_wide_width(g);
+    EACH_BIT (reg, g->wides) {
+        int least = chance(g, 60) ? usual : any_wide_width(g);
+        int most = chance(g, 70) ? least : any_wide_width(g);
+        g->wide_widths[reg].least = least;
+        g->wide_widths[reg].most = most > least ? most : least;
+    }
+}
+
 static void choose_style(Generator *g)
 {
     static const int narrow_widths[] = {2, 4, 8, 8, 12, 16, 16, 24, 31};
     uint64_t locals = BIT(LOCAL_INTEGERS) - 1;
-    uint64_t globals = BIT(0x2E) - BIT(LOCAL_INTEGERS);
+    uint64_t globals = BIT(GLOBALS_END) - BIT(LOCAL_INTEGERS);
     bool is_crowded = chance(g, 35);
     g->controls = take_registers(g, &locals, CONTROL_COUNT);
     g->narrows = take_registers(g, &locals, 3);
-    g->values = take_registers(g, &locals, is_crowded ? 15 : between(g, 2, 6));
+    if (has(g, FEATURE_64_BITS))
+        choose_wides(g, &locals, &globals);
+    g->values = take_registers(g, &locals, is_crowded ? count_bits(locals) : between(g, 2, 6));
     g->values |= take_registers(g, &globals, between(g, 0, is_crowded ? 10 : 3));
     EACH_BIT (reg, g->narrows)
         g->narrow_widths[reg] = ONE_OF(g, narrow_widths);
@@ -146,11 +187,14 @@ static void choose_style(Generator *g)
     g->singles = take_registers(g, &floats, chance(g, 50) ? 2 : FLOAT_COUNT / 2);
 
     g->favourite_types[0] = T_SINT32;
-    g->favourite_types[1] = chance(g, 50) ? T_SINT32 : T_UINT8;
-    g->favourite_types[2] = (ElementType)between(g, T_SINT8, T_UINT28);
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        g->weights[i] = kinds[i].is_optional && chance(g, 45) ? 0 : kinds[i].weight * between(g, 1, 3);
-    g->reads_leftovers = chance(g, 20);
+    g->favourite_types[1] = g->features != 0 && chance(g, 50) ? any_element_type(g)
+                            : chance(g, 50)                   ? T_SINT32
+                                                              : T_UINT8;
+    g->favourite_types[2] = any_element_type(g);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        bool is_left_out = (kinds[i].feature & ~g->features) != 0 || (kinds[i].is_optional && chance(g, 45));
+        g->weights[i] = is_left_out ? 0 : kinds[i].weight * between(g, 1, 3);
+    }
 }
 
 static bool uses(const Generator *g, void (*write)(Generator *))
@@ -164,13 +208,15 @@ static bool uses(const Generator *g, void (*write)(Generator *))
 static void write_start(Generator *g)
 {
     put(g, "api_rand(R2F, 0);");
-    if (uses(g, write_drawing))
+    if (has(g, FEATURE_POINTERS))
+        start_pointers(g);
+    if (uses(g, write_drawing) || has(g, FEATURE_FORMATS))
         put(g, "api_openWin(%d, %d);", WINDOW_WIDTH, WINDOW_HEIGHT);
-    for (int reg = 0; reg < 0x2E; reg++)
+    for (int reg = 0; reg < GLOBALS_END; reg++)
         reset_integer(g, reg);
     for (int reg = 0; reg < FLOAT_COUNT; reg++)
         reset_float(g, reg);
-    int arrays = between(g, 1, 4);
+    int arrays = between(g, 1, g->is_library ? 2 : MOST_GLOBAL_ARRAYS);
     for (int i = 0; i < arrays; i++)
         add_global_array(g, LOCAL_POINTERS + i);
 }
@@ -180,6 +226,8 @@ static void fold_values(Generator *g)
 {
     EACH_BIT (reg, g->values)
         put(g, "R2E = R2E * 31 + R%02X;", (int)reg);
+    EACH_BIT (reg, g->wides)
+        fold_wide(g, (int)reg);
 }
 
 static void write_stages(Generator *g, int count)
@@ -188,7 +236,7 @@ static void write_stages(Generator *g, int count)
         write_statement(g, NESTS | CALLS);
         if (chance(g, 80))
             fold_values(g);
-        if (chance(g, 3))
+        if (!g->is_library && chance(g, 3))
             write_abandoned_frame(g);
         if (chance(g, 40))
             put(g, "api_putStringHex_2('\\1 \\1\\n', R2E, 8, 6, $v, 8, 6);");
@@ -198,7 +246,9 @@ static void write_stages(Generator *g, int count)
 static void write_faulty_stages(Generator *g)
 {
     g->function->cost /= 2;
-    if (chance(g, 28)) {
+    /* A slip could leave the caller's array with an unwritten cell. */
+    bool has_borrowed = g->function->parameter.length > 0 && !g->function->parameter.is_read_only;
+    if (has_borrowed || chance(g, 28)) {
         write_mistake(g);
         return;
     }
@@ -214,15 +264,20 @@ static void write_faulty_stages(Generator *g)
     g->slip_percent = 0;
 }
 
-static void write_end(Generator *g)
+static void fold_everything(Generator *g)
 {
     for (int i = 0; i < g->scope.array_count; i++)
         fold_array(g, &g->scope.arrays[i]);
-    for (int reg = 0; uses(g, write_float) && reg < FLOAT_COUNT; reg++)
+    for (int reg = 0; (uses(g, write_float) || g->features != 0) && reg < FLOAT_COUNT; reg++)
         fold_float(g, reg);
     EACH_BIT (reg, g->narrows)
         put(g, "R2E *= 3; ALU(LOOSE, OP_ADD, 32, R2E, R2E, R%02X);", (int)reg);
     fold_values(g);
+}
+
+static void write_end(Generator *g)
+{
+    fold_everything(g);
     put(g, "api_putStringHex_2('end \\1 \\1\\n', R2E, 8, 6, $v, 8, 6);");
     put(g, chance(g, 50) ? "api_exit(R2E & 63);" : "api_end();");
 }
@@ -235,6 +290,77 @@ static uint32_t count_lines(const char *text)
     return count;
 }
 
+static Generator *new_generator(Arena *arena, uint64_t seed)
+{
+    Generator *g = ARENA_NEW(arena, Generator);
+    *g = (Generator){.arena = arena, .random_state = seed, .function = ARENA_NEW(arena, Function)};
+    *g->function = (Function){.text.arena = arena, .frame.integers = LOCAL_INTEGERS};
+    g->scope.repeats = 1;
+    return g;
+}
+
+/* The number in the finished source of the next line of the main function. */
+static uint32_t next_line(Generator *g)
+{
+    return count_lines(prologue) + 1 /* GLOBALLABELS */ + count_lines(text_string(&g->function->text)) + 1;
+}
+
+static char *finished_source(Generator *g)
+{
+    Text source = {.arena = g->arena};
+    text_printf(&source, "%sGLOBALLABELS(%d);\n%s", prologue, g->label_count + 1,
+                text_string(&g->function->text));
+    for (int i = g->function_count - 1; i >= 0; i--)
+        text_printf(&source, "\n%s", text_string(&g->functions[i].text));
+    char *copy = strdup(text_string(&source));
+    if (copy == NULL)
+        abort();
+    return copy;
+}
+
+/* Each call of the work starts afresh, so it makes its own arrays. */
+static void write_work(Generator *g, RandomModule *module)
+{
+    Function *work = g->function;
+    int fails = hold_integer(g);
+    work->parameter.pointer = LOCAL_POINTERS + MOST_GLOBAL_ARRAYS;
+    put(g, "EXPORT(%d, \"work\", \"%s\");", work->label, WORK_SIGNATURE);
+    put(g, "GLB(%d); P2E = P30; R2E = R30; R%02X = R31; P%02X = P31;", work->label, fails,
+        work->parameter.pointer);
+    write_start(g);
+    if (work->parameter.length > 0)
+        g->scope.arrays[g->scope.array_count++] = work->parameter;
+    for (int count = between(g, 0, 2); count > 0; count--)
+        add_function(g);
+    write_stages(g, between(g, 1, 3));
+    module->first_faulty_line = next_line(g);
+    put(g, "if (R%02X != 0) {", fails);
+    long sound_cost = work->cost;
+    write_faulty_stages(g);
+    put(g, "}");
+    fold_everything(g);
+    put(g, "R30 = R2E; PJMP(P2E);");
+    work->cost += sound_cost + LIBRARY_START_COST;
+}
+
+static void add_library(Generator *caller, RandomModule *module)
+{
+    Generator *g = new_generator(caller->arena, ~caller->random_state);
+    g->features = caller->features;
+    g->reads_leftovers = caller->reads_leftovers;
+    g->is_library = true;
+    g->function->label = new_label(g);
+    choose_parameter(caller, g->function);
+    g->function->parameter.is_read_only = chance(g, 40);
+    choose_style(g);
+    write_work(g, module);
+    write_small_exports(g, "library", "main");
+    module->source = finished_source(g);
+    caller->library_work = g->function;
+    caller->catches = g->catches;
+    write_work_imports(caller);
+}
+
 typedef struct {
     uint32_t seed;
     RandomProgram program;
@@ -243,39 +369,42 @@ typedef struct {
 static void generate(Task *task, void *argument)
 {
     Request *request = argument;
-    Function main_program = {.text.arena = &task->scratch, .frame.integers = LOCAL_INTEGERS};
-    Generator *g = ARENA_NEW(&task->scratch, Generator);
-    *g = (Generator){.arena = &task->scratch, .random_state = request->seed, .function = &main_program};
-    g->scope.repeats = 1;
+    RandomProgram *program = &request->program;
+    Generator *g = new_generator(&task->scratch, request->seed);
+    g->features = choose_features(g);
+    g->reads_leftovers = chance(g, 20);
     choose_style(g);
     write_start(g);
+    if (has(g, FEATURE_MODULES))
+        add_library(g, &program->library);
     for (int count = between(g, 0, MOST_FUNCTIONS - 2); count > 0; count--)
         add_function(g);
     write_stages(g, between(g, 2, 6));
-    request->program.first_faulty_line = UINT32_MAX;
+    program->main.first_faulty_line = UINT32_MAX;
     if (chance(g, 60)) {
-        /* The extra line is GLOBALLABELS. */
-        uint32_t sound_lines = count_lines(prologue) + 1 + count_lines(text_string(&main_program.text));
-        request->program.first_faulty_line = sound_lines + 1;
+        program->main.first_faulty_line = next_line(g);
         write_faulty_stages(g);
     }
     write_end(g);
-    request->program.max_frames = chance(g, 10) ? (uint32_t)between(g, 1, 5) : 0;
-    request->program.reads_leftovers = g->reads_leftovers;
-
-    Text source = {.arena = g->arena};
-    text_printf(&source, "%sGLOBALLABELS(%d);\n%s", prologue, g->label_count + 1,
-                text_string(&main_program.text));
-    for (int i = g->function_count - 1; i >= 0; i--)
-        text_printf(&source, "\n%s", text_string(&g->functions[i].text));
-    request->program.source = strdup(text_string(&source));
+    if (has(g, FEATURE_MODULES))
+        write_small_exports(g, "main", "library");
+    program->max_frames = chance(g, 10) ? (uint32_t)between(g, 1, 5) : 0;
+    program->reads_leftovers = g->reads_leftovers;
+    program->catches = g->catches;
+    program->main.source = finished_source(g);
 }
 
 RandomProgram random_program(uint32_t seed)
 {
     Request request = {.seed = seed};
     OseError error;
-    if (task_run(NULL, &error, generate, &request) != OSE_OK || request.program.source == NULL)
+    if (task_run(NULL, &error, generate, &request) != OSE_OK)
         abort();
     return request.program;
+}
+
+void random_program_free(RandomProgram *program)
+{
+    free(program->main.source);
+    free(program->library.source);
 }

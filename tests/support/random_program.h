@@ -12,15 +12,22 @@
 
 typedef struct {
     char *source;
-    uint32_t max_frames; /* for OseCompileOptions */
-    /* Above this line the program is right, and only max_frames can make it trap. */
+    /* Above this line the module is right, and only max_frames can make it trap. */
     uint32_t first_faulty_line;
+} RandomModule;
+
+typedef struct {
+    RandomModule main;
+    RandomModule library; /* its source is NULL if there is none */
+    uint32_t max_frames;  /* for OseCompileOptions */
+    bool catches;         /* it may depend on a trap in a heavy call */
     /* It looks at unwritten cells, lost registers or the scratch registers of API calls. Their values are
      * defined, but only where widths and cells are tracked. */
     bool reads_leftovers;
 } RandomProgram;
 
-/* A seed gives the same program on every host. The caller frees `source`. */
+/* A seed gives the same program on every host. */
 RandomProgram random_program(uint32_t seed);
+void random_program_free(RandomProgram *program);
 
 #endif

@@ -249,6 +249,9 @@ void write_stencil(Generator *g)
     if (plan.is_aliased)
         put(g, "P36 = P%02X; if (R2F == 0) { P%02X = P%02X; }", plan.arrays[1].pointer,
             plan.arrays[1].pointer, plan.arrays[0].pointer);
+    if (plan.is_aliased && has(g, FEATURE_VIEWS) && chance(g, 60))
+        put(g, "R3D = %d; PVIEW(32, P%02X, %s, P%02X, R3D, 0);", plan.arrays[1].length,
+            plan.arrays[1].pointer, type_table[plan.arrays[1].type].name, plan.arrays[1].pointer);
     write_plan(g, &plan);
     if (plan.is_aliased)
         put(g, "P%02X = P36;", plan.arrays[1].pointer);

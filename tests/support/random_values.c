@@ -88,6 +88,8 @@ void reset_integer(Generator *g, int reg)
 {
     if (g->values & BIT(reg))
         put(g, "R%02X = $k + $z;", reg);
+    if (g->wides & BIT(reg))
+        reset_wide(g, reg);
     if (g->narrows & BIT(reg))
         put(g, "LIMM(%d, R%02X, %d);", g->narrow_widths[reg], reg, between(g, -2, 1));
 }
@@ -140,7 +142,7 @@ void write_narrow(Generator *g)
         use_narrow(g, reg, g->narrow_widths[reg]);
 }
 
-static int float_width(const Generator *g, int reg)
+int float_width(const Generator *g, int reg)
 {
     return g->singles & BIT(reg) ? 32 : 64;
 }
@@ -174,7 +176,10 @@ void write_float(Generator *g)
     int any = between(g, 0, FLOAT_COUNT - 1);
     const char *operation = ONE_OF(g, operations);
     const char *relation = ONE_OF(g, relations);
-    switch (between(g, 0, 11)) {
+    switch (between(g, 0, has(g, FEATURE_FLOAT_CELLS) ? 14 : 11)) {
+    case 12: put(g, "FNEG(%d, F%02X, F%02X);", width, reg, left); break;
+    case 13: put(g, "FABS(%d, F%02X, F%02X);", width, reg, left); break;
+    case 14: put(g, "FSQRT(%d, F%02X, F%02X);", width, reg, left); break;
     case 0: reset_float(g, reg); break;
     case 1: put(g, "R3D = $e >> %d; CNVIF(%d, 32, F%02X, R3D);", between(g, 0, 3) * 9, width, reg); break;
     case 2: put(g, "COPY_FLOAT(%d, %d, F%02X, F%02X);", width, float_width(g, any), reg, any); break;

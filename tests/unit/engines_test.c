@@ -3,7 +3,9 @@
  * The reference is the interpreter with every pass off.
  *
  *   OSE_SEEDS=1000-99999 engines_test      tries other seeds
- *   engines_test 1234 > random.ask         prints one seed's program, and how to run it */
+ *   OSE_PASSES_OFF=0x4 engines_test        keeps some passes off throughout, to see past a fault in one
+ *   engines_test 1234 > random.ask         prints one seed's program, and how to run it
+ *   engines_test 1234 library              prints its library, if it has one */
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -14,7 +16,10 @@
 
 #include <cmocka.h>
 
+#include "base/memory.h"
 #include "support/random_outcome.h"
+
+#define LIBRARY_NAME "library.ask"
 
 enum {
     USUAL_SEEDS = 400,
@@ -53,15 +58,29 @@ typedef struct {
     uint32_t seed;
     RandomProgram program;
     OseModule *module;
+    OseModule *library; /* or NULL */
     RandomOutcome expected;
 } Trial;
 
-static RandomOutcome run(const Trial *trial, OseEngine engine, int level, uint32_t passes_off)
+typedef struct {
+    int main, library;
+} Levels;
+
+static const Levels checked = {2, 2};
+
+static RandomOutcome run(const Trial *trial, OseEngine engine, Levels levels, uint32_t passes_off)
 {
-    snprintf(current_run, sizeof current_run, "seed %u, %s, level %d, passes off 0x%X\n",
-             (unsigned)trial->seed, engine == OSE_ENGINE_JIT ? "jit" : "interp", level, (unsigned)passes_off);
-    OseCompileOptions options = {
-        .engine = engine, .level = level, .max_frames = trial->program.max_frames, .passes_off = passes_off};
+    const char *kept_off = getenv("OSE_PASSES_OFF");
+    passes_off |= kept_off == NULL ? 0 : (uint32_t)strtoul(kept_off, NULL, 0);
+    snprintf(current_run, sizeof current_run, "seed %u, %s, levels %d and %d, passes off 0x%X\n",
+             (unsigned)trial->seed, engine == OSE_ENGINE_JIT ? "jit" : "interp", levels.main, levels.library,
+             (unsigned)passes_off);
+    OseCompileOptions options = {.engine = engine,
+                                 .level = levels.main,
+                                 .max_frames = trial->program.max_frames,
+                                 .passes_off = passes_off,
+                                 .libraries = &(OseLibrary){trial->library, levels.library},
+                                 .library_count = trial->library != NULL};
     return random_program_run(trial->module, options);
 }
 
@@ -70,15 +89,18 @@ static Trial start_trial(uint32_t seed)
     alarm(SECONDS_FOR_A_HANG);
     snprintf(current_run, sizeof current_run, "seed %u, loading\n", (unsigned)seed);
     Trial trial = {.seed = seed, .program = random_program(seed)};
-    trial.module = random_program_load(&trial.program);
-    trial.expected = run(&trial, OSE_ENGINE_INTERP, 2, UINT32_MAX);
+    trial.module = random_module_load(&trial.program.main, "random.ask");
+    if (trial.program.library.source != NULL)
+        trial.library = random_module_load(&trial.program.library, LIBRARY_NAME);
+    trial.expected = run(&trial, OSE_ENGINE_INTERP, checked, UINT32_MAX);
     return trial;
 }
 
 static void end_trial(Trial *trial)
 {
     ose_module_free(trial->module);
-    free(trial->program.source);
+    ose_module_free(trial->library);
+    random_program_free(&trial->program);
     current_run[0] = '\0';
 }
 
@@ -88,35 +110,78 @@ static void print_outcome(const char *title, const RandomOutcome *outcome)
                 outcome->output.size, outcome->trap == OSE_TRAP_NONE ? "no trap" : outcome->report);
 }
 
-static bool agrees(const Trial *trial, OseEngine engine, int level, uint32_t passes_off)
+static void print_difference(const char *difference, const RandomOutcome *expected,
+                             const RandomOutcome *outcome)
 {
-    RandomOutcome outcome = run(trial, engine, level, passes_off);
-    const char *difference = random_outcome_difference(&trial->expected, &outcome);
+    print_error("wrong %s: %s", difference, current_run);
+    print_outcome("expected", expected);
+    print_outcome("got", outcome);
+}
+
+static bool agrees(const Trial *trial, OseEngine engine, Levels levels, uint32_t passes_off,
+                   RandomOutcome *outcome)
+{
+    *outcome = run(trial, engine, levels, passes_off);
+    const char *difference = random_outcome_difference(&trial->expected, outcome);
     if (difference == NULL)
         return true;
-    print_error("wrong %s: %s", difference, current_run);
-    print_outcome("expected", &trial->expected);
-    print_outcome("got", &outcome);
+    print_difference(difference, &trial->expected, outcome);
     for (int bit = 0; bit < PASS_BITS; bit++) {
-        outcome = run(trial, engine, level, passes_off | 1U << bit);
-        if (random_outcome_difference(&trial->expected, &outcome) == NULL)
+        *outcome = run(trial, engine, levels, passes_off | 1U << bit);
+        if (random_outcome_difference(&trial->expected, outcome) == NULL)
             print_error("  right with pass 1 << %d off\n", bit);
     }
     return false;
 }
 
-static bool engine_agrees(const Trial *trial, OseEngine engine)
+/* With the same passes, even the call stacks are the same. */
+static bool both_agree(const Trial *trial, Levels levels, uint32_t passes_off)
 {
-    uint32_t some_passes = trial->seed * 0x9E3779B1U;
-    if (!agrees(trial, engine, 2, 0) || !agrees(trial, engine, 2, some_passes ^ some_passes >> 16))
+    RandomOutcome interpreted;
+    RandomOutcome compiled;
+    if (!agrees(trial, OSE_ENGINE_INTERP, levels, passes_off, &interpreted) ||
+        !agrees(trial, OSE_ENGINE_JIT, levels, passes_off, &compiled))
         return false;
-    if (engine == OSE_ENGINE_JIT && !agrees(trial, engine, 2, UINT32_MAX))
+    if (strcmp(interpreted.report, compiled.report) == 0)
+        return true;
+    print_difference("report", &interpreted, &compiled);
+    return false;
+}
+
+static uint32_t some_passes(const Trial *trial)
+{
+    uint32_t bits = trial->seed * 0x9E3779B1U;
+    return bits ^ bits >> 16;
+}
+
+static bool passes_agree(const Trial *trial)
+{
+    if (!both_agree(trial, checked, 0) || !both_agree(trial, checked, some_passes(trial)) ||
+        !both_agree(trial, checked, UINT32_MAX))
         return false;
     for (uint32_t i = 0; i < PASSES_PER_SEED; i++)
-        if (!agrees(trial, engine, 2, 1U << (trial->seed * PASSES_PER_SEED + i) % PASS_BITS))
+        if (!both_agree(trial, checked, 1U << (trial->seed * PASSES_PER_SEED + i) % PASS_BITS))
             return false;
-    bool can_be_trusted = trial->expected.trap == OSE_TRAP_NONE && !trial->program.reads_leftovers;
-    return !can_be_trusted || agrees(trial, engine, 5, 0);
+    return true;
+}
+
+/* Calls go both ways, so a program that catches traps needs its checks in both modules. */
+static bool trusted_levels_agree(const Trial *trial)
+{
+    static const Levels mixes[] = {{3, 3}, {4, 4}, {3, 2}, {4, 2}, {2, 3}, {2, 4}, {3, 4}, {4, 5}, {5, 4}};
+    if (trial->expected.trap != OSE_TRAP_NONE || trial->program.reads_leftovers || trial->program.catches)
+        return true;
+    Levels mix = mixes[trial->seed % (trial->library == NULL ? 2 : COUNT_OF(mixes))];
+    return both_agree(trial, (Levels){5, 5}, 0) && both_agree(trial, mix, 0);
+}
+
+/* Level 1 objects to more and says more, so it has a reference of its own. */
+static bool strict_level_agrees(Trial *trial)
+{
+    static const Levels mixes[] = {{1, 1}, {1, 2}, {2, 1}};
+    Levels mix = mixes[trial->library == NULL ? 0 : trial->seed % COUNT_OF(mixes)];
+    trial->expected = run(trial, OSE_ENGINE_INTERP, mix, UINT32_MAX);
+    return both_agree(trial, mix, trial->seed % 4 == 0 ? some_passes(trial) : 0);
 }
 
 static void engines_agree(void **state)
@@ -136,7 +201,7 @@ static void engines_agree(void **state)
     int failures = 0;
     for (uint32_t seed = (uint32_t)first; seed <= last && failures < MOST_FAILURES; seed++) {
         Trial trial = start_trial(seed);
-        failures += !engine_agrees(&trial, OSE_ENGINE_INTERP) || !engine_agrees(&trial, OSE_ENGINE_JIT);
+        failures += !passes_agree(&trial) || !trusted_levels_agree(&trial) || !strict_level_agrees(&trial);
         end_trial(&trial);
     }
     assert_int_equal(failures, 0);
@@ -151,8 +216,11 @@ static void half_end_and_the_rest_trap_late_in_every_way(void **state)
     for (uint32_t seed = 0; seed < SEEDS_FOR_THE_MIX; seed++) {
         Trial trial = start_trial(seed);
         counts[trial.expected.trap]++;
+        bool is_in_library = strncmp(trial.expected.report, LIBRARY_NAME, strlen(LIBRARY_NAME)) == 0;
+        const RandomModule *module = is_in_library ? &trial.program.library : &trial.program.main;
         bool is_early =
-            trial.expected.trap != OSE_TRAP_NONE && trial.expected.line < trial.program.first_faulty_line;
+            trial.expected.trap != OSE_TRAP_NONE && (trial.expected.line < module->first_faulty_line ||
+                                                     trial.program.main.first_faulty_line == UINT32_MAX);
         if (is_early && trial.expected.trap != OSE_TRAP_STACK_OVERFLOW && early_traps++ < MOST_FAILURES)
             print_message("seed %u traps early: %s\n", (unsigned)seed, trial.expected.report);
         end_trial(&trial);
@@ -164,21 +232,26 @@ static void half_end_and_the_rest_trap_late_in_every_way(void **state)
             fail_msg("no program has a trap of kind %d", kind);
 }
 
-static int print_program(uint32_t seed)
+static int print_program(uint32_t seed, bool wants_library)
 {
     RandomProgram program = random_program(seed);
-    printf("%s\n// Seed %u. The test runs it with max_frames %u (--max-frames), much like this:\n"
-           "//   echo '%.*s' > in.txt; osecpu --headless --seed 0 random.ask in.txt out.txt < in.txt\n",
-           program.source, (unsigned)seed, (unsigned)program.max_frames,
-           (int)strlen(RANDOM_PROGRAM_INPUT) - 1, RANDOM_PROGRAM_INPUT);
-    free(program.source);
+    bool has_library = program.library.source != NULL;
+    if (!wants_library)
+        printf("%s\n// Seed %u. The test runs it with max_frames %u (--max-frames), much like this:\n"
+               "//   echo '%.*s' > in.txt; osecpu --headless --seed 0 %srandom.ask in.txt out.txt < in.txt\n",
+               program.main.source, (unsigned)seed, (unsigned)program.max_frames,
+               (int)strlen(RANDOM_PROGRAM_INPUT) - 1, RANDOM_PROGRAM_INPUT,
+               has_library ? "--link " LIBRARY_NAME " " : "");
+    else if (has_library)
+        fputs(program.library.source, stdout);
+    random_program_free(&program);
     return EXIT_SUCCESS;
 }
 
 int main(int count, char **arguments)
 {
     if (count > 1)
-        return print_program((uint32_t)strtoul(arguments[1], NULL, 10));
+        return print_program((uint32_t)strtoul(arguments[1], NULL, 10), count > 2);
     signal(SIGALRM, end_hung_run);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(half_end_and_the_rest_trap_late_in_every_way, report_unfinished_run),
