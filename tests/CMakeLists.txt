@@ -33,8 +33,11 @@ foreach(source ${command_tests})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT OSE_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
-# Every conformance case, in both engines, with and without checks.
+# Every conformance case, in both engines. One form is enough for the levels in between.
+set(levels_ask 1,2,3,4,5)
+set(levels_ose 2,5)
+set(levels_built 2,5)
 foreach(form ask ose built)
   add_test(NAME conformance_${form} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run_conformance.py
-    "'$<TARGET_FILE:osecpu>'" ${CMAKE_CURRENT_SOURCE_DIR}/conformance --forms ${form} --levels 2,5)
+    "'$<TARGET_FILE:osecpu>'" ${CMAKE_CURRENT_SOURCE_DIR}/conformance --forms ${form} --levels ${levels_${form}})
 endforeach()

@@ -47,7 +47,7 @@ OseStatus ose_instance_run(OseInstance *instance, int32_t *exit_status, OseError
     instance->has_run = true;
 
     const OseProgram *program = instance->program;
-    if (!(program->compiled.count > 0 ? jit_run(machine) : interp_run(machine->linked->code, machine)))
+    if (!(program->compiled.count > 0 ? jit_run(machine) : interp_run(machine)))
         return error_out_of_memory(error);
     api_finish(machine);
     if (machine->trap.kind != OSE_TRAP_NONE) {

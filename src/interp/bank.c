@@ -62,7 +62,7 @@ bool bank_has_width(const Bank *bank, unsigned reg, unsigned bit)
 
 void bank_need_width(Bank *bank, unsigned reg, unsigned bit, const Instr *step)
 {
-    if (bank_has_width(bank, reg, bit))
+    if (bank->trusts || bank_has_width(bank, reg, bit))
         return;
     bank_store_widths(bank, BIT(reg));
     EMIT(bank->emitter, bank->kind->need_width, {.reg = reg}, {.k = bit}, {.step = step});

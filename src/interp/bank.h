@@ -19,6 +19,7 @@ extern const BankKind integer_bank, float_bank;
 typedef struct {
     const BankKind *kind;
     Emitter *emitter;
+    bool trusts;       /* widths go unchecked */
     uint64_t kept;     /* whose present values are needed after the step being decoded */
     uint64_t held;     /* equal to the accumulator */
     uint64_t constant; /* equal to value[reg]; integers only */

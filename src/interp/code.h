@@ -42,7 +42,8 @@ enum {
 };
 
 struct InterpCode {
-    const Cell *start;
+    const Cell **entries; /* where each entry function starts: the root, and then the exports */
+    uint64_t pointers;    /* the registers whose views the code may fill */
 };
 
 /* The cell that makes the engine run an instruction. */

@@ -3,6 +3,7 @@
  * Decoding follows control for as long as it can without a label, because a label ends a superinstruction and
  * all that is known of the registers. It runs on into a block that has no other way in, and copies a short
  * one in place of a jump to it. A block is decoded at most twice apart from those short copies. */
+#include "bytecode/arithmetic.h"
 #include "interp/select.h"
 #include "osecpu_tools.h"
 
@@ -38,6 +39,7 @@ typedef struct {
     VEC(DispatchTable) tables;
     VEC(RegSet) live; /* after each step of the block being decoded */
     bool in_copy;
+    uint64_t pointers; /* see InterpCode */
 } Decoder;
 
 static const FlowBlock *block_at(const Decoder *decoder, uint32_t index)
@@ -53,6 +55,10 @@ static void survey_calls(Decoder *decoder)
     IndexVec changed = {0};
     decoder->makes_calls = ARENA_ARRAY(decoder->scratch, bool, flow->functions.count);
     VEC_EACH (const FlowBlock, block, flow->blocks) {
+        for (uint32_t i = 0; i < block->step_count && flow->module->symbols.count > 0; i++) {
+            decoder->makes_calls[block->function] |= block->steps[i].op == OP_XCALL;
+            decoder->pointers |= step_reads(&block->steps[i]).p | step_writes(&block->steps[i]).p;
+        }
         if (block->exit == EXIT_CALL) {
             VEC_PUSH(decoder->scratch, callers[block->target], block->function);
             decoder->makes_calls[block->function] = true;
@@ -255,6 +261,17 @@ static uint32_t decode_call(Decoder *decoder, const FlowBlock *block)
     return go_to(decoder, block->next);
 }
 
+static void decode_return(Selector *selector, RegSet live)
+{
+    if (selector->function->is_entry) {
+        hand_over(selector, live, (RegSet){0});
+        EMIT(&selector->emitter, DO_cross, {.step = NULL});
+    } else {
+        hand_over(selector, live, selector->function->plain_at_return);
+        EMIT_BARE(&selector->emitter, DO_return);
+    }
+}
+
 static void decode_dispatch(Decoder *decoder)
 {
     const FlowFunction *function = decoder->selector.function;
@@ -293,6 +310,20 @@ static const Instr *fused_comparison(const Decoder *decoder, const FlowBlock *bl
                : NULL;
 }
 
+/* Unchecked code wraps a value that is out of range. Steps that would only become slower are left alone. */
+static const Instr *steps_to_run(Decoder *decoder, const FlowBlock *block)
+{
+    if (decoder->flow->level < LEVEL_TRUSTED || block->step_count == 0)
+        return block->steps;
+    Instr *steps = arena_copy(decoder->arena, block->steps, block->step_count * sizeof *steps);
+    for (Instr *step = steps; step < steps + block->step_count; step++) {
+        bool is_sound = step->op == OP_LIMM && (step->bit >= LIMB_WIDTH || fits_width(step->imm, step->bit));
+        if (!is_sound && step->op != OP_DIV)
+            step->prefixes |= PREFIX_WRAP;
+    }
+    return steps;
+}
+
 /* Returns the block to decode next, or NO_INDEX if control cannot run on. */
 static uint32_t decode_block(Decoder *decoder, uint32_t index)
 {
@@ -305,18 +336,16 @@ static uint32_t decode_block(Decoder *decoder, uint32_t index)
     selector->is_leaf = !decoder->makes_calls[block->function];
     find_live(decoder, block, live);
 
+    const Instr *steps = steps_to_run(decoder, block);
     uint32_t count = block->step_count - (comparison != NULL);
     for (uint32_t at = 0; at < count;)
-        at += select_steps(selector, &block->steps[at], &decoder->live.items[at], count - at);
+        at += select_steps(selector, &steps[at], &decoder->live.items[at], count - at);
 
     switch (block->exit) {
     case EXIT_GOTO: return go_to(decoder, block->next);
     case EXIT_BRANCH: return decode_branch(decoder, index, comparison, live);
     case EXIT_CALL: return decode_call(decoder, block);
-    case EXIT_RETURN:
-        hand_over(selector, live, selector->function->plain_at_return);
-        EMIT_BARE(&selector->emitter, DO_return);
-        break;
+    case EXIT_RETURN: decode_return(selector, live); break;
     case EXIT_DISPATCH: decode_dispatch(decoder); break;
     default: EMIT_BARE(&selector->emitter, DO_end);
     }
@@ -336,19 +365,27 @@ static const Cell *link_code(Decoder *decoder)
     return cells;
 }
 
+static uint32_t entry_block(const Flow *flow, uint32_t n)
+{
+    return flow->functions.items[n == 0 ? ROOT_FUNCTION : flow->exports.items[n - 1].function].first_block;
+}
+
 const InterpCode *interp_decode(Task *task, Arena *arena, const Flow *flow, uint32_t passes_off)
 {
-    bool specialises = (passes_off & OSE_PASS_FUSE) == 0;
+    /* What level 1 adds is all in machine_step. */
+    bool specialises = (passes_off & OSE_PASS_FUSE) == 0 && flow->level != LEVEL_STRICT;
     Decoder decoder = {.flow = flow, .arena = arena, .scratch = &task->scratch};
     decoder.selector = (Selector){.flow = flow,
                                   .specialises = specialises,
                                   .emitter = emitter_new(&task->scratch, specialises),
                                   .integers = {.kind = &integer_bank, .emitter = &decoder.selector.emitter},
                                   .floats = {.kind = &float_bank, .emitter = &decoder.selector.emitter}};
+    decoder.selector.integers.trusts = decoder.selector.floats.trusts = flow->level >= LEVEL_TRUSTED;
     survey_calls(&decoder);
     count_ways_in(&decoder);
 
-    want_label(&decoder, flow->functions.items[ROOT_FUNCTION].first_block);
+    for (uint32_t n = 0; n <= flow->exports.count; n++)
+        want_label(&decoder, entry_block(flow, n));
     while (decoder.waiting.count > 0) {
         uint32_t index = VEC_POP(decoder.waiting);
         if (decoder.placements[index].position != NO_INDEX)
@@ -358,6 +395,10 @@ const InterpCode *interp_decode(Task *task, Arena *arena, const Flow *flow, uint
             index = decode_block(&decoder, index);
     }
     InterpCode *code = ARENA_NEW(arena, InterpCode);
-    code->start = link_code(&decoder);
+    const Cell *cells = link_code(&decoder);
+    code->entries = ARENA_ARRAY(arena, const Cell *, 1 + flow->exports.count);
+    for (uint32_t n = 0; n <= flow->exports.count; n++)
+        code->entries[n] = &cells[decoder.placements[entry_block(flow, n)].position];
+    code->pointers = decoder.pointers;
     return code;
 }

@@ -6,9 +6,9 @@
 #pragma GCC optimize("no-gcse", "no-crossjumping", "fp-contract=off")
 #endif
 
+#include "interp/engine.h"
+
 #include "bytecode/arithmetic.h"
-#include "interp/code.h"
-#include "interp/views.h"
 #include "runtime/api.h"
 
 /* What osegen's output asks for. `ip` points at the handler of the running instruction. */
@@ -122,21 +122,6 @@ static NOINLINE void fault_at(Machine *machine, Fault fault, const Instr *step, 
     machine->trap.line = step->line;
 }
 
-static Cell *stack_cell(const FrameStack *stack, size_t offset)
-{
-    return (Cell *)(void *)(stack->bytes + offset);
-}
-
-static const CallSite *site_below(const Cell *top)
-{
-    return top[-1].target[-SITE_BEFORE_RETURN].site;
-}
-
-static bool make_room_for_call(Machine *machine)
-{
-    return frame_stack_reserve(machine, &machine->calls, MAX_CALL_CELLS * sizeof(Cell));
-}
-
 /* With no machine, gives the handler of `asked`: only this function can name its labels. */
 static NOINLINE Cell run(Machine *machine, Views *views, const Cell *ip, Opcode asked)
 {
@@ -181,8 +166,10 @@ grow_stack:
         goto resume;
     machine->trap.line = site_below(sp)->block->line;
 stop:
+    ip = NULL;
+pause:
     calls->size = (size_t)((char *)sp - calls->bytes);
-    return (Cell){0};
+    return (Cell){.target = ip};
 }
 
 Cell engine_handler(Opcode opcode)
@@ -190,31 +177,7 @@ Cell engine_handler(Opcode opcode)
     return run(NULL, NULL, NULL, opcode);
 }
 
-/* The function that serves calls through pointers is left out, and its caller's line given. */
-static void add_native_calls(Machine *machine)
+const Cell *engine_run(Views *views, const Cell *start)
 {
-    const FlowFunction *functions = machine->flow->functions.items;
-    uint32_t label = NO_INDEX;
-    for (const Cell *top = stack_cell(&machine->calls, machine->calls.size);
-         top > stack_cell(&machine->calls, 0); top -= site_below(top)->saved_cells + 1) {
-        const FlowBlock *call = site_below(top)->block;
-        if (functions[call->target].label != NO_INDEX)
-            label = functions[call->target].label;
-        if (call->function == ROOT_FUNCTION || functions[call->function].label != NO_INDEX)
-            trap_add_call(&machine->trap, label, call->line);
-    }
-}
-
-bool interp_run(const InterpCode *code, Machine *machine)
-{
-    Views *views = memory_allocate_zeroed(&machine->allocator, sizeof *views);
-    bool starts = views != NULL && make_room_for_call(machine);
-    if (starts) {
-        views->machine = machine;
-        run(machine, views, code->start, DO_end);
-        if (machine->trap.kind != OSE_TRAP_NONE)
-            add_native_calls(machine);
-    }
-    memory_free(&machine->allocator, views, sizeof *views);
-    return starts;
+    return run(views->machine, views, start, DO_end).target;
 }

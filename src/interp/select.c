@@ -29,10 +29,12 @@ static void select_by_definition(Selector *selector, const Instr *step)
     bank_store_values(floats, read.f);
     bank_store_widths(floats, read.f);
     bank_release(floats);
+    if (step->op == OP_XCALL)
+        bank_release(integers); /* the engine is left, and starts afresh */
     if (selector->specialises && written.p != 0)
         EMIT(&selector->emitter, DO_drop_views, {.mask = written.p});
 
-    EMIT(&selector->emitter, DO_step, {.step = step});
+    EMIT(&selector->emitter, step->op == OP_XCALL ? DO_cross : DO_step, {.step = step});
 
     RegSet plain = flow_plain_after(selector->function, step, (RegSet){integers->full, 0, floats->full});
     bank_forget(integers, written.r, plain.r);
@@ -190,7 +192,7 @@ static bool select_plot(Selector *selector, const Instr *step)
 
 static bool is_native(const Selector *selector)
 {
-    return selector->function != &selector->flow->functions.items[ROOT_FUNCTION];
+    return !selector->function->is_entry;
 }
 
 /* Callers save what they need, so a frame must hold registers only for code after its own LEAVE. */
@@ -237,6 +239,10 @@ static bool select_other_step(Selector *selector, const Instr *step)
     case STEP_PUT_CHAR:
         bank_need_width(bank, step->a, step->bit, step);
         bank_load(bank, step->a);
+        if (step->prefixes != 0) {
+            bank_release(bank);
+            EMIT(emitter, DO_andk, {.k = UINT8_MAX});
+        }
         EMIT(emitter, DO_put_char, {.step = step});
         return true;
     case STEP_GET_CHAR:

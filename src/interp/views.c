@@ -42,9 +42,10 @@ static inline void fill(View *view, Element element, unsigned type)
                        (uint32_t)array->ready};
 }
 
-static NOINLINE int64_t refuse_load(Machine *machine, Array *array, int64_t index, const Instr *step)
+static NOINLINE int64_t load_with_checks(Machine *machine, Array *array, int64_t index, const Instr *step)
 {
-    machine_check_load(machine, array, index, step->type);
+    if (machine_check_load(machine, array, index, step->type))
+        return cell_load(array->cells, step->type, (size_t)index);
     machine->trap.line = step->line;
     return LOAD_FAILED;
 }
@@ -55,7 +56,7 @@ int64_t view_load(Views *views, size_t offset, int32_t distance, const Instr *st
     if (array_run_has(element.array, element.index))
         fill(view_at(views, offset), element, step->type);
     else if (UNLIKELY(!array_bitmap_has(element.array, element.index)))
-        return refuse_load(views->machine, element.array, element.index, step);
+        return load_with_checks(views->machine, element.array, element.index, step);
     return cell_load(element.array->cells, step->type, (size_t)element.index);
 }
 
@@ -88,7 +89,7 @@ bool view_store(Views *views, size_t offset, int32_t distance, const Instr *step
 void view_refuse_store(Views *views, size_t offset, int32_t distance, const Instr *step, int32_t value)
 {
     Element element = find_element(views, offset, distance, step);
-    if (machine_check_store(views->machine, element.array, element.index, step->type))
+    if (machine_check_writable(views->machine, element.array, element.index, step->type))
         machine_fault(views->machine, FAULT_STORE_RANGE, step, value, step->type);
     views->machine->trap.line = step->line;
 }

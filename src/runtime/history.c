@@ -6,7 +6,7 @@
 #include "runtime/machine.h"
 #include "runtime/report.h"
 
-enum { FIRST_CAPACITY = 64 };
+enum { FIRST_CAPACITY = 64, DESCRIBED_ARRAYS = 3 };
 
 void history_free(Machine *machine)
 {
@@ -87,8 +87,9 @@ static const ArrayRecord *record_in_slot(const History *history, Handle handle)
 void history_note_made(Machine *machine, const Instr *step, Handle handle, uint32_t length)
 {
     ArrayRecord *record = record_at(machine, &machine->history.by_slot, slot_of(handle));
+    Handle source = step->op == OP_PVIEW ? machine->accessed : 0;
     if (record != NULL)
-        *record = (ArrayRecord){.handle = handle, .made = spot_of(machine, step), .length = length};
+        *record = (ArrayRecord){handle, source, spot_of(machine, step), {0}, length};
 }
 
 void history_note_freed(Machine *machine, const Instr *step, Handle handle, uint32_t length)
@@ -98,7 +99,8 @@ void history_note_freed(Machine *machine, const Instr *step, Handle handle, uint
     if (record == NULL)
         return;
     const ArrayRecord *alive = record_in_slot(history, handle);
-    *record = (ArrayRecord){handle, alive != NULL ? alive->made : (Spot){0}, spot_of(machine, step), length};
+    *record = alive != NULL ? *alive : (ArrayRecord){.handle = handle, .length = length};
+    record->freed = spot_of(machine, step);
     history->next_freed = (history->next_freed + 1) % REMEMBERED_FREES;
 }
 
@@ -157,7 +159,8 @@ static void describe_block(const Flow *flow, Handle handle, OseError *report)
     }
 }
 
-void history_describe(const Machine *machine, Handle handle, OseError *report)
+/* Returns the array that it is a view of, or 0. */
+static Handle describe_array(const Machine *machine, Handle handle, OseError *report)
 {
     const History *history = &machine->history;
     const ArrayRecord *record = record_in_slot(history, handle);
@@ -168,6 +171,13 @@ void history_describe(const Machine *machine, Handle handle, OseError *report)
         describe_record(machine, record, report);
     for (uint32_t i = 0; i < machine->linkage->count; i++)
         describe_block(machine->linkage->modules[i].flow, handle, report);
+    return record != NULL ? record->source : 0;
+}
+
+void history_describe(const Machine *machine, Handle handle, OseError *report)
+{
+    for (int depth = 0; handle != 0 && depth < DESCRIBED_ARRAYS; depth++)
+        handle = describe_array(machine, handle, report);
 }
 
 /* Leaks */

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     Handle handle;
+    Handle source; /* of a view: the array that it was made from */
     Spot made;
     Spot freed;
     uint32_t length;

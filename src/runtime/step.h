@@ -8,19 +8,20 @@
 static inline bool need_a(Machine *machine, const Instr *step, unsigned bit)
 {
     unsigned width = machine->registers->r_width[step->a];
-    return width >= bit || machine_fault(machine, FAULT_WIDTH_A, step, width, bit);
+    return width >= bit || machine_trusts(machine) || machine_fault(machine, FAULT_WIDTH_A, step, width, bit);
 }
 
 static inline bool need_b(Machine *machine, const Instr *step, unsigned bit)
 {
     unsigned width = machine->registers->r_width[step->b];
-    return width >= bit || machine_fault(machine, FAULT_WIDTH_B, step, width, bit);
+    return width >= bit || machine_trusts(machine) || machine_fault(machine, FAULT_WIDTH_B, step, width, bit);
 }
 
 static inline bool need_float_a(Machine *machine, const Instr *step)
 {
     unsigned width = machine->registers->f_width[step->a];
-    return width == step->bit || machine_fault(machine, FAULT_FLOAT_WIDTH_A, step, width, step->bit);
+    return width == step->bit || machine_trusts(machine) ||
+           machine_fault(machine, FAULT_FLOAT_WIDTH_A, step, width, step->bit);
 }
 
 static inline bool step_wraps(const Instr *step)

@@ -5,7 +5,8 @@ static bool need_both_floats(Machine *machine, const Instr *step)
 {
     unsigned width = machine->registers->f_width[step->b];
     return need_float_a(machine, step) &&
-           (width == step->bit || machine_fault(machine, FAULT_FLOAT_WIDTH_B, step, width, step->bit));
+           (width == step->bit || machine_trusts(machine) ||
+            machine_fault(machine, FAULT_FLOAT_WIDTH_B, step, width, step->bit));
 }
 
 static bool integer_to_float(Machine *machine, const Instr *step)

@@ -105,7 +105,7 @@ static NOINLINE bool compare_wide(Machine *machine, const Instr *step)
 {
     Exact a = registers_exact(machine->registers, step->a);
     Exact b = registers_exact(machine->registers, step->b);
-    if (step->bit < FULL_WIDTH) {
+    if (step->bit < FULL_WIDTH && !machine_trusts(machine)) {
         bool rises = exacts_compare(OP_CMPL, &a, &b);
         Exact distance = exact_compute(OP_SUB, rises ? &b : &a, rises ? &a : &b);
         if (exact_clamped(&distance) > comparable_distance(step->bit))
@@ -123,7 +123,7 @@ bool step_compare(Machine *machine, const Instr *step)
     int32_t a = machine->registers->r[step->a];
     int32_t b = machine->registers->r[step->b];
     int64_t distance = a > b ? (int64_t)a - b : (int64_t)b - a;
-    if (step->bit < FULL_WIDTH && distance > comparable_distance(step->bit))
+    if (step->bit < FULL_WIDTH && distance > comparable_distance(step->bit) && !machine_trusts(machine))
         return machine_fault(machine, FAULT_DISTANCE, step, a, b);
     return set_integer(machine, step->d, -(int32_t)integers_compare(step->op, a, b), step->bit2);
 }

@@ -26,7 +26,7 @@ class CommandLine(CommandCase):
             ("", "no FILE"), ("run", "no FILE"), ("--fast p.ask", "unknown option '--fast'"),
             ("-xy p.ask", "unknown option '-x'"), ("--seed", "--seed needs a value"),
             ("--stats=1 p.ask", "takes no value"), ("--engine gpu p.ask", "jit and interp"),
-            ("--level 0 p.ask", "levels 2"), ("--level 25 p.ask", "levels 2"), ("--lang c p.ask", "aska"),
+            ("--level 0 p.ask", "1 to 5"), ("--level 25 p.ask", "1 to 5"), ("--lang c p.ask", "aska"),
             ("--seed -1 p.ask", "number"), ("--seed 4294967296 p.ask", "number"),
             ("--seed 1x p.ask", "number"), ("--seed 0x p.ask", "number"), ("--max-frames 0 p.ask", "number"),
             ("--max-memory 0 p.ask", "size"), ("--max-memory 1Q p.ask", "size"),

@@ -48,7 +48,7 @@ def read_instructions() -> dict[str, str]:
 
 
 INSTRUCTIONS = read_instructions()
-JUMPS = {name for name, code in INSTRUCTIONS.items() if "SET_IP" in code} | {"end"}
+JUMPS = {name for name, code in INSTRUCTIONS.items() if "SET_IP" in code} | {"cross", "end"}
 BRANCHES = [name for name in INSTRUCTIONS if name.startswith("if")]
 KINDS = [INTEGER_OPERATIONS, FLOAT_OPERATIONS, STORES, BRANCHES]
 
