@@ -199,10 +199,26 @@ def api_calls(setup: Setup) -> None:
                 ["loop", "C, ns a call", *names(setup.engines())], (api_row(setup, *case) for case in cases))
 
 
+def heavy_calls(setup: Setup) -> None:
+    calls = setup.scaled(20_000_000)
+    yardstick = Job(setup.gcc.command(PROGRAMS / "heavy", setup.cache), b"%d\n" % calls, None)
+    expected = setup.stopwatch.run(yardstick).result
+    jobs = {setup.gcc: yardstick}
+    for engine in setup.engines():
+        link = f"{PROGRAMS / 'heavy_library.ask'}:{5 if engine.name == 'jit5' else 2}"
+        command = [*engine.runner, "--link", link, str(PROGRAMS / "heavy.ask")]
+        jobs[engine] = Job(command, yardstick.stdin, expected)
+    seconds = [run.seconds for run in setup.stopwatch.best(jobs, setup.repeats).values()]
+    print_table("A call and return between modules, with two arguments and a result", ["", *names(jobs)],
+                [["ns a call", *(f"{own * 1e9 / calls:.2f}" for own in seconds)],
+                 ["multiple of C's call", *(f"{own / seconds[0]:.2f}" for own in seconds)]])
+
+
 SECTIONS: dict[str, Callable[[Setup], None]] = {
     "kernels": kernels,
     "compile": compile_time,
     "startup": startup,
     "memory": memory_for_checks,
     "api": api_calls,
+    "modules": heavy_calls,
 }

@@ -135,7 +135,9 @@ static Import resolve(Linker *linker, const Module *importer, const Instr *call)
     RegSet live = flow->blocks.items[flow->functions.items[found->entry->function].first_block].live;
     return (Import){.callee = found->owner,
                     .entry = found->entry,
-                    .symbol = *symbol,
+                    .name = symbol->name,
+                    .takes = passed_registers(symbol->takes),
+                    .gives = passed_registers(symbol->gives),
                     .catches = call->type != 0,
                     .started = regs_without(live, passed_registers(symbol->takes)),
                     .line = call->line,

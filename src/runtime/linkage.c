@@ -1,22 +1,20 @@
 /* linkage.c - heavy calls: entering, returning, and catching or passing on the callee's trap. */
 #include "runtime/machine.h"
 
-enum { FIRST_PASSED = API_FIRST_REGISTER, FIRST_PASSED_POINTER = FIRST_PASSED + 1 };
-
-static ALWAYS_INLINE void copy_passed(Registers *to, const Registers *from, const uint8_t *counts)
+static ALWAYS_INLINE void copy_passed(Registers *to, const Registers *from, const RegSet *set)
 {
-    for (unsigned reg = FIRST_PASSED, end = reg + counts[PASSED_INTEGERS]; reg != end; reg++) {
+    EACH_BIT (reg, set->r) {
         to->r[reg] = from->r[reg];
         to->r_width[reg] = from->r_width[reg];
         if (UNLIKELY(from->r_width[reg] > FULL_WIDTH))
             to->wide[reg] = from->wide[reg];
     }
     /* Field by field, as they were stored: one wide load of two recent stores stalls the processor. */
-    for (unsigned reg = FIRST_PASSED_POINTER, end = reg + counts[PASSED_POINTERS]; reg != end; reg++) {
+    EACH_BIT (reg, set->p) {
         to->p[reg].handle = *(const volatile Handle *)&from->p[reg].handle;
         to->p[reg].index = from->p[reg].index;
     }
-    for (unsigned reg = FIRST_PASSED, end = reg + counts[PASSED_FLOATS]; reg != end; reg++) {
+    EACH_BIT (reg, set->f) {
         to->f[reg] = from->f[reg];
         to->f_width[reg] = from->f_width[reg];
     }
@@ -74,7 +72,7 @@ const FlowExport *heavy_enter(Machine *machine, const Instr *step)
     machine->heap.stack_top = 0;
     activate(machine, callee);
 
-    copy_passed(&callee->registers, &caller->registers, import->symbol.takes);
+    copy_passed(&callee->registers, &caller->registers, &import->takes);
     if (regs_any(import->started))
         registers_start(&callee->registers, machine->flow, import->started);
     return import->entry;
@@ -96,9 +94,8 @@ static ALWAYS_INLINE void set_outcome(Registers *registers, OseTrapKind kind)
 static void catch_trap(Machine *machine, const Import *import)
 {
     Registers *registers = machine->registers;
-    RegSet results = passed_registers(import->symbol.gives);
-    registers_start(registers, machine->flow, results);
-    EACH_BIT (reg, results.r)
+    registers_start(registers, machine->flow, import->gives);
+    EACH_BIT (reg, import->gives.r)
         registers->r_width[reg] = 0;
     set_outcome(registers, machine->trap.kind);
     machine->trap = (Trap){0};
@@ -109,7 +106,7 @@ static NOINLINE bool leave_stopped(Machine *machine, bool returned)
     const Activation *callee = machine->activation;
     const Import *import = callee->import;
     if (returned) {
-        machine_trap(machine, OSE_TRAP_STACK_MISMATCH, "'%.100s' returns with %s", import->symbol.name,
+        machine_trap(machine, OSE_TRAP_STACK_MISMATCH, "'%.100s' returns with %s", import->name,
                      machine->heap.stack_top != 0 ? "a stack array that was not freed" : "a frame open");
         machine->trap.line = import->export_line;
     }
@@ -134,7 +131,7 @@ bool heavy_leave(Machine *machine, bool returned)
     Registers *registers = &callee->caller->registers;
     const Import *import = callee->import;
     return_to_caller(machine, callee);
-    copy_passed(registers, &callee->registers, import->symbol.gives);
+    copy_passed(registers, &callee->registers, &import->gives);
     if (import->catches)
         set_outcome(registers, OSE_TRAP_NONE);
     return true;

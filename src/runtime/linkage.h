@@ -24,11 +24,12 @@ typedef struct {
 struct Import {
     const Linked *callee;
     const FlowExport *entry;
-    Symbol symbol;
-    bool catches;
+    const char *name;
+    RegSet takes, gives;
     RegSet started; /* what the callee may read, besides its arguments */
     uint32_t line;  /* of the XCALL */
     uint32_t export_line;
+    bool catches;
 };
 
 typedef struct {

@@ -136,7 +136,7 @@ void trap_pass_on(Machine *machine)
         trap->last_call.line == import->export_line)
         trap->call_count--;
     add_call(trap, (ReportedCall){.module = callee->caller->linked->flow->module,
-                                  .exported = import->symbol.name,
+                                  .exported = import->name,
                                   .line = import->line,
                                   .is_from_stub = true});
 }
