@@ -6,10 +6,9 @@
 #include "jit/codegen/codegen.h"
 
 /* The code starts with the entry, of this type. It runs one of the entry functions on the stack that ends at
- * `stack_top`, or with NULL on the caller's. It returns NULL when the program runs off its end, and the
- * machine when an export returns. Otherwise it points at the return address of the call that stopped the run;
- * above each return address are that function's frame and the next address. */
-typedef void *(*CodeEntry)(Machine *machine, void *stack_top, const void *function);
+ * `stack_top`, or with NULL on the caller's. It returns true when an export returns, and false
+ * when the machine has stopped. */
+typedef bool (*CodeEntry)(Machine *machine, void *stack_top, const void *function);
 
 extern const Target backend_target;
 

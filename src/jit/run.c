@@ -55,8 +55,9 @@ static void add_native_calls(const JitCode *code, Machine *machine, void **slot)
         trap_add_call(list.trap, list.held.label, list.held.line);
 }
 
-static void report_stop(const JitCode *code, Machine *machine, void **slot)
+void jit_report_stop(Machine *machine, void **slot)
 {
+    const JitCode *code = machine->linked->code;
     const Site *site = &point_at(code, slot)->site;
     if (site->fault != FAULT_RECORDED)
         machine_fault(machine, site->fault, site->step, machine->native.values[0], machine->native.values[1]);
@@ -72,10 +73,7 @@ static bool run_entry(Machine *machine, uint32_t function, void *stack_top)
     const JitCode *code = machine->linked->code;
     CodeEntry entry;
     memcpy(&entry, &code->memory, sizeof entry);
-    void *ending = entry(machine, stack_top, (const char *)code->memory + code->entries[function]);
-    if (ending != machine && ending != NULL)
-        report_stop(code, machine, ending);
-    return ending == machine;
+    return entry(machine, stack_top, (const char *)code->memory + code->entries[function]);
 }
 
 bool jit_heavy_call(Machine *machine, const Instr *step)

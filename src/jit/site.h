@@ -40,6 +40,7 @@ enum {
     X(CHECK_STORE, machine_check_store, GIVES_BOOL,    HELPER_STOPS)                       \
     X(MARK_RANGE,  machine_mark_range,  GIVES_BOOL,    0)                                  \
     X(HEAVY_CALL,  jit_heavy_call,      GIVES_BOOL,    HELPER_STOPS | HELPER_READS_ARRAYS) \
+    X(REPORT_STOP, jit_report_stop,     GIVES_NOTHING, 0)                                  \
     X(WIDE_ADD,    machine_wide_add,    GIVES_BOOL,    HELPER_STOPS)                       \
     X(WIDE_SUB,    machine_wide_subtract, GIVES_BOOL,  HELPER_STOPS)                       \
     X(WIDE_MUL,    machine_wide_multiply, GIVES_BOOL,  HELPER_STOPS)                       \
@@ -69,5 +70,8 @@ extern const HelperInfo helper_table[HELPER_COUNT];
 
 /* Makes the call of an XCALL step, on the stack that compiled code is already using. */
 bool jit_heavy_call(Machine *machine, const Instr *step);
+/* Completes the trap, if any, of a run that stops. `slot` holds the return address of the call that stopped
+ * it; above each return address are that function's frame and the next address. */
+void jit_report_stop(Machine *machine, void **slot);
 
 #endif

@@ -27,7 +27,7 @@ static void emit_entry_and_exits(Code *code)
     X64Operand host_stack = field_of(8, MACHINE, offsetof(Machine, native.host_stack)),
                stack = reg_of(8, RSP);
     X64Operand other = reg_of(8, SCRATCH);
-    CodeLabel leave = code_labels(code, 2), finish = leave + 1;
+    CodeLabel finish = code_labels(code, 1);
     push_all(code, kept);
     x64(code, X64_MOV, reg_of(8, MACHINE), reg_of(8, RDI));
     x64(code, X64_MOV, other, host_stack);
@@ -36,15 +36,18 @@ static void emit_entry_and_exits(Code *code)
     x64(code, X64_TEST, reg_of(8, RSI), reg_of(8, RSI));
     x64_if(code, X64_CMOV, CC_NE, stack, reg_of(8, RSI));
     x64(code, X64_CALL, reg_of(8, RDX), NO_OPERAND);
-    x64(code, X64_MOV, reg_of(8, RAX), reg_of(8, MACHINE));
+    x64(code, X64_MOV, reg_of(4, RAX), immediate(true));
     x64_jump(code, CC_ALWAYS, finish);
 
+    /* The frames are read while they are still in use: an inner run shares its stack with its caller. */
+    code_bind(code, ROUTINE_ABANDON);
+    x64(code, X64_MOV, reg_of(8, RDI), reg_of(8, MACHINE));
+    x64(code, X64_MOV, reg_of(8, RSI), stack);
+    x64(code, X64_AND, stack, immediate(-STACK_ALIGNMENT));
+    emit_helper_address(code, RAX, HELPER_REPORT_STOP);
+    x64(code, X64_CALL, reg_of(8, RAX), NO_OPERAND);
     code_bind(code, ROUTINE_STOP);
     x64(code, X64_XOR, reg_of(4, RAX), reg_of(4, RAX));
-    x64_jump(code, CC_ALWAYS, leave);
-    code_bind(code, ROUTINE_ABANDON);
-    x64(code, X64_MOV, reg_of(8, RAX), stack);
-    code_bind(code, leave);
     x64(code, X64_MOV, stack, host_stack);
     code_bind(code, finish);
     x64(code, X64_POP, other, NO_OPERAND);
