@@ -15,28 +15,22 @@ static const char *const header_lines[] = {
     "endFunc() endFunc0(32, 32, 32, 0, 64, 0)",
     "OPSWP(...)",
 
-    "CMPJE(a, b, label) if ((a) == (b)) { JMP(label); }",
-    "CMPJNE(a, b, label) if ((a) != (b)) { JMP(label); }",
-    "CMPIJE(a, k, label) CMPJE(a, k, label)",
-    "CMPIJNE(a, k, label) CMPJNE(a, k, label)",
-    "CMPIJLE(a, k, label) if ((a) <= (k)) { JMP(label); }",
-
     "JUNK_BLOCK(...) do { __VA_ARGS__; } while (0)",
     "JUNK_CALL(number, ...) JUNK_BLOCK(R30 = number; __VA_ARGS__; PCALL(P28))",
     "JUNK_4(a, b, c, d) R31 = a; R32 = b; R33 = c; R34 = d",
     "JUNK_6(a, b, c, d, e, f) JUNK_4(a, b, c, d); R35 = e; R36 = f",
-    "JUNK_TEXT(length, packing, s) REM38(packing, 0, T_UINT8, length, P31); DB%(s, 0)",
+    "JUNK_TEXT(length, s) REM38(6, 0, T_UINT8, length, P31); DB%(s, 0)",
     "JUNK_CHARACTERS(length, ...) REM38(4, 1, T_UINT8, length, P31); DDBE(__VA_ARGS__, 0)",
     "JUNK_NUMBER(length, base, width, options) REM38(1, 3, T_SINT32, length, P32);"
         " DDBE(4, base, width, options, API_REG + R39)",
-    "JUNK_PUT(packing, s) JUNK_CALL(0xFF07, JUNK_TEXT(R31, packing, s))",
+    "JUNK_PUT(s) JUNK_CALL(0xFF07, JUNK_TEXT(R31, s))",
     "JUNK_PUT_CHARACTERS(...) JUNK_CALL(0xFF07, JUNK_CHARACTERS(R31, __VA_ARGS__))",
-    "JUNK_PUT_NUMBER(packing, base, s, r, width, options) JUNK_BLOCK(R39 = r;"
-        " JUNK_CALL(0xFF09, JUNK_TEXT(R31, packing, s); JUNK_NUMBER(R32, base, width, options)))",
-    "JUNK_DRAW(packing, m, sx, sy, x, y, c, s)"
-        " JUNK_CALL(0xFF48, JUNK_6(m, sx, sy, x, y, c); JUNK_TEXT(R37, packing, s))",
-    "JUNK_DRAW_NUMBER(packing, base, m, sx, sy, x, y, c, s, r, width, options)"
-        " JUNK_CALL(0xFF4C, JUNK_6(m, sx, sy, x, y, c); R39 = r; JUNK_TEXT(R37, packing, s);"
+    "JUNK_PUT_NUMBER(base, s, r, width, options) JUNK_BLOCK(R39 = r;"
+        " JUNK_CALL(0xFF09, JUNK_TEXT(R31, s); JUNK_NUMBER(R32, base, width, options)))",
+    "JUNK_DRAW(m, sx, sy, x, y, c, s)"
+        " JUNK_CALL(0xFF48, JUNK_6(m, sx, sy, x, y, c); JUNK_TEXT(R37, s))",
+    "JUNK_DRAW_NUMBER(base, m, sx, sy, x, y, c, s, r, width, options)"
+        " JUNK_CALL(0xFF4C, JUNK_6(m, sx, sy, x, y, c); R39 = r; JUNK_TEXT(R37, s);"
         " JUNK_NUMBER(R38, base, width, options))",
 
     "junkApi_putString2(n, p) JUNK_CALL(0xFF07, R31 = n; P31 = p)",
@@ -62,7 +56,7 @@ static const char *const header_lines[] = {
     "junkApi_drawChar(m, sx, sy, x, y, c, character)"
         " JUNK_CALL(0xFF48, JUNK_6(m, sx, sy, x, y, c); R38 = character; JUNK_CHARACTERS(R37, API_REG + R38))",
 
-    "jnukApi_exit(status) JUNK_BLOCK(R31 = status; JUNK_CALL(0xFF06,))",
+    "jnukApi_exit(status) JUNK_CALL(0xFF06, R31 = status)",
     "junkApi_exit(status) jnukApi_exit(status)",
     "junkApi_sleep(options, ms) JUNK_CALL(0xFF42, R31 = options; R32 = ms)",
     "junkApi_inkey(d, m) JUNK_BLOCK(JUNK_CALL(0xFF43, R31 = m); d = R30)",
@@ -82,25 +76,29 @@ static const struct {
     char name[16];
     char body[32];
 } text_macros[] = {
-    {"putConstString", "JUNK_PUT(6,"},
-    {"putStringDec",   "JUNK_PUT_NUMBER(6, -1,"},
-    {"putStringHex",   "JUNK_PUT_NUMBER(6, 0,"},
-    {"drawString",     "JUNK_DRAW(6,"},
-    {"drawStringDec",  "JUNK_DRAW_NUMBER(6, -1,"},
-    {"drawStringHex",  "JUNK_DRAW_NUMBER(6, 0,"},
+    {"putConstString", "JUNK_PUT("},
+    {"putStringDec",   "JUNK_PUT_NUMBER(-1,"},
+    {"putStringHex",   "JUNK_PUT_NUMBER(0,"},
+    {"drawString",     "JUNK_DRAW("},
+    {"drawStringDec",  "JUNK_DRAW_NUMBER(-1,"},
+    {"drawStringHex",  "JUNK_DRAW_NUMBER(0,"},
 };
 static const char text_suffixes[][2] = {"", "0", "3", "5", "6"};
 
-/* The instructions that now start with one width, and with two. */
-static const char with_one_width[][9] = {
-    "LIMM", "CP", "OR", "XOR", "AND", "ADD", "SUB", "MUL", "SHL", "SAR", "DIV", "MOD",
-    "ORI", "XORI", "ANDI", "ADDI", "SUBI", "MULI", "SHLI", "SARI", "DIVI", "MODI",
-    "LMEM", "LMEM0", "LMEM0PP", "PALMEM", "PALMEM0", "SMEM", "SMEM0", "SMEM0PP", "PASMEM", "PASMEM0",
-    "PADD", "PADDI", "PDIF", "PCMPE", "PCMPNE", "PCMPL", "PCMPGE", "PCMPLE", "PCMPG", "AFFINE", "AFFINEI",
-};
-static const char with_two_widths[][9] = {
-    "CMPE", "CMPNE", "CMPL", "CMPGE", "CMPLE", "CMPG", "TSTZ", "TSTNZ",
-    "CMPEI", "CMPNEI", "CMPLI", "CMPGEI", "CMPLEI", "CMPGI",
+/* The instructions that now start with widths. Each name is followed by a space. */
+static const struct {
+    char parameters[16];
+    char widths[8];
+    const char *names;
+} widthless[] = {
+    {"a, b",          "32",     "LIMM CP "},
+    {"a, b, c",       "32",     "OR XOR AND ADD SUB MUL SHL SAR DIV MOD "
+                                "ORI XORI ANDI ADDI SUBI MULI SHLI SARI DIVI MODI "
+                                "LMEM0 LMEM0PP SMEM0 SMEM0PP PCMPE PCMPNE PCMPL PCMPGE PCMPLE PCMPG "},
+    {"a, b, c, d",    "32",     "LMEM SMEM PALMEM0 PASMEM0 PADD PADDI PDIF AFFINE AFFINEI "},
+    {"a, b, c, d, e", "32",     "PALMEM PASMEM "},
+    {"a, b, c",       "32, 32", "CMPE CMPNE CMPL CMPGE CMPLE CMPG TSTZ TSTNZ "
+                                "CMPEI CMPNEI CMPLI CMPGEI CMPLEI CMPGI "},
 };
 // clang-format on
 
@@ -113,11 +111,14 @@ static const char *header_text(Arena *arena)
         for (size_t suffix = 0; suffix < COUNT_OF(text_suffixes); suffix++)
             text_printf(&text, "#define junkApi_%s%s(...) %s __VA_ARGS__)\n", text_macros[i].name,
                         text_suffixes[suffix], text_macros[i].body);
-    for (size_t i = 0; i < COUNT_OF(with_one_width); i++)
-        text_printf(&text, "#define %s(...) %s(32, __VA_ARGS__)\n", with_one_width[i], with_one_width[i]);
-    for (size_t i = 0; i < COUNT_OF(with_two_widths); i++)
-        text_printf(&text, "#define %s(...) %s(32, 32, __VA_ARGS__)\n", with_two_widths[i],
-                    with_two_widths[i]);
+    for (size_t i = 0; i < COUNT_OF(widthless); i++) {
+        const char *parameters = widthless[i].parameters;
+        for (const char *name = widthless[i].names; *name != '\0'; name = strchr(name, ' ') + 1) {
+            int length = (int)strcspn(name, " ");
+            text_printf(&text, "#define %.*s(%s) %.*s(%s, %s)\n", length, name, parameters, length, name,
+                        widthless[i].widths, parameters);
+        }
+    }
     return text_string(&text);
 }
 

@@ -285,7 +285,7 @@ static const Builtin special_forms[] = {
     {"FORGET",          1, 1,         BUILTIN_PLAIN,    PREFIX_FORGET,       prefixed},
     {"AFFINE",          5, 5,         BUILTIN_PLAIN,    0,                   affine},
     {"AFFINEI",         5, 5,         BUILTIN_PLAIN,    FORM_IMMEDIATE,      affine},
-    {"PREFIX",          1, 1,         BUILTIN_MODIFIER, 2,                   prefix},
+    {"PREFIX",          1, 1,         BUILTIN_MODIFIER, 3,                   prefix},
     {"VERBATIM",        0, 0,         BUILTIN_MODIFIER, 0,                   verbatim},
     {"DI",              0, 0,         BUILTIN_MODIFIER, 0,                   generate_nothing},
     {"OSECPU_HEADER",   0, 0,         BUILTIN_MODIFIER, 0,                   generate_nothing},

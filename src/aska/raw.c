@@ -256,7 +256,10 @@ void flush_raw(Generator *g)
     if (raw->use == RAW_CODE && raw->statements.count == 0)
         return;
     g->diagnostics->muted = raw->is_faulty;
-    if (raw->use == RAW_CODE) {
+    if (raw->use == RAW_CODE && g->names->is_rev1) {
+        report_error(g->diagnostics, raw->statements.items[0].at,
+                     "raw bytes of revision 1 code are not supported; write the instruction by name");
+    } else if (raw->use == RAW_CODE) {
         flush_code(g);
     } else {
         emit_from(g->code, raw->at);

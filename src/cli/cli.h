@@ -29,7 +29,7 @@ typedef struct {
     bool wants_version;
 
     const char *input;
-    OseLanguage language; /* of --lang, or OSE_PROGRAM_FILE */ /* whatever its name */
+    OseLanguage language; /* of --lang, or OSE_PROGRAM_FILE */
     const char *output;                                        /* of build, or of --frame */
     OseCompileOptions compile;
     OseStage stage;

@@ -1,0 +1,59 @@
+"""The first revision's calls that reach the host, each against the same program in today's dialect."""
+from command_case import CommandCase
+
+# Revision 1 puts the colour last, and numbers the bits of the mode differently.
+PICTURES = [
+    ("junkApi_drawPoint(0, 3, 4, 0x123456);", "api_drawPoint(MODE_COL24, 0x123456, 3, 4);"),
+    ("junkApi_drawLine(4, 1, 2, 30, 9, 5);", "api_drawLine(MODE_COL3, 5, 1, 2, 30, 9);"),
+    ("junkApi_fillRect(4, 9, 8, 1, 2, 3); junkApi_fillOval(6, 12, 9, 2, 3, 6);",
+     "api_fillRect(0, 3, 9, 8, 1, 2); api_fillOval(MODE_XOR, 6, 12, 9, 2, 3);"),
+    ("junkApi_drawRect(5, 9, 8, 1, 2, 1); junkApi_drawOval(5, 9, 8, 1, 2, 2); junkApi_flushWin(9, 9, 0, 0);",
+     "api_drawRect(MODE_OR, 1, 9, 8, 1, 2); api_drawOval(MODE_OR, 2, 9, 8, 1, 2);"),
+    ("junkApi_fillRect(0x14, 90, 90, 5, 5, 7); junkApi_fillRect(7, 9, 9, 3, 3, 4);",
+     "api_fillRect(0x10, 7, 90, 90, 5, 5); api_fillRect(MODE_AND, 4, 9, 9, 3, 3);"),
+    ("junkApi_drawString(4, 1, 2, 3, 0, 7, 'a'); junkApi_drawChar(4, 1, 1, 12, 1, 2, 'b');",
+     "api_drawString(0, 7, 1, 2, 3, 0, 'a'); api_drawString(0, 2, 1, 1, 12, 1, 'b');"),
+    (r"R00 = 42; junkApi_drawStringDec(4, 1, 1, 0, 0, 7, '\1', R00, 3, 2);",
+     "api_drawString(0, 7, 1, 1, 0, 0, '042');"),
+]
+
+
+class Revision1(CommandCase):
+    def picture(self, body, *options):
+        self.expect([*options, "--frame", "f.ppm", self.source(body)])
+        return (self.folder / "f.ppm").read_bytes()
+
+    def test_drawing(self):
+        for old, new in PICTURES:
+            expected = self.picture("api_openWin(40, 36);" + new)
+            self.assertTrue(any(expected[-40 * 36 * 3:]))
+            for engine in "jit", "interp":
+                with self.subTest(old, engine=engine):
+                    drawn = self.picture("junkApi_openWin(40, 36);" + old, "--engine", engine)
+                    self.assertEqual(drawn, expected)
+
+    def test_packed_shape_takes_its_arguments_from_r00(self):
+        (self.folder / "p.ose").write_bytes(bytes.fromhex("05E1 59 08 98 92 03 21 22 21 45 28 40"))
+        self.expect(["--frame", "old.ppm", "p.ose"])
+        self.assertEqual((self.folder / "old.ppm").read_bytes(),
+                         self.picture("api_openWin(9, 9); api_drawPoint(0, 1, 3, 2);"))
+
+    def test_option_2_of_sleep_waits_for_a_key(self):
+        program = self.source("junkApi_sleep(1, 5); junkApi_inkey(R00, 0); junkApi_sleep(2, 5);"
+                              "junkApi_inkey(R01, 1); junkApi_inkey(R02, 0); junkApi_putchar3(R00, R01, R02);"
+                              "jnukApi_exit(3);")
+        self.expect(["--keys", "100:65", program], status=3, output=b"\xffAA\n")
+
+    def test_the_first_file_is_argument_2(self):
+        (self.folder / "in").write_bytes(b"\x01\x10 raw")
+        program = self.source("junkApi_fopenRead(R00, P01, 2); junkApi_fopenWrite(3, R00, P01);"
+                              "junkApi_writeStdout(R00, P01);")
+        self.expect([program, "in", "out"], output=b"\x01\x10 raw\n")
+        self.assertEqual((self.folder / "out").read_bytes(), b"\x01\x10 raw")
+
+    def test_an_included_file_or_the_option_chooses_the_dialect(self):
+        (self.folder / "old.inc").write_text("int32s x:R00;")
+        body = "LIMM(R00, '1'); api_putcharRxx(R00);"
+        self.expect([self.source('#include "old.inc"\n' + body)], output=b"1\n")
+        self.expect(["--lang", "aska1", self.source(body, "plain")], output=b"1\n")
+        self.expect([self.source(body)], status=65, errors="p.ask:2:1: error: LIMM takes 3 arguments")
