@@ -310,17 +310,28 @@ static const Instr *fused_comparison(const Decoder *decoder, const FlowBlock *bl
                : NULL;
 }
 
-/* Unchecked code wraps a value that is out of range. Steps that would only become slower are left alone. */
+/* Whether a step's value may be out of range. Only one division can be, and compiled code fails on it too. */
+static bool may_not_fit(const Instr *step)
+{
+    switch (step->op) {
+    case OP_LIMM: return step->bit < LIMB_WIDTH && !fits_width(step->imm, step->bit);
+    case OP_DIV: return false;
+    case OP_LIMMW:
+    case OP_PDIF:
+    case STEP_PUT_CHAR: return true;
+    default: return step->op < OP_COUNT && (op_table[step->op].prefixes & PREFIX_WRAP) != 0;
+    }
+}
+
+/* Unchecked code wraps a value that is out of range. */
 static const Instr *steps_to_run(Decoder *decoder, const FlowBlock *block)
 {
     if (decoder->flow->level < LEVEL_TRUSTED || block->step_count == 0)
         return block->steps;
     Instr *steps = arena_copy(decoder->arena, block->steps, block->step_count * sizeof *steps);
-    for (Instr *step = steps; step < steps + block->step_count; step++) {
-        bool is_sound = step->op == OP_LIMM && (step->bit >= LIMB_WIDTH || fits_width(step->imm, step->bit));
-        if (!is_sound && step->op != OP_DIV)
+    for (Instr *step = steps; step < steps + block->step_count; step++)
+        if (may_not_fit(step))
             step->prefixes |= PREFIX_WRAP;
-    }
     return steps;
 }
 

@@ -276,7 +276,7 @@ bool machine_note_wrap(Machine *machine, const Instr *step, int32_t a, int32_t b
     const History *history = &machine->history;
     Spot spot = spot_of(machine, step);
     if (machine->devices.host.warn != NULL &&
-        (history->wrapped == NULL || *find_wrapped(history, place_key(spot)) == 0))
+        (history->wrapped_capacity == 0 || *find_wrapped(history, place_key(spot)) == 0))
         note_first_wrap(machine, spot, a, b);
     return true;
 }

@@ -167,13 +167,12 @@ static void unchecked_arrays_start_as_zeros(void **state)
     finish(&world);
 }
 
-static OseStatus compile_and_run(const OseModule *module, OseError *error)
+static OseStatus compile_and_run(const OseModule *module, OseCompileOptions options, OseError *error)
 {
     OseProgram *program = NULL;
     OseInstance *instance = NULL;
     int32_t exit_status;
-    OseStatus status =
-        ose_program_compile(module, &(OseCompileOptions){.engine = OSE_ENGINE_INTERP}, &program, error);
+    OseStatus status = ose_program_compile(module, &options, &program, error);
     if (status == OSE_OK)
         status = ose_instance_new(program, NULL, &instance, error);
     if (status == OSE_OK)
@@ -199,7 +198,7 @@ static void each_allocation_may_fail(void **state)
     for (size_t allowance = 0; status != OSE_OK; allowance++) {
         OseError error;
         world.ledger.allowance = allowance;
-        status = compile_and_run(world.module, &error);
+        status = compile_and_run(world.module, (OseCompileOptions){.engine = OSE_ENGINE_INTERP}, &error);
         assert_int_equal(world.ledger.held, loaded);
         if (status != OSE_OK) {
             assert_non_null(strstr(error.message, " memory"));
@@ -208,6 +207,34 @@ static void each_allocation_may_fail(void **state)
     }
     assert_int_equal(kinds_seen, 1 << OSE_TRAP_NONE | 1 << OSE_TRAP_BAD_ALLOC | 1 << OSE_TRAP_STACK_OVERFLOW);
     ose_module_free(world.module);
+}
+
+static void each_allocation_of_a_linked_program_may_fail(void **state)
+{
+    (void)state;
+    World world, library;
+    load(&world, "#include \"osecpu_ask.h\"\nIMPORT(deep, \"deep\", \"i:\"); R30 = 5; CALL(deep);\n");
+    load(&library,
+         "#include \"osecpu_ask.h\"\nEXPORT(body, \"deep\", \"i:\"); IMPORT(deep, \"deep\", \"i:\");\n"
+         "beginFunc(body); api_malloc(P01, T_UINT8, 1); api_mfree(P01, T_UINT8, 1);\n"
+         "if (R30 != 0) { R30--; CALL(deep); } endFunc();\n");
+    size_t loaded = world.ledger.held;
+    for (OseEngine engine = OSE_ENGINE_JIT; engine <= OSE_ENGINE_INTERP; engine++) {
+        OseCompileOptions options = {
+            .engine = engine, .libraries = &(OseLibrary){library.module, 1}, .library_count = 1};
+        size_t allowance = 0;
+        do {
+            OseError error;
+            world.ledger.allowance = ++allowance;
+            if (compile_and_run(world.module, options, &error) != OSE_OK) {
+                assert_non_null(strstr(error.message, " memory"));
+                assert_int_equal(world.ledger.allowance, 0);
+            }
+            assert_int_equal(world.ledger.held, loaded);
+        } while (world.ledger.allowance == 0);
+    }
+    ose_module_free(world.module);
+    ose_module_free(library.module);
 }
 
 int main(void)
@@ -219,6 +246,7 @@ int main(void)
         cmocka_unit_test(a_short_bitmap_follows_its_descriptor_when_the_table_moves),
         cmocka_unit_test(unchecked_arrays_start_as_zeros),
         cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(each_allocation_of_a_linked_program_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
