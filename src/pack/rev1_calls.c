@@ -139,7 +139,7 @@ static void pass_inline_array(Call *call, unsigned type, ArrayMode mode)
     Rev1Decoder *decoder = call->decoder;
     uint32_t length = read_length(call, mode);
     if (length > MAX_INLINE_LENGTH)
-        rev1_fail(decoder->reader, "an inline array has %" PRIu32 " elements, and the limit is %d", length,
+        REV1_FAIL(decoder->reader, "an inline array has %" PRIu32 " elements, and the limit is %d", length,
                   MAX_INLINE_LENGTH);
     unsigned length_register = call->next_integer++;
     rev1_load_constant(decoder, length_register, (int32_t)length);
@@ -158,7 +158,7 @@ static void pass_array(Call *call, unsigned type)
 {
     uint32_t mode = rev1_read_unsigned(call->decoder);
     if (mode > ENDED_CHARACTERS) {
-        rev1_fail(call->decoder->reader, "there is no inline array mode %" PRIu32, mode);
+        REV1_FAIL(call->decoder->reader, "there is no inline array mode %" PRIu32, mode);
     } else if (mode == IN_MEMORY) {
         pass_integer(call);
         pass_pointer(call);
@@ -206,9 +206,9 @@ void rev1_read_api_call(Rev1Decoder *decoder)
     while (form < call_forms + COUNT_OF(call_forms) && form->code != code)
         form++;
     if (form == call_forms + COUNT_OF(call_forms))
-        rev1_fail(decoder->reader, "there is no API call %" PRId32, code);
+        REV1_FAIL(decoder->reader, "there is no API call %" PRId32, code);
     if (api_unsupported_name(form->function) != NULL)
-        rev1_fail(decoder->reader, "%s is not supported", api_unsupported_name(form->function));
+        REV1_FAIL(decoder->reader, "%s is not supported", api_unsupported_name(form->function));
 
     Call call = {.decoder = decoder, .next_integer = FIRST_ARGUMENT, .next_pointer = FIRST_ARGUMENT};
     rev1_load_constant(decoder, API_FIRST_REGISTER, form->function);

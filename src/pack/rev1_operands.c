@@ -7,7 +7,7 @@ static Number read_checked(Rev1Decoder *decoder)
 {
     Number number = read_number(&decoder->reader->nibbles);
     if (decoder->reader->nibbles.too_long)
-        rev1_fail(decoder->reader, "a number has more than 32 bits");
+        REV1_FAIL(decoder->reader, "a number has more than 32 bits");
     return number;
 }
 
@@ -31,7 +31,7 @@ static int32_t constant_of(Rev1Decoder *decoder, int32_t code)
     if (code > FIRST_RESERVED)
         return 256 << (FIRST_POWER - code);
     if (code > FIRST_NEGATIVE)
-        rev1_fail(decoder->reader, "the constant code %d is reserved", (int)code);
+        REV1_FAIL(decoder->reader, "the constant code %d is reserved", (int)code);
     return code + (FIRST_REGISTER - FIRST_NEGATIVE);
 }
 
@@ -80,7 +80,7 @@ uint8_t rev1_operand(Rev1Decoder *decoder, Rev1Value value)
     Instr last = module->code.count > 0 ? VEC_LAST(module->code) : (Instr){0};
     bool is_guarded = last.op == OP_CND;
     if (is_guarded && last.a == REG_SCRATCH)
-        rev1_fail(decoder->reader, "a CND of R3F cannot guard an instruction with a constant operand");
+        REV1_FAIL(decoder->reader, "a CND of R3F cannot guard an instruction with a constant operand");
     module->code.count -= is_guarded;
     rev1_load_constant(decoder, REG_SCRATCH, value.value);
     if (is_guarded)

@@ -99,7 +99,7 @@ static void open_loop(Rev1Decoder *decoder)
 static void close_loop(Rev1Decoder *decoder)
 {
     if (decoder->loops.count == 0)
-        rev1_fail(decoder->reader, "no loop is open");
+        REV1_FAIL(decoder->reader, "no loop is open");
     Rev1Loop loop = VEC_POP(decoder->loops);
     rev1_load_constant(decoder, REG_SCRATCH, loop.step);
     rev1_emit(decoder->reader, (Instr){.op = OP_ADD, .d = loop.counter, .a = loop.counter, .b = REG_SCRATCH});
@@ -175,7 +175,7 @@ static void read_sources(Rev1Decoder *decoder, Instr *instr)
     if (instr->a != REG_SCRATCH)
         return;
     if (!second.is_register)
-        rev1_fail(decoder->reader, "both operands are constants");
+        REV1_FAIL(decoder->reader, "both operands are constants");
     rev1_operand(decoder, (Rev1Value){false, rev1_read_constant(decoder)});
 }
 
@@ -304,7 +304,7 @@ static void read_remark(Rev1Decoder *decoder)
     uint32_t size = rev1_read_unsigned(decoder);
     uint32_t kind = rev1_read_unsigned(decoder);
     if (size != 1 && size != REV1_LINE_REMARK_SIZE)
-        rev1_fail(decoder->reader, "the size of a remark is %" PRIu32 ", not 1 or 5", size);
+        REV1_FAIL(decoder->reader, "the size of a remark is %" PRIu32 ", not 1 or 5", size);
     int32_t value = size == 1 ? 0 : rev1_read_signed(decoder);
     if (size != 1 && kind == 0)
         rev1_emit_line(decoder->reader, value);

@@ -2,8 +2,6 @@
 #include "pack/rev1_reader.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "bytecode/api_table.h"
 #include "bytecode/operand.h"
@@ -14,17 +12,6 @@ void rev1_check_not_cut_short(const Rev1Reader *reader)
 {
     if (!reader->is_packed && nibbles_overran(&reader->nibbles))
         unpack_refuse(reader->unpacker, reader->origin, "the file ends inside an instruction");
-}
-
-void rev1_fail(Rev1Reader *reader, const char *format, ...)
-{
-    rev1_check_not_cut_short(reader); /* the zeros that were read instead would be the true cause */
-    Problem problem;
-    va_list values;
-    va_start(values, format);
-    vsnprintf(problem.cause, sizeof problem.cause, format, values);
-    va_end(values);
-    unpack_refuse(reader->unpacker, reader->origin, "%s", problem.cause);
 }
 
 void rev1_refuse_opcode(Rev1Reader *reader, uint32_t opcode)
@@ -39,15 +26,15 @@ void rev1_refuse_opcode(Rev1Reader *reader, uint32_t opcode)
                        {0x2F, "extension"}};
     for (size_t i = 0; i < COUNT_OF(unsupported); i++)
         if (unsupported[i].opcode == opcode)
-            rev1_fail(reader, "opcode %02" PRIX32 " (%s) is not supported", opcode, unsupported[i].name);
-    rev1_fail(reader, "unknown opcode %02" PRIX32, opcode);
+            REV1_FAIL(reader, "opcode %02" PRIX32 " (%s) is not supported", opcode, unsupported[i].name);
+    REV1_FAIL(reader, "unknown opcode %02" PRIX32, opcode);
 }
 
 static uint8_t checked_register(Rev1Reader *reader, char class, uint32_t number)
 {
     if (number < REGISTER_COUNT)
         return (uint8_t)number;
-    rev1_fail(reader, "there is no register %c%02" PRIX32, class, number);
+    REV1_FAIL(reader, "there is no register %c%02" PRIX32, class, number);
 }
 
 uint8_t rev1_integer(Rev1Reader *reader, uint32_t number)
@@ -64,26 +51,26 @@ uint8_t rev1_type(Rev1Reader *reader, uint32_t number)
 {
     if (number == T_VPTR || is_narrow_type(number))
         return (uint8_t)number;
-    rev1_fail(reader, "%" PRIu32 " is not an element type", number);
+    REV1_FAIL(reader, "%" PRIu32 " is not an element type", number);
 }
 
 uint32_t rev1_label(Rev1Reader *reader, int64_t number)
 {
     if (number >= 0 && number < REV1_END_LABEL)
         return (uint32_t)number;
-    rev1_fail(reader, "the label number is %" PRId64 ", not 0 to %d", number, REV1_END_LABEL - 1);
+    REV1_FAIL(reader, "the label number is %" PRId64 ", not 0 to %d", number, REV1_END_LABEL - 1);
 }
 
 void rev1_expect_zero(Rev1Reader *reader, uint32_t number)
 {
     if (number != 0)
-        rev1_fail(reader, "a reserved operand is %" PRIu32 ", not 0", number);
+        REV1_FAIL(reader, "a reserved operand is %" PRIu32 ", not 0", number);
 }
 
 void rev1_emit(Rev1Reader *reader, Instr instr)
 {
     if (reader->module->code.count >= MAX_EXPANDED_INSTRUCTIONS)
-        rev1_fail(reader, "more than %d instructions", MAX_EXPANDED_INSTRUCTIONS);
+        REV1_FAIL(reader, "more than %d instructions", MAX_EXPANDED_INSTRUCTIONS);
     for (const uint8_t *operand = op_table[instr.op].shape->source; *operand != OPD_END; operand++)
         if (*operand == OPD_BIT || *operand == OPD_BIT2)
             operand_set(&instr, *operand, FULL_WIDTH);
@@ -124,13 +111,13 @@ void rev1_emit_label(Rev1Reader *reader, uint32_t label, bool is_global)
 void rev1_read_data(Rev1Reader *reader, uint32_t type, uint32_t length)
 {
     if (rev1_type(reader, type) == T_VPTR)
-        rev1_fail(reader, "a data block cannot hold pointers");
+        REV1_FAIL(reader, "a data block cannot hold pointers");
     uint64_t size = ((uint64_t)length * type_table[type].bits + 7) / 8;
     if (size > nibbles_left(&reader->nibbles) / 2 + (reader->is_packed ? MAX_TRIMMED_BYTES : 0))
-        rev1_fail(reader, "the file ends inside a data block of %" PRIu32 " elements", length);
+        REV1_FAIL(reader, "the file ends inside a data block of %" PRIu32 " elements", length);
     reader->cells += length;
     if (reader->cells > MAX_EXPANDED_CELLS)
-        rev1_fail(reader, "data blocks hold more than %d elements", MAX_EXPANDED_CELLS);
+        REV1_FAIL(reader, "data blocks hold more than %d elements", MAX_EXPANDED_CELLS);
     while (ends_with(reader->module, OP_LIDR))
         reader->module->code.count--;
     if (!reader->may_name_data)
@@ -144,7 +131,7 @@ void rev1_read_data(Rev1Reader *reader, uint32_t type, uint32_t length)
 void rev1_emit_frame(Rev1Reader *reader, Op op, Rev1Frame frame)
 {
     if (frame.integers > MAX_SAVED_REGISTERS || frame.pointers > MAX_SAVED_REGISTERS)
-        rev1_fail(reader, "a frame saves at most %d registers of a kind", MAX_SAVED_REGISTERS);
+        REV1_FAIL(reader, "a frame saves at most %d registers of a kind", MAX_SAVED_REGISTERS);
     rev1_emit(reader, (Instr){.op = op, .a = frame.integers, .b = frame.pointers, .bit2 = FULL_FLOAT_WIDTH});
     for (uint32_t i = 0; op == OP_ENTER && i < frame.integer_count; i++)
         rev1_emit_copy(reader, rev1_integer(reader, frame.first_integer + i),

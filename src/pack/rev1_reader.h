@@ -27,11 +27,13 @@ typedef struct {
 void rev1_read_back_end(Rev1Reader *reader);
 void rev1_read_packed(Rev1Reader *reader);
 
-/* These refuse the file, at the instruction in hand. */
-_Noreturn void rev1_fail(Rev1Reader *reader, const char *format, ...) PRINTF_LIKE(2);
-_Noreturn void rev1_refuse_opcode(Rev1Reader *reader, uint32_t opcode);
 /* Packed code may lack its last zeros; back-end code may not. */
 void rev1_check_not_cut_short(const Rev1Reader *reader);
+
+/* Refuses the file at the instruction in hand. The zeros read past its end would be the true cause. */
+#define REV1_FAIL(reader, ...)                                                                               \
+    (rev1_check_not_cut_short(reader), unpack_refuse((reader)->unpacker, (reader)->origin, __VA_ARGS__))
+_Noreturn void rev1_refuse_opcode(Rev1Reader *reader, uint32_t opcode);
 
 static inline void rev1_start_instruction(Rev1Reader *reader)
 {

@@ -10,7 +10,10 @@ typedef struct {
     uint8_t type;
 } DataLabel;
 
-typedef VEC(DataLabel) DataLabels;
+typedef struct {
+    DataLabel *items;
+    size_t count;
+} DataLabels;
 
 static int by_label(const void *a, const void *b)
 {
@@ -20,12 +23,11 @@ static int by_label(const void *a, const void *b)
 
 static DataLabels list_data_labels(Arena *arena, const Module *module)
 {
-    DataLabels labels = {0};
-    VEC_RESERVE(arena, labels, module->blocks.count + 1);
+    DataLabels labels = {ARENA_ARRAY(arena, DataLabel, module->blocks.count + 1), 0};
     for (uint32_t i = 1; i < module->code.count; i++) {
         const Instr *instr = &module->code.items[i];
         if (instr->op == OP_DATA && instr[-1].op == OP_LB)
-            VEC_PUSH(arena, labels, (DataLabel){instr[-1].imm, module->blocks.items[instr->aux].type});
+            labels.items[labels.count++] = (DataLabel){instr[-1].imm, module->blocks.items[instr->aux].type};
     }
     qsort(labels.items, labels.count, sizeof *labels.items, by_label);
     return labels;
@@ -44,7 +46,7 @@ static uint8_t settle_type(Rev1Reader *reader, Instr *instr, uint8_t tracked)
         instr->type = tracked;
     reader->origin = instr->origin;
     if (instr->type == T_NONE)
-        rev1_fail(reader, "%s leaves out a type that no earlier instruction gives", op_table[instr->op].name);
+        REV1_FAIL(reader, "%s leaves out a type that no earlier instruction gives", op_table[instr->op].name);
     return instr->type;
 }
 

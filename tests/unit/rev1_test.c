@@ -308,7 +308,7 @@ static void a_shift_needs_a_spare_register(void **state)
 {
     (void)state;
     File file = file_of("00 18000102");
-    for (uint8_t reg = 0; reg < REGISTER_COUNT; reg++)
+    for (unsigned reg = 0; reg < REGISTER_COUNT; reg++)
         append(&file, (OseBytes){(uint8_t[]){0x02, reg, 0, 0, 0, 0}, 6});
     expect_refusal(&file,
                    &(Case){"", "this SHL needs a spare integer register, but the program uses them all"});
