@@ -194,7 +194,7 @@ def api_calls(setup: Setup) -> None:
     frames, lines = setup.scaled(500), setup.scaled(500_000)
     text = (bytes(range(32, 95)) + b"\n") * lines
     cases = [("points", b"%d\n" % frames, frames * 640 * 480), ("putchar", b"%d\n" % lines, len(text)),
-             ("getchar", text, len(text))]
+             ("getchar", text, len(text)), ("printf", b"%d\n" % lines, lines)]
     print_table("A loop of API calls, as a multiple of C's time",
                 ["loop", "C, ns a call", *names(setup.engines())], (api_row(setup, *case) for case in cases))
 

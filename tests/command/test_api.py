@@ -43,6 +43,15 @@ TRAPS = [
     (BYTES + "api_mfree(P01, T_UINT8, 4); api_putString2(1, P01);", "dead-pointer"),
     ("api_malloc(P01, T_UINT8, 4); api_putString2(1, P01);", "uninitialised"),
     ("api_malloc_initInt(P01, T_SINT8, 4, 0); api_putString2(1, P01);", "type-mismatch"),
+    (BYTES + "api_writeBytes(5, P01);", "api-error: 5 elements from index 0"),
+    (BYTES + "api_readBytes(R00, 5, P01);", "api-error: 5 elements from index 0"),
+    (BYTES + "api_readBytes(R00, -1, P01);", "api-error: the length"),
+    (READ_FILE + "api_readBytes(R00, 1, P02);", "bad-access"),
+    ("api_malloc(P01, T_UINT8, 4); api_readBytes(R00, 4, P01); api_writeBytes(1, P01);", "uninitialised"),
+    (BYTES + WINDOW + "api_drawPixels(3, 2, 2, 2, 7, 0, P01);", r"api-error: the point \(8, 1\)"),
+    (BYTES + "api_drawPixels(3, 3, 2, 2, 0, 0, P01);", "api-error: 2 elements from index 3"),
+    (BYTES + "api_drawPixels(3, 1, 2, 2, 0, 0, P01);", "api-error: a block of pixels cannot be"),
+    (BYTES + "api_drawPixels(0, 2, 2, 2, 0, 0, P01);", "api-error: there is no colour 65"),
     (call(0x7C0, 0), "api-error: cannot read file argument 0"),
     (call(0x7C0, 2), "api-error: .*gone: No such file"),
     (call(0x7C0, 3), "api-error: .*larger than 8 MiB"),
@@ -64,6 +73,9 @@ PICTURES = [
     ("api_fillOval(0x13, 1, 32767, 0, -16000, -16000);", "000001 000001"),
     ("api_drawRect(0x13, 1, -2, 1, 1, 0); api_drawString(0x13, 1, -1, 1, 0, 0, '_');", "00FF0F 00FF0F"),
     ("api_openWin0(8, 1, 2, 1);", "FF0000 FF0000"),
+    ("b: DATA(T_SINT32, 1, 2, 3, 4, -1, 6); PLIMM(P01, b); api_drawPixels(0x13, 3, 2, 2, -1, -1, P01);",
+     "FFFFFF 00FF0F"),
+    ("b: DATA(T_UINT4, 1, 2, 7); PLIMM(P01, b); api_drawPixels(0x18, 3, 3, 1, 0, 0, P01);", "FFFF0F 00000F"),
 ]
 
 
@@ -99,6 +111,30 @@ class Api(CommandCase):
         self.expect_in_both("for (;;) { api_inkey(R01, 3); api_inkey(R00, 2);"
                             "if (R00 != R01) { api_exit(1); }"
                             "if (R00 < 0) break; api_putcharRxx(R00); }", given=text, output=text)
+
+    def test_blocks_of_input_and_output(self):
+        data = bytes(range(256)) * 100 + b"\n"
+        self.expect_in_both("api_malloc(P01, T_UINT8, 9000); R01 = 1; api_inkey(R00, 3);"
+                            "do { R01 = R01 * 7 % 9000; api_readBytes(R00, R01, P01);"
+                            "api_writeBytes(R00, P01); } while (R00 == R01);", given=data, output=data)
+
+    def test_long_formatted_text(self):
+        self.expect_in_both(r'FLIMM1(64, F00, 1, 3); api_printf("%3000d|%-3000s|%.2000f\n", 1, "a", F00);',
+                            output=b"%3000d|%-3000s|%.2000f\n" % (1, b"a", 1 / 3))
+
+    def test_formatted_text_is_drawn_as_plain_text_is(self):
+        place = "0x10, 7, 1, 0, -9000, 0"
+        pictures = [self.expect(["--frame", "/dev/stdout", self.source(f"api_openWin(64, 16); {body}")])
+                    for body in (f'R31 = -42; api_drawPrintf({place}, "%1130d%s", R31, "!");',
+                                 f'api_drawString({place}, "{"-42!":>1131}");', "")]
+        self.assertEqual(pictures[0], pictures[1])
+        self.assertNotEqual(pictures[0], pictures[2])
+
+    def test_the_clock(self):
+        body = 'api_clock(R00); api_sleep(0, {}); api_clock(R01); SUB(64, R01, R01, R00);'
+        self.expect_in_both(body.format(5000000) + 'api_printf("%d %d", R00, R01);', output=b"0 5000000000\n")
+        real = self.expect([self.source(body.format(20) + 'api_printf("%d", R01);')])
+        self.assertGreaterEqual(int(real), 20000)
 
     def test_files(self):
         (self.folder / "in").write_bytes(bytes(range(256)))
