@@ -1,6 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(capstone REQUIRED IMPORTED_TARGET capstone)
+pkg_check_modules(gmp REQUIRED IMPORTED_TARGET gmp)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
@@ -19,7 +20,7 @@ endif()
 foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE test_support PkgConfig::capstone m)
+  target_link_libraries(${name} PRIVATE test_support PkgConfig::capstone PkgConfig::gmp m)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
 

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "aska/generator.h"
+#include "aska/literal.h"
 #include "bytecode/api_table.h"
 #include "front/format_text.h"
 
@@ -23,8 +24,10 @@ typedef struct {
     Position at;
     Format format;
     Expr **values;
+    bool *is_literal;  /* for each value: a float or a wide integer, left unresolved */
     uint64_t integers; /* the registers that are spoken for */
     uint64_t pointers;
+    uint64_t floats;
     unsigned work; /* an integer register */
     unsigned bases[BANK_COUNT];
     uint32_t counts[BANK_COUNT];
@@ -38,6 +41,20 @@ static bool is_text(const Expr *expr)
 static bool is_literal_string(const FormatCall *call, uint32_t n)
 {
     return call->format.arguments.items[n].bank == BANK_STRINGS && is_text(call->values[n]);
+}
+
+/* What an expression is made of. The literals that no 32-bit expression can hold are worked out apart. */
+enum { HAS_FLOAT = 1, HAS_WIDE_INTEGER = 2, HAS_OTHER = 4 };
+
+static unsigned ingredients(Generator *g, const Expr *expr)
+{
+    unsigned found = 0;
+    for (; expr->kind == EXPR_BINARY; expr = expr->left)
+        found |= ingredients(g, expr->right);
+    if (expr->kind != EXPR_NUMBER)
+        return found | (expr->kind == EXPR_FLOAT ? HAS_FLOAT : HAS_OTHER);
+    Exact value = expr->bytes == NULL ? exact_of(0) : literal_exact(g->diagnostics, expr);
+    return found | (exact_fits(&value, FULL_WIDTH, false) ? 0 : HAS_WIDE_INTEGER);
 }
 
 /* Checking */
@@ -55,23 +72,31 @@ static void check_count(FormatCall *call, uint32_t count)
                      wanted, count);
 }
 
-static void resolve_value(FormatCall *call, const FormatArgument *argument, Expr *value)
+static void resolve_value(FormatCall *call, uint32_t n)
 {
     static const RegisterClass classes[] = {CLASS_INTEGER, CLASS_FLOAT, CLASS_POINTER, CLASS_POINTER};
     static const char *const wanted[] = {"an integer", "a float", "text or a pointer to bytes", "a pointer"};
+    const FormatArgument *argument = &call->format.arguments.items[n];
+    Expr *value = call->values[n];
     bool is_string = value->kind == EXPR_STRING;
-    if (!is_string)
+    unsigned found = ingredients(call->g, value);
+    call->is_literal[n] = found != 0 && (found & HAS_OTHER) == 0;
+    if (!is_string && !call->is_literal[n])
         resolve(call->g, value);
     RegisterClass class = value->kind == EXPR_REGISTER ? value->code & CLASS_MASK : CLASS_INTEGER;
+    if (call->is_literal[n] && (found & HAS_FLOAT) != 0)
+        class = CLASS_FLOAT;
     if (is_string || class != classes[argument->bank]) {
         report_error(call->g->diagnostics, value->at, "%s'%s' takes %s, but this is %s",
                      argument->is_field ? "the * of " : "", argument->spelling, wanted[argument->bank],
                      is_string ? "text" : class_name(class));
         *value = (Expr){.kind = EXPR_REGISTER, .at = value->at, .code = classes[argument->bank]};
+        call->is_literal[n] = false;
+    } else if (value->kind == EXPR_REGISTER && class != CLASS_INTEGER) {
+        *(class == CLASS_POINTER ? &call->pointers : &call->floats) |= BIT(value->code & NUMBER_MASK);
+    } else if (!call->is_literal[n]) {
+        call->integers |= integers_mentioned(value);
     }
-    call->integers |= integers_mentioned(value);
-    if (class == CLASS_POINTER)
-        call->pointers |= BIT(value->code & NUMBER_MASK);
 }
 
 /* Registers */
@@ -130,9 +155,26 @@ static void store_element(FormatCall *call, FormatBank bank, uint32_t index, Ins
     emit(code, store);
 }
 
-/* The instruction that stores a value. An integer register of any width but 0 will do. */
-static Instr evaluate(FormatCall *call, const FormatArgument *argument, const Expr *value)
+static Instr evaluate_literal(FormatCall *call, FormatBank bank, Expr *value)
 {
+    Generator *g = call->g;
+    if (bank == BANK_INTEGERS) {
+        Wide integer = wide_constant_of(g, value, MAX_WIDTH, true);
+        emit_wide_constant(g->code, call->work, integer, wide_fits_64(&integer) ? LIMB_WIDTH : MAX_WIDTH);
+        return (Instr){.op = OP_SMEM, .a = call->work, .bit = 1};
+    }
+    unsigned reg = take_register(call, &(uint64_t){call->floats}, LAST_TEMPORARY, API_FIRST_REGISTER);
+    emit_float_constant(g->code, reg, float_pattern_of(g, value, FULL_FLOAT_WIDTH), FULL_FLOAT_WIDTH);
+    return (Instr){.op = OP_FSMEM, .a = reg, .bit = FULL_FLOAT_WIDTH};
+}
+
+/* The instruction that stores a value. An integer register of any width but 0 will do. */
+static Instr evaluate(FormatCall *call, uint32_t n)
+{
+    const FormatArgument *argument = &call->format.arguments.items[n];
+    Expr *value = call->values[n];
+    if (call->is_literal[n])
+        return evaluate_literal(call, argument->bank, value);
     unsigned reg = value->code & NUMBER_MASK;
     if (argument->bank == BANK_FLOATS)
         return (Instr){
@@ -170,8 +212,7 @@ static void store_values(FormatCall *call, bool literals)
         if (literals)
             fill_bytes(call->g, (OseBytes){value->bytes, value->length}, REG_LENGTH, TEXT_POINTER);
         store_element(call, argument->bank, index,
-                      literals ? (Instr){.op = OP_PSMEM, .a = TEXT_POINTER}
-                               : evaluate(call, argument, value));
+                      literals ? (Instr){.op = OP_PSMEM, .a = TEXT_POINTER} : evaluate(call, n));
     }
 }
 
@@ -222,10 +263,11 @@ static bool check_call(FormatCall *call, const Expr *source, uint32_t leading)
         resolve_as(g, source->arguments[i], CLASS_INTEGER);
         call->integers |= integers_mentioned(source->arguments[i]);
     }
+    call->is_literal = ARENA_ARRAY(g->arena, bool, count);
     for (uint32_t n = 0; n < count; n++) {
         call->counts[call->format.arguments.items[n].bank]++;
         if (!is_literal_string(call, n))
-            resolve_value(call, &call->format.arguments.items[n], call->values[n]);
+            resolve_value(call, n);
     }
     return true;
 }

@@ -207,6 +207,8 @@ static const char *const programs[][2] = {
      "-57896044618658097711785492504343953926634992332820282019728792003956564819968\n"},
     {"FLIMM1(32, F00, 1, 10); FLIMM1(64, F01, 1, 10); api_printf(\"%.10f %.10lf %w32g\", F00, F01, F00);",
      "0.1000000015 0.1000000000 0.1\n"},
+    {"FLIMM(32, F3B, 2); api_printf(\"%g %g %d %d %x\", -1.5 / 2, F3B, -5000000000, 0xFFFFFFFF, 0x100000000 << 40);",
+     "-0.75 2 -5000000000 -1 1000000000000000000\n"},
     {"FLIMM3(64, F00, 0xFFF80000, 77); api_printf(\"%f %05E\", F00, F00);", "nan   NAN\n"},
     {BYTES "P32 = P01; PADDI(32, P34, T_UINT8, P01, 3); api_printf(\"%d%s|%s|%4.2s\", 1, P32, P34, P01);", "1aaa||  aa\n"},
     {BYTES "R00 = 2; PVIEW(32, P02, T_UINT8, P01, R00, 1); api_printf(\"%s\", P02);", "aa\n"},
@@ -215,7 +217,7 @@ static const char *const programs[][2] = {
      "T_F64#1[0] T_UINT8#2[0] T_UINT8#2[-2] T_F64#freed[0] T_F64#3[0]  null api\n"},
     {"n: DATA(T_UINT32, -1); PLIMM(P32, n);" RAW_TEXT(2, "1, 1"), "4294967295\n"},
     {"n: DATA(T_SINT4, -1); PLIMM(P32, n);" RAW_TEXT(5, "1, 0x83, 3, 1, 0"), "f\1\n"},
-    {"n: DATA(T_F32, 0x3FC00000); PLIMM(P33, n);" RAW_TEXT(2, "1, 12"), "1.5\n"},
+    {"n: DATA(T_F32, 1.5); PLIMM(P33, n);" RAW_TEXT(2, "1, 12"), "1.5\n"},
 };
 
 /* None prints anything before it traps. */
