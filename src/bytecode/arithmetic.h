@@ -120,6 +120,8 @@ static inline uint64_t float_pattern(double value, unsigned bit)
 /* CNVFI takes the floats strictly between these. */
 #define FLOAT_BELOW_INT32 (-2147483649.0)
 #define FLOAT_ABOVE_INT32 2147483648.0
+/* Or, for 64 bits, those below this and not below its negation. */
+#define FLOAT_ABOVE_INT64 9223372036854775808.0
 
 /* What a FLIMM loads. */
 static inline double float_constant(const Instr *instr)

@@ -3,6 +3,8 @@
 
 const BankKind integer_bank = {DO_get,     DO_put,        DO_set_width,     DO_need_width, DO_save,
                                DO_restore, DO_save_width, DO_restore_width, FULL_WIDTH};
+const BankKind long_bank = {DO_lget,         DO_lput,       DO_set_width,     DO_need_width, DO_save_long,
+                            DO_restore_long, DO_save_width, DO_restore_width, LIMB_WIDTH};
 const BankKind float_bank = {DO_fget,         DO_fput,          DO_set_float_width,  DO_need_float_width,
                              DO_save_float,   DO_restore_float, DO_save_float_width, DO_restore_float_width,
                              FULL_FLOAT_WIDTH};
@@ -36,12 +38,19 @@ static void learn_width(Bank *bank, unsigned reg, unsigned bit)
     bank->width[reg] = (uint8_t)bit;
 }
 
+static Cell constant_cell(const Bank *bank, unsigned reg)
+{
+    return bank->kind == &long_bank ? (Cell){.wide = bank->value[reg]}
+                                    : (Cell){.k = (int32_t)bank->value[reg]};
+}
+
 void bank_store_values(Bank *bank, uint64_t registers)
 {
     EACH_BIT (reg, registers & bank->unstored & ~bank->constant)
         EMIT(bank->emitter, bank->kind->put, {.reg = reg});
     EACH_BIT (reg, registers & bank->unstored & bank->constant)
-        EMIT(bank->emitter, DO_setk, {.reg = reg}, {.k = bank->value[reg]});
+        EMIT(bank->emitter, bank->kind == &long_bank ? DO_lsetk : DO_setk, {.reg = reg},
+             constant_cell(bank, reg));
     bank->unstored &= ~registers;
 }
 
@@ -82,7 +91,7 @@ void bank_load(Bank *bank, unsigned reg)
         return;
     bank_release(bank);
     if (bank_knows_value(bank, reg))
-        EMIT(bank->emitter, DO_getk, {.k = bank->value[reg]});
+        EMIT(bank->emitter, bank->kind == &long_bank ? DO_lgetk : DO_getk, constant_cell(bank, reg));
     else
         EMIT(bank->emitter, bank->kind->get, {.reg = reg});
     bank->held = BIT(reg);
@@ -91,6 +100,8 @@ void bank_load(Bank *bank, unsigned reg)
 static void start_assignment(Bank *bank, unsigned reg, unsigned bit)
 {
     bank_forget(bank, BIT(reg), 0);
+    if (bank->twin != NULL)
+        bank_forget(bank->twin, BIT(reg), 0);
     learn_width(bank, reg, bit);
     bank->stale |= BIT(reg);
     bank->unstored |= BIT(reg);
@@ -102,7 +113,7 @@ void bank_assign(Bank *bank, unsigned reg, unsigned bit)
     bank->held |= BIT(reg);
 }
 
-void bank_assign_constant(Bank *bank, unsigned reg, unsigned bit, int32_t value)
+void bank_assign_constant(Bank *bank, unsigned reg, unsigned bit, int64_t value)
 {
     start_assignment(bank, reg, bit);
     bank->constant |= BIT(reg);

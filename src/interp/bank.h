@@ -1,4 +1,4 @@
-/* bank.h - what the decoder knows of the integer or the float registers at one place in the code.
+/* bank.h - what the decoder knows of the integer, long or float registers at one place in the code.
  *
  * Values and widths reach the machine late: only when something is about to read them there. Most never do.
  * At a label every live value is in the machine, and so is every live width that the flow does not call
@@ -13,21 +13,22 @@ typedef struct {
     unsigned full_width;
 } BankKind;
 
-extern const BankKind integer_bank, float_bank;
+extern const BankKind integer_bank, long_bank, float_bank;
 
 /* The sets have a bit for each register. */
-typedef struct {
+typedef struct Bank {
     const BankKind *kind;
+    struct Bank *twin; /* the integers and the longs share their registers; one assignment ends the other */
     Emitter *emitter;
     bool trusts;       /* widths go unchecked */
     uint64_t kept;     /* whose present values are needed after the step being decoded */
     uint64_t held;     /* equal to the accumulator */
-    uint64_t constant; /* equal to value[reg]; integers only */
+    uint64_t constant; /* equal to value[reg]; not floats */
     uint64_t unstored; /* held or constant, and not yet in the machine */
     uint64_t full;     /* of the full width */
     uint64_t narrow;   /* of width[reg]; for an integer whose width is in the machine, of at least that */
     uint64_t stale;    /* full or narrow, with the width not yet in the machine */
-    int32_t value[REGISTER_COUNT];
+    int64_t value[REGISTER_COUNT];
     uint8_t width[REGISTER_COUNT];
 } Bank;
 
@@ -59,6 +60,6 @@ void bank_load(Bank *bank, unsigned reg);
 void bank_release(Bank *bank);
 /* The register now has this width and the accumulator's value, or a constant. */
 void bank_assign(Bank *bank, unsigned reg, unsigned bit);
-void bank_assign_constant(Bank *bank, unsigned reg, unsigned bit, int32_t value);
+void bank_assign_constant(Bank *bank, unsigned reg, unsigned bit, int64_t value);
 
 #endif

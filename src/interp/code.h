@@ -37,8 +37,8 @@ union Cell {
 enum {
     /* A call's operands are its site and then its target. */
     SITE_BEFORE_RETURN = 2,
-    /* The most that a call pushes: two cells for each register, and the return address. */
-    MAX_CALL_CELLS = 3 * 2 * REGISTER_COUNT + 1
+    /* The most that a call pushes: two cells for each register, a third for each long, and its return. */
+    MAX_CALL_CELLS = (3 * 2 + 1) * REGISTER_COUNT + 1
 };
 
 struct InterpCode {

@@ -110,8 +110,9 @@ static void end_with_target(Decoder *decoder, uint32_t block)
     want_label(decoder, block);
 }
 
-static void know_only(Selector *selector, RegSet plain)
+static void know_only(Selector *selector, RegSet plain, uint64_t is_64)
 {
+    bank_reset(&selector->longs, selector->specialises ? is_64 : 0);
     bank_reset(&selector->integers, selector->specialises ? plain.r : 0);
     bank_reset(&selector->floats, selector->specialises ? plain.f : 0);
 }
@@ -119,13 +120,15 @@ static void know_only(Selector *selector, RegSet plain)
 static void place_label(Decoder *decoder, uint32_t index)
 {
     decoder->placements[index].position = emitter_end_run(&decoder->selector.emitter);
-    know_only(&decoder->selector, block_at(decoder, index)->plain);
+    know_only(&decoder->selector, block_at(decoder, index)->plain, block_at(decoder, index)->widths.is_64);
     decoder->in_copy = false;
 }
 
-/* Gives the machine what code that knows only `plain` will read. */
-static void hand_over(Selector *selector, RegSet live, RegSet plain)
+/* Gives the machine what code that knows only `plain` and `is_64` will read. */
+static void hand_over(Selector *selector, RegSet live, RegSet plain, uint64_t is_64)
 {
+    bank_store_values(&selector->longs, live.r);
+    bank_store_widths(&selector->longs, live.r & ~is_64);
     bank_store_values(&selector->floats, live.f);
     bank_store_values(&selector->integers, live.r);
     bank_store_widths(&selector->floats, live.f & ~plain.f);
@@ -134,7 +137,8 @@ static void hand_over(Selector *selector, RegSet live, RegSet plain)
 
 static void hand_over_to(Decoder *decoder, uint32_t index)
 {
-    hand_over(&decoder->selector, block_at(decoder, index)->live, block_at(decoder, index)->plain);
+    const FlowBlock *block = block_at(decoder, index);
+    hand_over(&decoder->selector, block->live, block->plain, block->widths.is_64);
 }
 
 static bool runs_on_into(const Decoder *decoder, uint32_t index)
@@ -193,10 +197,12 @@ static uint32_t decode_branch(Decoder *decoder, uint32_t index, const Instr *com
         hand_over_to(decoder, fallen);
     selector_focus(selector, comparison, live);
     Condition condition = {OP_TSTNZ, true, {.k = 1}};
-    if (comparison != NULL)
+    if (comparison != NULL) {
         condition = select_comparison(selector, comparison);
-    else
+    } else {
+        bank_store_values(&selector->longs, BIT(block->reg));
         bank_load(&selector->integers, block->reg);
+    }
     select_branch(selector, condition, jumps_if);
     end_with_target(decoder, taken);
     return go_to(decoder, fallen);
@@ -240,34 +246,41 @@ static uint32_t decode_call(Decoder *decoder, const FlowBlock *block)
     RegSet kept = regs_without(live, callee->writes);
     RegSet saved = selector->specialises ? regs_common(kept, decoder->clobbers[block->target]) : (RegSet){0};
     RegSet plain = {selector->integers.full, 0, selector->floats.full};
+    uint64_t is_64 = selector->longs.full;
+    uint64_t saved_longs = saved.r & selector_maybe_wide(selector);
     hand_over_to(decoder, callee->first_block);
-    hand_over(selector, kept, plain);
+    hand_over(selector, kept, plain, is_64);
 
     CallSite *site = ARENA_NEW(decoder->arena, CallSite);
     site->block = block;
     site->saved_cells = 2 * emit_saves(emitter, DO_save_pointer, saved.p);
     site->saved_cells += save_bank(&selector->floats, saved.f, plain.f);
-    site->saved_cells += save_bank(&selector->integers, saved.r, plain.r);
+    site->saved_cells += save_bank(&selector->integers, saved.r & ~is_64, plain.r);
+    site->saved_cells += emit_saves(emitter, DO_save_long, saved_longs);
     EMIT(emitter, DO_call, {.site = site}, {0});
     end_with_target(decoder, callee->first_block);
 
-    restore_bank(&selector->integers, saved.r, plain.r);
+    emit_restores(emitter, DO_restore_long, saved_longs); /* first, since the register may be narrow */
+    restore_bank(&selector->integers, saved.r & ~is_64, plain.r);
     restore_bank(&selector->floats, saved.f, plain.f);
     emit_restores(emitter, DO_restore_pointer, saved.p);
     if (selector->specialises && callee->changes_heap && kept.p != 0)
         EMIT(emitter, DO_expire_views, {.mask = kept.p});
-    know_only(selector, regs_union(regs_without(plain, callee->writes),
-                                   regs_common(callee->plain_at_return, callee->writes)));
+    know_only(
+        selector,
+        regs_union(regs_without(plain, callee->writes), regs_common(callee->plain_at_return, callee->writes)),
+        (is_64 & ~callee->writes.r) | (callee->widths_at_return.is_64 & callee->writes.r));
     return go_to(decoder, block->next);
 }
 
 static void decode_return(Selector *selector, RegSet live)
 {
     if (selector->function->is_entry) {
-        hand_over(selector, live, (RegSet){0});
+        hand_over(selector, live, (RegSet){0}, 0);
         EMIT(&selector->emitter, DO_cross, {.step = NULL});
     } else {
-        hand_over(selector, live, selector->function->plain_at_return);
+        hand_over(selector, live, selector->function->plain_at_return,
+                  selector->function->widths_at_return.is_64);
         EMIT_BARE(&selector->emitter, DO_return);
     }
 }
@@ -299,15 +312,15 @@ static void find_live(Decoder *decoder, const FlowBlock *block, RegSet live)
     }
 }
 
-static const Instr *fused_comparison(const Decoder *decoder, const FlowBlock *block)
+/* The last step, if only the branch reads its result. */
+static const Instr *branch_test(const Decoder *decoder, const FlowBlock *block)
 {
     if (block->exit != EXIT_BRANCH || block->step_count == 0)
         return NULL;
     const Instr *last = &block->steps[block->step_count - 1];
     uint64_t live = block_at(decoder, block->next)->live.r | block_at(decoder, block->target)->live.r;
-    return is_simple_comparison(&decoder->selector, last) && last->d == block->reg && !(live & BIT(last->d))
-               ? last
-               : NULL;
+    return !is_load(last->op) && step_writes(last).r == BIT(block->reg) && !(live & BIT(block->reg)) ? last
+                                                                                                     : NULL;
 }
 
 /* Whether a step's value may be out of range. Only one division can be, and compiled code fails on it too. */
@@ -340,17 +353,22 @@ static uint32_t decode_block(Decoder *decoder, uint32_t index)
 {
     Selector *selector = &decoder->selector;
     const FlowBlock *block = block_at(decoder, index);
-    const Instr *comparison = fused_comparison(decoder, block);
+    const Instr *comparison = branch_test(decoder, block);
     RegSet live = flow_live_at_exit(decoder->flow, block);
     decoder->placements[index].decoded = true;
     selector->function = &decoder->flow->functions.items[block->function];
     selector->is_leaf = !decoder->makes_calls[block->function];
+    selector->widths = block->widths;
     find_live(decoder, block, live);
 
     const Instr *steps = steps_to_run(decoder, block);
     uint32_t count = block->step_count - (comparison != NULL);
     for (uint32_t at = 0; at < count;)
         at += select_steps(selector, &steps[at], &decoder->live.items[at], count - at);
+    if (comparison != NULL && !is_simple_comparison(selector, comparison)) {
+        select_steps(selector, &steps[count], &decoder->live.items[count], 1);
+        comparison = NULL;
+    }
 
     switch (block->exit) {
     case EXIT_GOTO: return go_to(decoder, block->next);
@@ -389,9 +407,15 @@ const InterpCode *interp_decode(Task *task, Arena *arena, const Flow *flow, uint
     decoder.selector = (Selector){.flow = flow,
                                   .specialises = specialises,
                                   .emitter = emitter_new(&task->scratch, specialises),
-                                  .integers = {.kind = &integer_bank, .emitter = &decoder.selector.emitter},
+                                  .integers = {.kind = &integer_bank,
+                                               .twin = &decoder.selector.longs,
+                                               .emitter = &decoder.selector.emitter},
+                                  .longs = {.kind = &long_bank,
+                                            .twin = &decoder.selector.integers,
+                                            .emitter = &decoder.selector.emitter},
                                   .floats = {.kind = &float_bank, .emitter = &decoder.selector.emitter}};
-    decoder.selector.integers.trusts = decoder.selector.floats.trusts = flow->level >= LEVEL_TRUSTED;
+    decoder.selector.integers.trusts = decoder.selector.longs.trusts = decoder.selector.floats.trusts =
+        flow->level >= LEVEL_TRUSTED;
     survey_calls(&decoder);
     count_ways_in(&decoder);
 

@@ -2,8 +2,8 @@
  *
  * Guest state is all in the machine, the return stack included. The locals here only cache it. */
 #if defined(__GNUC__) && !defined(__clang__)
-/* The first two keep each handler's jump apart. A pragma may reset the command line's ban on contraction. */
-#pragma GCC optimize("no-gcse", "no-crossjumping", "fp-contract=off")
+/* The first two keep each handler's jump apart. A pragma may reset the command line's float options. */
+#pragma GCC optimize("no-gcse", "no-crossjumping", "fp-contract=off", "no-math-errno")
 #endif
 
 #include "interp/engine.h"
@@ -55,9 +55,12 @@ void count_instruction(const void *address, const char *name); /* in tools/super
 #define NAME(name)
 #endif
 
-/* What instructions.vmg uses. Clearing facc after a call keeps it out of memory: no float register survives
- * one. */
+/* What instructions.vmg uses. Clearing lacc and facc after a call keeps them out of memory: no register is
+ * left that survives one. */
+#define CLEAR_ACCUMULATORS() (lacc = 0, facc = 0)
 #define R(reg) (registers->r[reg])
+#define L(reg) ((int64_t)registers->wide[reg].limbs[0])
+#define SET_LONG(reg, value) (registers->wide[reg].limbs[0] = (uint64_t)(value), R(reg) = (int32_t)(value))
 #define F(reg) (registers->f[reg])
 #define P(reg) (registers->p[reg])
 #define COMPUTE(op, a, b) (acc = (int32_t)integer_result(op, a, b))
@@ -74,12 +77,26 @@ void count_instruction(const void *address, const char *name); /* in tools/super
         machine->trap.line = (step)->line;                                                                   \
         if (UNLIKELY(!(goes_on)))                                                                            \
             goto stop;                                                                                       \
-        facc = 0;                                                                                            \
+        CLEAR_ACCUMULATORS();                                                                                \
     } while (0)
 
 #define CHECK_COUNT(count, step)                                                                             \
     if (UNLIKELY((uint32_t)(count) >= FULL_WIDTH))                                                           \
     FAULT(FAULT_SHIFT, step, count, 0)
+
+#define CHECK_LONG_COUNT(count, step)                                                                        \
+    if (UNLIKELY((uint64_t)(count) >= shift_limit((step)->bit)))                                             \
+    FAULT(FAULT_SHIFT, step, count, 0)
+
+#define CHECKED(overflows, operand, step)                                                                    \
+    int64_t result;                                                                                          \
+    if (UNLIKELY(overflows(lacc, operand, &result)))                                                         \
+        FAULT(FAULT_OVERFLOW, step, lacc, operand);                                                          \
+    lacc = result
+
+#define CHECK_RELATED(a, b, step)                                                                            \
+    if (UNLIKELY(P(a).handle != P(b).handle))                                                                \
+    FAULT(FAULT_UNRELATED, step, 0, 0)
 
 #define CHECK_DIVISOR(divisor, step)                                                                         \
     if (UNLIKELY((divisor) == 0))                                                                            \
@@ -103,7 +120,7 @@ void count_instruction(const void *address, const char *name); /* in tools/super
         if (loaded == LOAD_FAILED)                                                                           \
             goto stop;                                                                                       \
         acc = (int32_t)loaded;                                                                               \
-        facc = 0;                                                                                            \
+        CLEAR_ACCUMULATORS();                                                                                \
     }
 
 #define STORE(CellType, offset, distance, step)                                                              \
@@ -113,8 +130,55 @@ void count_instruction(const void *address, const char *name); /* in tools/super
     } else {                                                                                                 \
         if (!view_store(views, offset, distance, step, acc))                                                 \
             goto stop;                                                                                       \
-        facc = 0;                                                                                            \
+        CLEAR_ACCUMULATORS();                                                                                \
     }
+
+/* The same for the cells that acc cannot hold. */
+// NOLINTBEGIN(bugprone-macro-parentheses): CellType is a type
+#define LOAD_CELL(CellType, into, offset, step)                                                              \
+    uint32_t at = (uint32_t)acc + (uint32_t)view_at(views, offset)->bias;                                    \
+    if (LIKELY(at < view_at(views, offset)->ready)) {                                                        \
+        into = ((const CellType *)view_at(views, offset)->cells)[at];                                        \
+    } else {                                                                                                 \
+        const CellType *cell = view_cell_to_load(views, offset, acc, step);                                  \
+        if (cell == NULL)                                                                                    \
+            goto stop;                                                                                       \
+        CLEAR_ACCUMULATORS();                                                                                \
+        into = *cell;                                                                                        \
+    }
+
+#define STORE_CELL(CellType, value, offset, distance, step)                                                  \
+    uint32_t at = (uint32_t)(distance) + (uint32_t)view_at(views, offset)->bias;                             \
+    if (LIKELY(at < view_at(views, offset)->ready)) {                                                        \
+        ((CellType *)view_at(views, offset)->cells)[at] = (value);                                           \
+    } else {                                                                                                 \
+        views->waiting.as_##CellType = (value);                                                              \
+        CellType *cell = view_cell_to_store(views, offset, distance, step);                                  \
+        if (cell == NULL)                                                                                    \
+            goto stop;                                                                                       \
+        *cell = views->waiting.as_##CellType;                                                                \
+        CLEAR_ACCUMULATORS();                                                                                \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+static inline int64_t long_extend(int64_t value, int32_t bit)
+{
+    return (int64_t)((uint64_t)value << (LIMB_WIDTH - bit)) >> (LIMB_WIDTH - bit);
+}
+
+static inline bool shift_overflows(int64_t value, int64_t count, int64_t *result)
+{
+    *result = (int64_t)((uint64_t)value << count);
+    return *result >> count != value;
+}
+
+static inline int64_t long_quotient(int64_t value, uint64_t reciprocal, int32_t shift)
+{
+    uint64_t sign = sign_limb((uint64_t)value);
+    uint64_t high = 0;
+    multiply_limbs(((uint64_t)value ^ sign) - sign, reciprocal, 0, &high);
+    return (int64_t)((high >> shift ^ sign) - sign);
+}
 
 static NOINLINE void fault_at(Machine *machine, Fault fault, const Instr *step, int64_t x, int64_t y)
 {
@@ -141,13 +205,14 @@ static NOINLINE Cell run(Machine *machine, Views *views, const Cell *ip, Opcode 
     Registers *registers;
     Cell *sp, *stack_limit;
     int32_t acc = 0;
+    int64_t lacc;
     double facc;
 
 resume:
     registers = machine->registers;
     sp = stack_cell(calls, calls->size);
     stack_limit = stack_cell(calls, 0) + calls->capacity / sizeof(Cell) - MAX_CALL_CELLS;
-    facc = 0;
+    CLEAR_ACCUMULATORS();
 #ifdef THREADED
     NEXT_P2;
 #include "interp-vm.i"

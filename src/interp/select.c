@@ -1,4 +1,5 @@
-/* select.c - instructions for memory, pointers, frames and the API; and for any step, by its definition. */
+/* select.c - instructions for pointers, allocation, frames and the API; and for any step, by its definition.
+ */
 #include "interp/select.h"
 
 #include "bytecode/arithmetic.h"
@@ -10,6 +11,7 @@ void selector_focus(Selector *selector, const Instr *step, RegSet live)
     RegSet kept = step == NULL ? live : regs_without(live, step_writes(step));
     selector->live = live;
     selector->integers.kept = kept.r;
+    selector->longs.kept = kept.r;
     selector->floats.kept = kept.f;
 }
 
@@ -19,130 +21,46 @@ static void expire_views(Selector *selector)
         EMIT(&selector->emitter, DO_expire_views, {.mask = selector->live.p});
 }
 
+/* Emits any checks that the opcode needs first. */
+static Opcode defining_opcode(Selector *selector, const Instr *step)
+{
+    if (step->op == OP_XCALL)
+        return DO_cross;
+    if (!selector->specialises || selector->longs.trusts || step->op < OP_ADD || step->op > OP_MUL ||
+        step->bit <= LIMB_WIDTH || (step->prefixes & PREFIX_LOOSE) != 0)
+        return DO_step;
+    EMIT(&selector->emitter, DO_need_width, {.reg = step->a}, {.k = step->bit}, {.step = step});
+    EMIT(&selector->emitter, DO_need_width, {.reg = step->b}, {.k = step->bit}, {.step = step});
+    return step->op == OP_ADD ? DO_wide_add : step->op == OP_SUB ? DO_wide_subtract : DO_wide_multiply;
+}
+
 static void select_by_definition(Selector *selector, const Instr *step)
 {
-    Bank *integers = &selector->integers, *floats = &selector->floats;
+    Bank *integers = &selector->integers, *longs = &selector->longs, *floats = &selector->floats;
     RegSet read = flow_live_before(selector->function, step, (RegSet){0});
     RegSet written = step_writes(step);
     bank_store_values(integers, read.r);
     bank_store_widths(integers, read.r);
     bank_store_values(floats, read.f);
     bank_store_widths(floats, read.f);
+    bank_store_values(longs, read.r);
+    bank_store_widths(longs, read.r);
     bank_release(floats);
+    bank_release(longs);
     if (step->op == OP_XCALL)
         bank_release(integers); /* the engine is left, and starts afresh */
     if (selector->specialises && written.p != 0)
         EMIT(&selector->emitter, DO_drop_views, {.mask = written.p});
 
-    EMIT(&selector->emitter, step->op == OP_XCALL ? DO_cross : DO_step, {.step = step});
+    Opcode opcode = defining_opcode(selector, step);
+    EMIT(&selector->emitter, opcode, {.step = step});
 
     RegSet plain = flow_plain_after(selector->function, step, (RegSet){integers->full, 0, floats->full});
     bank_forget(integers, written.r, plain.r);
+    bank_forget(longs, written.r, flow_widths_after(selector->function, step, selector->widths).is_64);
     bank_forget(floats, written.f, plain.f);
     if (step_changes_heap(step))
         expire_views(selector);
-}
-
-/* An access is to the element that lies integer register `index` past pointer register `base`. */
-typedef struct {
-    unsigned base, index;
-} Address;
-
-static bool is_simple_access(const Selector *selector, const Instr *step)
-{
-    if (step->op == OP_LMEM)
-        return step->bit > 0 && (step->prefixes & PREFIX_LOOSE) == 0;
-    /* A store checks its element before its value's width, so that cannot be checked beforehand. */
-    return step->op == OP_SMEM && (step->prefixes & ~PREFIX_WRAP) == 0 &&
-           bank_has_width(&selector->integers, step->a, step->bit);
-}
-
-static void select_load(Selector *selector, const Instr *step, Address address)
-{
-    static const uint16_t loads[][2] = {
-        {DO_loadu8, DO_loads8}, {DO_loadu16, DO_loads16}, {DO_load32, DO_load32}};
-    const TypeInfo *type = &type_table[step->type];
-    Bank *bank = &selector->integers;
-    if (address.index != REG_ZERO)
-        bank_load(bank, address.index);
-    bank_release(bank);
-    if (address.index == REG_ZERO)
-        EMIT(&selector->emitter, DO_get, {.reg = REG_ZERO});
-    EMIT(&selector->emitter, loads[type->cell_shift][type->is_signed],
-         {.view = view_offset(step->type, address.base)}, {.step = step});
-    if (type->bits > step->bit)
-        select_fitted(selector, step, step->bit);
-    else
-        bank_assign(bank, step->d, step->bit);
-}
-
-static bool surely_fits(const Bank *bank, unsigned reg, const TypeInfo *type)
-{
-    if (bank_knows_value(bank, reg))
-        return bank->value[reg] >= type->min && bank->value[reg] <= type->max;
-    return type->min == INT32_MIN;
-}
-
-static void select_store(Selector *selector, const Instr *step, Address address)
-{
-    static const uint16_t stores[] = {DO_store8, DO_store16, DO_store32};
-    const TypeInfo *type = &type_table[step->type];
-    Bank *bank = &selector->integers;
-    Emitter *emitter = &selector->emitter;
-    Cell view = {.view = view_offset(step->type, address.base)};
-    if (address.index != REG_ZERO)
-        bank_store_values(bank, BIT(address.index));
-    bank_load(bank, step->a);
-
-    if (step->prefixes == 0 && !surely_fits(bank, step->a, type)) {
-        EMIT(emitter, DO_check_stored, {.k = type->min}, {.k = type->max - type->min}, view,
-             {.reg = address.index}, {.step = step});
-    } else if (step->prefixes != 0 && type->bits != 8 << type->cell_shift) {
-        bank_release(bank);
-        EMIT(emitter, type->is_signed ? DO_wrap : DO_andk, {.k = type->is_signed ? type->bits : type->max});
-    }
-    if (selector->flow->has_read_only && (step->type == T_UINT8 || selector->flow->has_views))
-        EMIT(emitter, DO_check_writable, {.reg = address.base}, view);
-    EMIT(emitter, stores[type->cell_shift], view, {.reg = address.index}, {.step = step});
-}
-
-static void select_access(Selector *selector, const Instr *step, Address address)
-{
-    if (step->op == OP_LMEM)
-        select_load(selector, step, address);
-    else
-        select_store(selector, step, address);
-}
-
-static unsigned pointer_accessed(const Instr *step)
-{
-    return step->op == OP_LMEM ? step->a : step->d;
-}
-
-static bool distance_surely_fits(const Bank *bank, const Instr *move)
-{
-    return move->bit == FULL_WIDTH ||
-           (bank_knows_value(bank, move->b) && fits_width(bank->value[move->b], move->bit));
-}
-
-/* Whether a PADD only makes the address for the next step, which then traps for both. */
-static bool only_indexes(const Selector *selector, const Instr *move, const Instr *access, RegSet live_after)
-{
-    return move->op == OP_PADD && distance_surely_fits(&selector->integers, move) &&
-           is_simple_access(selector, access) && pointer_accessed(access) == move->d &&
-           access->type == move->type && access->line == move->line && (live_after.p & BIT(move->d)) == 0;
-}
-
-static void select_move(Selector *selector, const Instr *step)
-{
-    Emitter *emitter = &selector->emitter;
-    bank_load(&selector->integers, step->b);
-    if (step->bit > 0 && !distance_surely_fits(&selector->integers, step))
-        EMIT(emitter, DO_fit, {.k = step->bit}, {.step = step});
-    if (step->a != step->d)
-        EMIT(emitter, DO_copy_pointer, {.reg = step->a}, {.reg = step->d});
-    EMIT(emitter, DO_move_pointer, {.reg = step->d}, {.view = view_offset(step->type, step->d)},
-         {.k = step->type}, {.step = step});
 }
 
 static void select_pointer_assignment(Selector *selector, const Instr *step)
@@ -151,6 +69,8 @@ static void select_pointer_assignment(Selector *selector, const Instr *step)
         return;
     if (step->op == OP_PCP)
         EMIT(&selector->emitter, DO_copy_pointer, {.reg = step->a}, {.reg = step->d});
+    else if (step->op == OP_PNULL)
+        EMIT(&selector->emitter, DO_set_pointer, {.reg = step->d}, {.handle = 0});
     else
         EMIT(&selector->emitter, DO_set_pointer, {.reg = step->d},
              {.handle = step->op == OP_PLIMM ? handle_of_label(selector->flow, step->aux)
@@ -215,13 +135,7 @@ static bool select_other_step(Selector *selector, const Instr *step)
     Bank *bank = &selector->integers;
     Emitter *emitter = &selector->emitter;
     switch (step->op) {
-    case OP_LMEM:
-    case OP_SMEM:
-        if (!is_simple_access(selector, step))
-            return false;
-        select_access(selector, step, (Address){pointer_accessed(step), REG_ZERO});
-        return true;
-    case OP_PADD: select_move(selector, step); return true;
+    case OP_PNULL:
     case OP_PCP:
     case OP_PLIMM:
     case STEP_DEAD_POINTER: select_pointer_assignment(selector, step); return true;
@@ -254,27 +168,30 @@ static bool select_other_step(Selector *selector, const Instr *step)
     }
 }
 
-/* Such steps may call out, which the float accumulator does not survive. */
-static void release_floats(Selector *selector, const Instr *step)
+/* Such steps may call out, which the long and float accumulators do not survive. */
+static void release_for_call(Selector *selector, const Instr *step)
 {
-    selector->floats.kept |= flow_live_before(selector->function, step, (RegSet){0}).f;
+    RegSet read = flow_live_before(selector->function, step, (RegSet){0});
+    selector->floats.kept |= read.f;
+    selector->longs.kept |= read.r;
     bank_release(&selector->floats);
+    bank_release(&selector->longs);
 }
 
 static bool select_specialised(Selector *selector, const Instr *step)
 {
-    if (select_integer_step(selector, step) || select_float_step(selector, step))
+    if (select_integer_step(selector, step) || select_float_step(selector, step) ||
+        select_memory_step(selector, step))
         return true;
-    release_floats(selector, step);
-    return select_other_step(selector, step);
+    release_for_call(selector, step);
+    return !step_may_be_wide(selector, step) && select_other_step(selector, step);
 }
 
-uint32_t select_steps(Selector *selector, const Instr *steps, const RegSet *live, uint32_t count)
+static uint32_t select_first(Selector *selector, const Instr *steps, const RegSet *live, uint32_t count)
 {
     if (selector->specialises && count > 1 && only_indexes(selector, &steps[0], &steps[1], live[1])) {
         selector_focus(selector, &steps[1], live[1]);
-        release_floats(selector, &steps[1]);
-        select_access(selector, &steps[1], (Address){steps[0].a, steps[0].b});
+        select_indexed_access(selector, &steps[0], &steps[1]);
         return 2;
     }
     selector_focus(selector, steps, live[0]);
@@ -285,4 +202,11 @@ uint32_t select_steps(Selector *selector, const Instr *steps, const RegSet *live
         EMIT(&selector->emitter, DO_set_pointer, {.reg = REG_RETURN}, {.handle = 0});
     select_by_definition(selector, steps);
     return 1;
+}
+
+uint32_t select_steps(Selector *selector, const Instr *steps, const RegSet *live, uint32_t count)
+{
+    uint32_t taken = select_first(selector, steps, live, count);
+    selector->widths = flow_widths_after(selector->function, &steps[taken - 1], selector->widths);
+    return taken;
 }

@@ -18,6 +18,7 @@ static const Forms forms[OP_COUNT] = {
     [OP_MUL] = {DO_mul, DO_mulk, DO_mul},
     [OP_SHL] = {DO_shl, DO_shlk, DO_step},
     [OP_SAR] = {DO_sar, DO_sark, DO_step},
+    [OP_SHR] = {DO_shr, DO_shrk, DO_step},
     [OP_DIV] = {DO_div, DO_divk, DO_step},
     [OP_MOD] = {DO_mod, DO_modk, DO_step},
     [OP_CMPE] = {DO_iseq, DO_step, DO_iseq},
@@ -117,6 +118,7 @@ static bool takes_constant(Op op, int32_t constant)
 {
     switch (op) {
     case OP_SHL:
+    case OP_SHR:
     case OP_SAR: return constant >= 0 && constant < FULL_WIDTH;
     case OP_DIV:
     case OP_MOD: return constant > 1;
@@ -169,7 +171,7 @@ static void copy(Selector *selector, const Instr *step)
 static bool select_operation(Selector *selector, const Instr *step)
 {
     Bank *bank = &selector->integers;
-    bool shifts = step->op == OP_SHL || step->op == OP_SAR;
+    bool shifts = step->op == OP_SHL || step->op == OP_SAR || step->op == OP_SHR;
     bool grows = step->op == OP_ADD || step->op == OP_SUB || step->op == OP_MUL || step->op == OP_SHL;
     bool needs_exact_result = grows && step->bit < FULL_WIDTH && !wraps(step);
     bool has_safe_constant =
@@ -211,9 +213,39 @@ static bool select_extension(Selector *selector, const Instr *step)
     return true;
 }
 
+static bool compares_pointers(const Instr *step)
+{
+    return step->op >= OP_PCMPE && step->op <= OP_PCMPG;
+}
+
 bool is_simple_comparison(const Selector *selector, const Instr *step)
 {
-    return selector->specialises && step->op >= OP_CMPE && step->op <= OP_TSTNZ && step->bit == FULL_WIDTH;
+    if (!selector->specialises)
+        return false;
+    if (compares_pointers(step))
+        return step->bit2 <= LIMB_WIDTH;
+    if (step->op < OP_CMPE || step->op > OP_TSTNZ)
+        return false;
+    return step_may_be_wide(selector, step) ? is_long_comparison(selector, step) : step->bit == FULL_WIDTH;
+}
+
+/* As select_long_order. */
+static Op order_pointers(Selector *selector, const Instr *step)
+{
+    bank_release(&selector->integers);
+    if (step->op == OP_PCMPE || step->op == OP_PCMPNE)
+        EMIT(&selector->emitter, DO_match_pointers, {.reg = step->a}, {.reg = step->b});
+    else
+        EMIT(&selector->emitter, DO_order_pointers, {.reg = step->a}, {.reg = step->b}, {.step = step});
+    return OP_CMPE + (step->op - OP_PCMPE);
+}
+
+void select_truth(Selector *selector, const Instr *step, Op op)
+{
+    EMIT(&selector->emitter, forms[op].with_register, {.reg = REG_ZERO});
+    if (step->bit2 > FULL_WIDTH)
+        select_widen(selector);
+    bank_assign(step->bit2 > FULL_WIDTH ? &selector->longs : &selector->integers, step->d, step->bit2);
 }
 
 /* The operands are in `bank`; the result goes to the integer accumulator. */
@@ -229,6 +261,12 @@ static void compare(Selector *selector, Bank *bank, const Instr *step)
 
 bool select_integer_step(Selector *selector, const Instr *step)
 {
+    if (compares_pointers(step) && is_simple_comparison(selector, step)) {
+        select_truth(selector, step, order_pointers(selector, step));
+        return true;
+    }
+    if (step_may_be_wide(selector, step))
+        return select_long_step(selector, step);
     if (step->op == OP_LIMM && !wraps(step) && fits_width(step->imm, step->bit)) {
         bank_assign_constant(&selector->integers, step->d, step->bit, (int32_t)step->imm);
         return true;
@@ -239,11 +277,25 @@ bool select_integer_step(Selector *selector, const Instr *step)
     }
     if (step->op == OP_SBX)
         return select_extension(selector, step);
-    return step->op >= OP_OR && step->op <= OP_MOD && select_operation(selector, step);
+    bool is_operation =
+        step->op == OP_SHR ? step->bit == FULL_WIDTH : step->op >= OP_OR && step->op <= OP_MOD;
+    return is_operation && select_operation(selector, step);
+}
+
+/* The constant must not be INT32_MAX: a <= k is a < k + 1, and a > k is a >= k + 1. */
+static Condition against_constant(Op op, int32_t constant)
+{
+    if (branch_forms[op].with_constant == DO_step)
+        return (Condition){op == OP_CMPLE ? OP_CMPL : OP_CMPGE, true, {.k = constant + 1}};
+    return (Condition){op, true, {.k = constant}};
 }
 
 Condition select_comparison(Selector *selector, const Instr *step)
 {
+    if (compares_pointers(step))
+        return against_constant(order_pointers(selector, step), 0);
+    if (step_may_be_wide(selector, step))
+        return against_constant(select_long_order(selector, step), 0);
     Bank *bank = &selector->integers;
     need_both(bank, step);
     bool swaps = better_swapped(bank, step);
@@ -255,9 +307,7 @@ Condition select_comparison(Selector *selector, const Instr *step)
         return (Condition){op, false, {.reg = second}};
     }
     bank_load(bank, first);
-    if (lacks_form) /* a <= k is a < k + 1, and a > k is a >= k + 1 */
-        return (Condition){op == OP_CMPLE ? OP_CMPL : OP_CMPGE, true, {.k = bank->value[second] + 1}};
-    return (Condition){op, true, {.k = bank->value[second]}};
+    return against_constant(op, (int32_t)bank->value[second]);
 }
 
 void select_branch(Selector *selector, Condition condition, bool truth)
@@ -295,7 +345,19 @@ static void compute_float(Selector *selector, const Instr *step)
 bool select_float_step(Selector *selector, const Instr *step)
 {
     Bank *integers = &selector->integers, *floats = &selector->floats;
+    if (step_may_be_wide(selector, step))
+        return false;
     switch (step->op) {
+    case OP_FSQRT:
+    case OP_FNEG:
+    case OP_FABS:
+        load_float_operand(floats, step);
+        bank_release(floats);
+        EMIT_BARE(&selector->emitter, step->op == OP_FSQRT  ? DO_fsqrt
+                                      : step->op == OP_FNEG ? DO_fneg
+                                                            : DO_fabs);
+        assign_float(selector, step, step->bit);
+        return true;
     case OP_FLIMM:
         bank_release(floats);
         EMIT(&selector->emitter, DO_fgetk, {.real = float_constant(step)});

@@ -42,51 +42,71 @@ static inline void fill(View *view, Element element, unsigned type)
                        (uint32_t)array->ready};
 }
 
-static NOINLINE int64_t load_with_checks(Machine *machine, Array *array, int64_t index, const Instr *step)
+static inline void *cell_of(Element element, unsigned type)
 {
-    if (machine_check_load(machine, array, index, step->type))
-        return cell_load(array->cells, step->type, (size_t)index);
-    machine->trap.line = step->line;
-    return LOAD_FAILED;
+    return (char *)element.array->cells + ((size_t)element.index << type_table[type].cell_shift);
 }
 
-int64_t view_load(Views *views, size_t offset, int32_t distance, const Instr *step)
+static NOINLINE void *cell_after_checks(Views *views, size_t offset, int32_t distance, const Instr *step)
+{
+    Element element = find_element(views, offset, distance, step);
+    if (!(is_load(step->op) ? machine_check_load : machine_check_store)(views->machine, element.array,
+                                                                        element.index, step->type)) {
+        views->machine->trap.line = step->line;
+        return NULL;
+    }
+    fill(view_at(views, offset), element, step->type);
+    return cell_of(element, step->type);
+}
+
+static ALWAYS_INLINE const void *cell_to_load(Views *views, size_t offset, int32_t distance,
+                                              const Instr *step)
 {
     Element element = find_element(views, offset, distance, step);
     if (array_run_has(element.array, element.index))
         fill(view_at(views, offset), element, step->type);
     else if (UNLIKELY(!array_bitmap_has(element.array, element.index)))
-        return load_with_checks(views->machine, element.array, element.index, step);
-    return cell_load(element.array->cells, step->type, (size_t)element.index);
-}
-
-static NOINLINE bool store_with_checks(Views *views, size_t offset, int32_t distance, const Instr *step,
-                                       int32_t value)
-{
-    Element element = find_element(views, offset, distance, step);
-    if (!machine_check_store(views->machine, element.array, element.index, step->type)) {
-        views->machine->trap.line = step->line;
-        return false;
-    }
-    fill(view_at(views, offset), element, step->type);
-    cell_store(element.array->cells, step->type, (size_t)element.index, value);
-    return true;
+        return cell_after_checks(views, offset, distance, step);
+    return cell_of(element, step->type);
 }
 
 /* A read-only array has no bitmap and no room to append. A view lies within the run, so both can grow. */
-bool view_store(Views *views, size_t offset, int32_t distance, const Instr *step, int32_t value)
+static ALWAYS_INLINE void *cell_to_store(Views *views, size_t offset, int32_t distance, const Instr *step)
 {
     Element element = find_element(views, offset, distance, step);
     View *view = view_at(views, offset);
     if (array_append(element.array, element.index))
         view->ready += view->ready != 0;
     else if (!array_mark_apart(element.array, element.index))
-        return store_with_checks(views, offset, distance, step, value);
-    cell_store(element.array->cells, step->type, (size_t)element.index, value);
-    return true;
+        return cell_after_checks(views, offset, distance, step);
+    return cell_of(element, step->type);
 }
 
-void view_refuse_store(Views *views, size_t offset, int32_t distance, const Instr *step, int32_t value)
+const void *view_cell_to_load(Views *views, size_t offset, int32_t distance, const Instr *step)
+{
+    return cell_to_load(views, offset, distance, step);
+}
+
+void *view_cell_to_store(Views *views, size_t offset, int32_t distance, const Instr *step)
+{
+    return cell_to_store(views, offset, distance, step);
+}
+
+int64_t view_load(Views *views, size_t offset, int32_t distance, const Instr *step)
+{
+    const void *cell = cell_to_load(views, offset, distance, step);
+    return cell == NULL ? LOAD_FAILED : cell_load(cell, step->type, 0);
+}
+
+bool view_store(Views *views, size_t offset, int32_t distance, const Instr *step, int32_t value)
+{
+    void *cell = cell_to_store(views, offset, distance, step);
+    if (cell != NULL)
+        cell_store(cell, step->type, 0, value);
+    return cell != NULL;
+}
+
+void view_refuse_store(Views *views, size_t offset, int32_t distance, const Instr *step, int64_t value)
 {
     Element element = find_element(views, offset, distance, step);
     if (machine_check_writable(views->machine, element.array, element.index, step->type))

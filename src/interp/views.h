@@ -21,6 +21,12 @@ enum { MAX_BIAS = MAX_ARRAY_LENGTH * 2 };
 typedef struct {
     View of[TAG_COUNT * REGISTER_COUNT];
     Machine *machine;
+    union {
+        int64_t as_int64_t;
+        float as_float;
+        double as_double;
+        Pointer as_Pointer;
+    } waiting; /* the value of a store that has missed, while its cell is found */
 } Views;
 
 static inline size_t view_offset(unsigned tag, size_t reg)
@@ -74,7 +80,10 @@ void views_expire(Views *views, uint64_t registers);
 /* The accesses that miss their view, with every check on the element. They set the line of a trap. */
 int64_t view_load(Views *views, size_t offset, int32_t distance, const Instr *step);
 bool view_store(Views *views, size_t offset, int32_t distance, const Instr *step, int32_t value);
+/* Likewise for any type: the cell, or NULL after a trap. */
+const void *view_cell_to_load(Views *views, size_t offset, int32_t distance, const Instr *step);
+void *view_cell_to_store(Views *views, size_t offset, int32_t distance, const Instr *step);
 /* Traps as a store does whose value is out of range. */
-void view_refuse_store(Views *views, size_t offset, int32_t distance, const Instr *step, int32_t value);
+void view_refuse_store(Views *views, size_t offset, int32_t distance, const Instr *step, int64_t value);
 
 #endif

@@ -128,14 +128,23 @@ bool step_compare(Machine *machine, const Instr *step)
     return set_integer(machine, step->d, -(int32_t)integers_compare(step->op, a, b), step->bit2);
 }
 
-/* The quick paths work modulo 2^256, and leave to compute_wide any result that has to wrap or trap. */
+/* The quick paths work modulo 2^256, and read no width. A result that has to wrap or trap is worked out
+ * again. */
+
+static NOINLINE bool compute_exactly(Machine *machine, const Instr *step)
+{
+    Exact a = exact_of_wide(&machine->registers->wide[step->a]);
+    Exact b = exact_of_wide(&machine->registers->wide[step->b]);
+    Exact result = exact_compute(step->op, &a, &b);
+    return set_exact(machine, step, &result, step->bit);
+}
 
 static ALWAYS_INLINE bool set_if_fitting(Machine *machine, const Instr *step, Wide low, bool is_exact)
 {
     bool is_right = step->bit == MAX_WIDTH ? is_exact || step_wraps(step)
                                            : is_exact && wide_signed_length(&low) <= step->bit;
     if (UNLIKELY(!is_right))
-        return compute_wide(machine, step);
+        return compute_exactly(machine, step);
     registers_set_wide(machine->registers, step->d, low, step->bit);
     return true;
 }
