@@ -46,6 +46,14 @@ static inline unsigned highest_bit(uint64_t bits)
 #endif
 }
 
+static inline unsigned bit_count(uint64_t bits)
+{
+    unsigned count = 0;
+    for (; bits != 0; bits &= bits - 1)
+        count++;
+    return count;
+}
+
 #define BIT(position) ((uint64_t)1 << (position))
 
 /* Runs the next statement with `position` at each set bit of `bits`, lowest first. */

@@ -11,6 +11,8 @@ const Flow *flow_build(Task *task, Arena *arena, const Module *module, const Flo
                            .fuse_idioms = !(options->passes_off & OSE_PASS_IDIOMS)};
     *builder.flow = (Flow){.module = module,
                            .level = options->level,
+                           .stoppable = options->stoppable,
+                           .paged = options->paged,
                            .first_slot = options->first_slot,
                            .first_label = options->first_label};
     flow_cut_pieces(&builder);
@@ -110,6 +112,7 @@ RegSet step_reads(const Instr *step)
     case OP_XCALL: return registers_in(step->imm);
     case STEP_STORE_RUN: return (RegSet){.p = BIT(step->d)};
     case STEP_GET_CHAR:
+    case STEP_SAFE_POINT:
     case STEP_DEAD_POINTER: return (RegSet){0};
     case OP_TFREE: return regs_without(operands_read(step), (RegSet){.p = BIT(REG_SCRATCH)});
     default: return operands_read(step);
@@ -122,6 +125,7 @@ RegSet step_writes(const Instr *step)
     case OP_LIMM: return (RegSet){.r = BIT(step->d)};
     case STEP_API: return api_use(step->imm).may_write;
     case STEP_AIM: return step->type ? api_use(API_UNKNOWN).may_write : (RegSet){0};
+    case STEP_SAFE_POINT:
     case STEP_PUT_CHAR: return (RegSet){0};
     case STEP_GET_CHAR: return (RegSet){.r = API_REGISTERS(1)};
     case STEP_STORE_RUN:
@@ -192,6 +196,20 @@ RegSet flow_live_at_exit(const Flow *flow, const FlowBlock *block)
         live = regs_union(regs_without(live, callee->writes), flow->blocks.items[callee->first_block].live);
     }
     return live;
+}
+
+RegSet flow_kept_past(const Flow *flow, const FlowBlock *block)
+{
+    RegSet changed = block->exit == EXIT_CALL ? flow->functions.items[block->target].writes
+                                              : step_writes(&block->steps[block->step_count - 1]);
+    return regs_without(flow->blocks.items[block->next].live, changed);
+}
+
+RegSet flow_kept_by_frame(const Flow *flow, const FlowBlock *block)
+{
+    return block->frame == NULL
+               ? (RegSet){0}
+               : regs_common(flow->functions.items[block->function].restored, frame_registers(block->frame));
 }
 
 RegSet flow_live_before(const FlowFunction *function, const Instr *step, RegSet live_after)

@@ -17,7 +17,8 @@
 /* A step is an Instr that computes: never a label, jump, CND, DATA, NOP, line record or remark. Besides
  * the module's own operations it may have one of these.
  *
- * A LIMM step wider than 32 may have any 64-bit constant. An XCALL step has its signature in `imm`. */
+ * A LIMM step wider than 32 may have any 64-bit constant. An XCALL step has its signature in `imm`, and
+ * ends its block. */
 enum {
     /* Calls API function `imm`, whose number R30 is known to hold at a good width, or whichever R30 names
      * if imm is API_UNKNOWN. Reads `a` pointers from P31. P30 is not examined. */
@@ -35,6 +36,9 @@ enum {
     STEP_STORE_RUN,
     /* Pointer `d` = element 0 of an array of `type` that has been freed. */
     STEP_DEAD_POINTER,
+    /* Takes a unit of fuel, and pauses if that leaves less than fuel_floor and machine_must_pause agrees. It
+     * is alone in its block, and machine_step does not run it. */
+    STEP_SAFE_POINT,
     STEP_OP_COUNT
 };
 
@@ -61,6 +65,11 @@ static inline RegSet regs_without(RegSet a, RegSet b)
 static inline bool regs_any(RegSet set)
 {
     return (set.r | set.p | set.f) != 0;
+}
+
+static inline uint32_t regs_count(RegSet set)
+{
+    return bit_count(set.r) + bit_count(set.p) + bit_count(set.f);
 }
 
 #define ALL_REGS ((RegSet){UINT64_MAX, UINT64_MAX, UINT64_MAX})
@@ -91,9 +100,9 @@ typedef struct {
     uint32_t line; /* of the exit */
     uint8_t exit;
     uint8_t reg;
-    bool in_frame; /* in a native function: its frame is open at the start */
-    RegSet live;   /* at the start: the registers whose value or width may yet be read */
-    RegSet plain;  /* at the start: integers sure to have width 32, floats 64, and pointers index 0 */
+    const Instr *frame; /* in a native function: the ENTER whose frame is open at the start, or NULL */
+    RegSet live;        /* at the start: the registers whose value or width may yet be read */
+    RegSet plain;       /* at the start: integers sure to have width 32, floats 64, and pointers index 0 */
     WidthFacts widths;
 } FlowBlock;
 
@@ -139,11 +148,17 @@ typedef struct {
     int level;
     uint32_t first_slot;  /* how many data blocks the modules before this one have */
     uint32_t first_label; /* and how many labels: a code pointer carries first_label + its label's index */
+    /* Puts a safe point before each call, each jump to an earlier place, and each jump through a pointer that
+     * is not a native return. */
+    bool stoppable;
+    bool paged; /* any access or call of the runtime may swap any other array out */
 } FlowOptions;
 
 typedef struct {
     const Module *module;
-    int level; /* these three as in FlowOptions */
+    int level; /* these five as in FlowOptions */
+    bool stoppable;
+    bool paged;
     uint32_t first_slot;
     uint32_t first_label;
     VEC(FlowExport) exports;
@@ -189,6 +204,11 @@ uint32_t flow_successor(const Flow *flow, const FlowBlock *block, uint32_t n);
 /* What is live after a block's last step, so with what its exit reads; and before a step of a function. */
 RegSet flow_live_at_exit(const Flow *flow, const FlowBlock *block);
 RegSet flow_live_before(const FlowFunction *function, const Instr *step, RegSet live_after);
+
+/* The registers that must outlast the call, heavy call or safe point that a block ends with. */
+RegSet flow_kept_past(const Flow *flow, const FlowBlock *block);
+/* Those that the native frame open at the start of a block has to give back. */
+RegSet flow_kept_by_frame(const Flow *flow, const FlowBlock *block);
 
 RegSet flow_plain_after(const FlowFunction *function, const Instr *step, RegSet plain_before);
 WidthFacts flow_widths_after(const FlowFunction *function, const Instr *step, WidthFacts before);

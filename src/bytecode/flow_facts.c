@@ -137,23 +137,23 @@ static RegSet survey_steps(Facts *facts, FlowFunction *function)
     work_add(work, function->first_block);
     for (uint32_t taken = 0; taken < work->count; taken++) {
         const FlowBlock *block = &facts->blocks[work->stack[taken]];
-        bool in_frame = block->in_frame;
+        const Instr *frame = block->frame;
         for (const Instr *step = block->steps; step < block->steps + block->step_count; step++) {
             RegSet written = step->op == OP_LEAVE ? narrowed_by(facts, step) : step_writes(step);
             if (step->op == OP_ENTER || step->op == OP_LEAVE) {
-                in_frame = step->op == OP_ENTER;
+                frame = step->op == OP_ENTER && !function->is_entry ? step : NULL;
                 has_frame = true;
                 shrink(&saved, frame_registers(step));
             }
             written.p &= ~BIT(REG_RETURN);
             grow(&function->touches, written);
-            if (!in_frame)
+            if (frame == NULL)
                 grow(&function->writes, written);
             function->changes_heap |= step_changes_heap(step);
         }
         uint32_t next;
         for (uint32_t n = 0; (next = flow_successor(facts->flow, block, n)) != NO_INDEX; n++) {
-            facts->blocks[next].in_frame = in_frame;
+            facts->blocks[next].frame = frame;
             work_add(work, next);
         }
     }

@@ -255,7 +255,8 @@ static void add_block(Recovery *recovery, FlowBlock block)
 static void append_aim(FlowBuilder *builder, FlowBlock *block, const Piece *piece)
 {
     Instr *steps = ARENA_ARRAY(builder->arena, Instr, block->step_count + 1);
-    memcpy(steps, block->steps, block->step_count * sizeof *steps);
+    if (block->step_count > 0)
+        memcpy(steps, block->steps, block->step_count * sizeof *steps);
     steps[block->step_count++] = (Instr){.op = STEP_AIM,
                                          .a = piece->reg,
                                          .type = builder->may_hold_api >> piece->reg & 1,
@@ -263,44 +264,108 @@ static void append_aim(FlowBuilder *builder, FlowBlock *block, const Piece *piec
     block->steps = steps;
 }
 
+/* Whether a direct jump from a piece to `target`, or a call that is not native, takes a safe point. */
+static bool pauses_before(const Recovery *recovery, const Piece *piece, uint32_t target)
+{
+    return recovery->builder->flow->stoppable &&
+           (&recovery->pieces[target] <= piece || piece->exit == PIECE_CALL);
+}
+
+/* Blocks that go between the one being made and those of other pieces. */
+typedef struct {
+    FlowBlock items[4];
+    uint32_t count;
+    uint32_t first; /* the index that the first will have */
+} BlockSeries;
+
+static uint32_t add_safe_point(Recovery *recovery, BlockSeries *series, const Piece *piece, uint32_t next)
+{
+    Instr step = {.op = STEP_SAFE_POINT, .line = piece->line};
+    series->items[series->count] =
+        (FlowBlock){.steps = arena_copy(recovery->builder->arena, &step, sizeof step),
+                    .step_count = 1,
+                    .next = next,
+                    .line = piece->line};
+    return series->first + series->count++;
+}
+
+static uint32_t way_to(Recovery *recovery, BlockSeries *series, const Piece *piece, uint32_t target)
+{
+    uint32_t block = recovery->block_of_piece[target];
+    return pauses_before(recovery, piece, target) ? add_safe_point(recovery, series, piece, block) : block;
+}
+
+/* The safe point comes before the pointer is aimed, so that nothing but registers lasts across it. */
+static FlowBlock *after_safe_point(Recovery *recovery, BlockSeries *series, const Piece *piece)
+{
+    series->items[0].next = add_safe_point(recovery, series, piece, series->first + series->count + 1);
+    series->items[series->count] = (FlowBlock){.line = piece->line};
+    return &series->items[series->count++];
+}
+
+static void make_call(Recovery *recovery, BlockSeries *series, const Piece *piece, bool is_entry)
+{
+    const Instr *link = &piece->steps[--series->items[0].step_count];
+    FlowBlock *call =
+        recovery->builder->flow->stoppable ? after_safe_point(recovery, series, piece) : series->items;
+    if (piece->exit == PIECE_POINTER_CALL)
+        append_aim(recovery->builder, call, piece);
+    call->exit = EXIT_CALL;
+    call->target = function_of(recovery, callee_of(recovery, piece));
+    call->next = recovery->block_of_piece[piece->next];
+    /* Only an entry can look at P30 afterwards. */
+    if (is_entry) {
+        series->items[series->count] =
+            (FlowBlock){.steps = link, .step_count = 1, .next = call->next, .line = piece->line};
+        call->next = series->first + series->count++;
+    }
+}
+
 /* `dispatch` is an entry's dispatch block, and NO_INDEX in a native function. */
 static void copy_piece(Recovery *recovery, const Piece *piece, uint32_t dispatch)
 {
-    const uint32_t *block_of = recovery->block_of_piece;
-    FlowBlock block = {.steps = piece->steps, .step_count = piece->step_count, .line = piece->line};
+    const Flow *flow = recovery->builder->flow;
+    BlockSeries series = {{{.steps = piece->steps, .step_count = piece->step_count, .line = piece->line}},
+                          1,
+                          flow->blocks.count};
+    FlowBlock *block = series.items;
     if (is_native_call(recovery, piece)) {
-        const Instr *link = &piece->steps[--block.step_count];
-        if (piece->exit == PIECE_POINTER_CALL)
-            append_aim(recovery->builder, &block, piece);
-        block.exit = EXIT_CALL;
-        block.target = function_of(recovery, callee_of(recovery, piece));
-        block.next = block_of[piece->next];
-        if (dispatch != NO_INDEX) {
-            /* Only an entry can look at P30 afterwards. */
-            FlowBlock relink = {.steps = link, .step_count = 1, .next = block.next, .line = piece->line};
-            block.next = recovery->builder->flow->blocks.count + 1;
-            add_block(recovery, block);
-            block = relink;
-        }
-    } else if (dispatches(recovery, piece)) {
-        block.exit = dispatch == NO_INDEX ? EXIT_RETURN : EXIT_GOTO;
-        block.next = dispatch;
-        if (dispatch != NO_INDEX)
-            append_aim(recovery->builder, &block, piece);
-    } else if (piece->exit == PIECE_XRET && recovery->builder->flow->functions.count > ROOT_FUNCTION + 1) {
-        block.step_count--;
-        block.exit = EXIT_RETURN;
+        make_call(recovery, &series, piece, dispatch != NO_INDEX);
+    } else if (dispatches(recovery, piece) && dispatch != NO_INDEX) {
+        block = flow->stoppable ? after_safe_point(recovery, &series, piece) : block;
+        block->next = dispatch;
+        append_aim(recovery->builder, block, piece);
+    } else if (dispatches(recovery, piece) ||
+               (piece->exit == PIECE_XRET && flow->functions.count > ROOT_FUNCTION + 1)) {
+        block->step_count -= piece->exit == PIECE_XRET;
+        block->exit = EXIT_RETURN;
     } else if (piece->exit == PIECE_END || piece->exit == PIECE_XRET) {
-        block.exit = EXIT_END;
+        block->exit = EXIT_END;
     } else if (piece->exit == PIECE_BRANCH) {
-        block.exit = EXIT_BRANCH;
-        block.reg = piece->reg;
-        block.target = block_of[piece->target];
-        block.next = block_of[piece->next];
+        block->exit = EXIT_BRANCH;
+        block->reg = piece->reg;
+        block->target = way_to(recovery, &series, piece, piece->target);
+        block->next = way_to(recovery, &series, piece, piece->next);
     } else {
-        block.next = block_of[piece->exit == PIECE_CALL ? piece->target : piece->next];
+        block->next =
+            way_to(recovery, &series, piece, piece->exit == PIECE_CALL ? piece->target : piece->next);
     }
-    add_block(recovery, block);
+    for (uint32_t i = 0; i < series.count; i++)
+        add_block(recovery, series.items[i]);
+}
+
+/* How many blocks copy_piece makes. */
+static uint32_t blocks_for(const Recovery *recovery, const Piece *piece, bool is_entry)
+{
+    bool stoppable = recovery->builder->flow->stoppable;
+    if (is_native_call(recovery, piece))
+        return 1 + 2 * stoppable + is_entry;
+    if (dispatches(recovery, piece))
+        return 1 + 2 * (stoppable && is_entry);
+    if (piece->exit == PIECE_END || piece->exit == PIECE_XRET)
+        return 1;
+    return 1 + (piece->exit != PIECE_GOTO && pauses_before(recovery, piece, piece->target)) +
+           (piece->exit != PIECE_CALL && pauses_before(recovery, piece, piece->next));
 }
 
 static int by_value(const void *a, const void *b)
@@ -323,7 +388,7 @@ static void copy_members(Recovery *recovery, IndexVec members, bool is_entry)
     uint32_t next_block = flow->blocks.count;
     VEC_EACH (const uint32_t, piece, members) {
         recovery->block_of_piece[*piece] = next_block;
-        next_block += is_entry && is_native_call(recovery, &recovery->pieces[*piece]) ? 2 : 1;
+        next_block += blocks_for(recovery, &recovery->pieces[*piece], is_entry);
     }
     VEC_EACH (const uint32_t, piece, members)
         copy_piece(recovery, &recovery->pieces[*piece], is_entry ? next_block : NO_INDEX);

@@ -106,7 +106,8 @@ static bool *find_starts(FlowBuilder *builder)
         if (step_loads_code_label(module, instr))
             starts[module->labels.items[instr->aux].instr] = true;
         /* After TFREE, so that an idiom can step over the release of its inline array. */
-        if (instr_is_jump(instr) || instr->op == OP_CND || instr->op == OP_TFREE || instr->op == OP_XRET)
+        if (instr_is_jump(instr) || instr->op == OP_CND || instr->op == OP_TFREE || instr->op == OP_XRET ||
+            instr->op == OP_XCALL)
             starts[i + 1] = true;
         if (instr->op == OP_EXPORT)
             starts[i] = true;

@@ -31,6 +31,7 @@ void ose_instance_free(OseInstance *instance)
 {
     if (instance == NULL)
         return;
+    jit_engine.release(&instance->machine);
     machine_free(&instance->machine);
     memory_free(&instance->program->arena.allocator, instance, sizeof *instance);
 }
@@ -47,7 +48,7 @@ OseStatus ose_instance_run(OseInstance *instance, int32_t *exit_status, OseError
     instance->has_run = true;
 
     const OseProgram *program = instance->program;
-    if (!(program->compiled.count > 0 ? jit_run(machine) : interp_run(machine)))
+    if (program->compiled.count > 0 ? jit_engine.enter(machine, 0) == RUN_NO_MEMORY : !interp_run(machine))
         return error_out_of_memory(error);
     api_finish(machine);
     if (machine->trap.kind != OSE_TRAP_NONE) {

@@ -17,20 +17,13 @@ static const InterpCode *running_code(const Machine *machine)
     return machine->linked->code;
 }
 
-/* The function that serves calls through pointers is left out, and its caller's line given. */
 static void add_native_calls(const Runner *runner)
 {
     Machine *machine = runner->machine;
-    const FlowFunction *functions = machine->flow->functions.items;
-    uint32_t label = NO_INDEX;
+
     for (const Cell *top = stack_cell(&machine->calls, machine->calls.size);
-         top > stack_cell(&machine->calls, runner->floor); top -= site_below(top)->saved_cells + 1) {
-        const FlowBlock *call = site_below(top)->block;
-        if (functions[call->target].label != NO_INDEX)
-            label = functions[call->target].label;
-        if (functions[call->function].is_entry || functions[call->function].label != NO_INDEX)
-            trap_add_call(&machine->trap, label, call->line);
-    }
+         top > stack_cell(&machine->calls, runner->floor); top -= site_below(top)->saved_cells + 1)
+        trap_add_native_call(machine, site_below(top)->block);
 }
 
 /* These give where to go on, or NULL if the activation that is now running has stopped. */

@@ -5,16 +5,26 @@
 #include "jit/code.h"
 #include "jit/codegen/codegen.h"
 
-/* The code starts with the entry, of this type. It runs one of the entry functions on the stack that ends at
- * `stack_top`, or with NULL on the caller's. It returns true when an export returns, and false
- * when the machine has stopped. */
-typedef bool (*CodeEntry)(Machine *machine, void *stack_top, const void *function);
+/* The ways into compiled code from C. */
+typedef struct {
+    /* Runs an entry function, or resumed code. Returns whether it returned; if not, the machine has stopped.
+     */
+    bool (*enter)(Machine *machine, const void *function);
+    /* Saves the caller's context and calls job(machine) on another stack. When that returns, whichever
+     * context is then in *context goes on. */
+    void (*call_on_stack)(void **context, void *stack_top, void (*job)(Machine *), Machine *machine);
+    void (*switch_stack)(void **saved_context, void *other_context);
+} Routines;
 
 extern const Target backend_target;
 
 /* Begins the code with the routines that all functions share. Returns the label of flow function 0; those of
  * the others follow it. */
 CodeLabel backend_start(Code *code, uint32_t function_count);
+/* Of code that has been settled and written to `memory`. */
+Routines backend_routines(const Code *code, const void *memory);
+/* A jump to code that is already in memory. */
+void backend_jump_far(Code *code, const void *address);
 
 /* One region of a function, ready to be emitted. */
 typedef struct {
@@ -24,6 +34,7 @@ typedef struct {
     uint32_t flow_function;
     CodeLabel function_labels; /* the first of each series */
     CodeLabel region_labels;
+    bool is_outermost;
 } Unit;
 
 /* Returns the size of its frame. */

@@ -5,7 +5,7 @@
 #ifndef OSE_JIT_CODE_H
 #define OSE_JIT_CODE_H
 
-#include "base/text.h"
+#include "jit/jit.h"
 #include "jit/site.h"
 
 typedef uint32_t CodeLabel;
@@ -22,20 +22,35 @@ typedef struct {
     uint8_t size;
 } Link;
 
+/* Where one value of a paused function's state is. */
+typedef struct {
+    int64_t place; /* the register, the offset in the frame, or the constant */
+    uint8_t kind;  /* a LocationKind */
+    uint8_t type;
+} HeldValue;
+
+typedef struct {
+    uint32_t address; /* as in a ReturnPoint */
+    JitPlace place;
+} LineStart;
+
 /* What a return address on the native stack stands for. */
 typedef struct {
     Site site;
-    uint32_t address;  /* a CodeLabel, and in the finished code its offset */
-    uint32_t function; /* in the flow */
+    uint32_t address; /* a CodeLabel, and in the finished code its offset */
     uint32_t frame_size;
+    bool is_outermost;      /* its function was entered from C */
+    const HeldValue *state; /* two for each register of each continuation, innermost first */
 } ReturnPoint;
 
 typedef struct {
     Arena *arena;
+    Arena *lasting; /* for what return points point at */
     ByteVec bytes;
     VEC(LabelPlace) labels;
     VEC(Link) links;
     VEC(ReturnPoint) returns; /* in order of address */
+    VEC(LineStart) lines;     /* likewise */
     Text *listing;            /* or NULL */
 } Code;
 

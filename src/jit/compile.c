@@ -49,8 +49,10 @@ static void optimise(IrFunction *function)
     place(function);
     run_pass(function, OSE_PASS_SELECTS, ir_convert_branches);
     place(function);
-    run_pass(function, OSE_PASS_VERSION, ir_version_loops);
-    if (!function->settings->checked && ir_drop_checks(function))
+    bool is_paged = function->settings->flow->paged;
+    if (!is_paged)
+        run_pass(function, OSE_PASS_VERSION, ir_version_loops);
+    if (!function->settings->checked && !is_paged && ir_drop_checks(function))
         ir_analyse(function);
     run_pass(function, OSE_PASS_BULK, ir_use_bulk_memory);
     place(function);
@@ -111,16 +113,18 @@ static void compile_region(Compiler *compiler, const Regions *regions, uint32_t 
         ir_print(function, compiler->ir_listing);
         return;
     }
+    const FlowFunction *flow_function = &compiler->program.settings.flow->functions.items[regions->function];
+    bool is_resumed = regions->list.items[region].is_resumed;
     Unit unit = {.function = function,
                  .allocation = codegen_allocate(function, &backend_target),
                  .flow_function = regions->function,
                  .function_labels = compiler->function_labels,
-                 .region_labels = region_labels};
+                 .region_labels = region_labels,
+                 .is_outermost = is_resumed || flow_function->is_entry};
     unit.layout = codegen_lay_out(function, &unit.allocation);
-    code_bind(&compiler->code,
-              region == 0 ? compiler->function_labels + regions->function : region_labels + region);
-    count_frame(compiler, &compiler->program.settings.flow->functions.items[regions->function],
-                backend_emit(&compiler->code, &unit));
+    code_bind(&compiler->code, region == 0 && !is_resumed ? compiler->function_labels + regions->function
+                                                          : region_labels + region);
+    count_frame(compiler, flow_function, backend_emit(&compiler->code, &unit));
 }
 
 static void compile_function(Compiler *compiler, uint32_t index)
@@ -138,61 +142,102 @@ static void compile_function(Compiler *compiler, uint32_t index)
     }
 }
 
-static void compile_all(Compiler *compiler)
+static Compiler *compiler_new(Task *task, Arena *lasting, Program program)
 {
-    uint32_t count = compiler->program.settings.flow->functions.count;
-    compiler->is_wanted = ARENA_ARRAY(&compiler->task->scratch, bool, count);
-    program_survey(&compiler->program);
-    compiler->function_labels = backend_start(&compiler->code, count);
-    for (uint32_t entry = 0; entry <= compiler->program.settings.flow->exports.count; entry++)
-        want(compiler, entry);
-    for (uint32_t i = 0; i < compiler->wanted.count; i++)
-        compile_function(compiler, compiler->wanted.items[i]);
-}
-
-static Compiler *compiler_new(Task *task, Arena *lasting, const Flow *flow, const OseCompileOptions *options)
-{
+    uint32_t count = program.settings.flow->functions.count;
     Compiler *compiler = ARENA_NEW(&task->scratch, Compiler);
     compiler->task = task;
-    compiler->program = (Program){.settings = {.flow = flow,
-                                               .passes_off = options->passes_off,
-                                               .max_frames = options->max_frames,
-                                               .checked = flow->level <= LEVEL_SAFE,
-                                               .records = flow->level != LEVEL_BARE},
-                                  .lasting = lasting};
+    compiler->program = program;
+    compiler->program.lasting = compiler->code.lasting = lasting;
     compiler->code.arena = &task->scratch;
+    compiler->is_wanted = ARENA_ARRAY(&task->scratch, bool, count);
     task_own_arena(task, &compiler->graph);
     task_own_arena(task, &compiler->temp);
     return compiler;
 }
 
-JitCode *jit_compile(Task *task, Arena *arena, const Flow *flow, const OseCompileOptions *options)
+static Program program_of(const Flow *flow, const OseCompileOptions *options)
 {
-    Compiler *compiler = compiler_new(task, arena, flow, options);
-    Code *code = &compiler->code;
-    compile_all(compiler);
+    Program program = {.settings = {.flow = flow,
+                                    .passes_off = options->passes_off,
+                                    .max_frames = options->max_frames,
+                                    .checked = flow->level <= LEVEL_SAFE,
+                                    .records = flow->level != LEVEL_BARE}};
+    program_survey(&program);
+    return program;
+}
 
-    JitCode *compiled = ARENA_NEW(arena, JitCode);
-    compiled->size = backend_settle(code);
+/* Resumed code may call a function that the rest always inlines, so then all of them are compiled. */
+static void compile_all(Compiler *compiler)
+{
+    const Flow *flow = compiler->program.settings.flow;
+    compiler->function_labels = backend_start(&compiler->code, flow->functions.count);
+    for (uint32_t index = 0; index < flow->functions.count; index++)
+        if (flow->functions.items[index].is_entry || flow->stoppable)
+            want(compiler, index);
+    for (uint32_t i = 0; i < compiler->wanted.count; i++)
+        compile_function(compiler, compiler->wanted.items[i]);
+}
+
+/* Puts the code into memory, with `entry_count` labels from `first_entry` as its entries. NULL if the system
+ * will not make it executable. */
+static JitCode *finish(Compiler *compiler, CodeLabel first_entry, uint32_t entry_count)
+{
+    Code *code = &compiler->code;
+    size_t size = backend_settle(code);
+    uint32_t *entries = ARENA_ARRAY(code->lasting, uint32_t, entry_count);
+    for (uint32_t i = 0; i < entry_count; i++)
+        entries[i] = code->labels.items[first_entry + i].offset;
     VEC_EACH (ReturnPoint, point, code->returns)
         point->address = code->labels.items[point->address].offset;
-    compiled->returns = arena_copy(arena, code->returns.items, code->returns.count * sizeof(ReturnPoint));
-    compiled->return_count = code->returns.count;
-    compiled->frames_once = compiler->frames_once;
-    compiled->frames_repeated = compiler->frames_repeated;
-    uint32_t *entries = ARENA_ARRAY(arena, uint32_t, flow->exports.count + 1);
-    for (uint32_t entry = 0; entry <= flow->exports.count; entry++)
-        entries[entry] = code->labels.items[compiler->function_labels + entry].offset;
-    compiled->entries = entries;
+    VEC_EACH (LineStart, line, code->lines)
+        line->address = code->labels.items[line->address].offset;
 
-    compiled->memory = pages_map(compiled->size);
+    JitCode *compiled = ARENA_NEW(code->lasting, JitCode);
+    *compiled = (JitCode){
+        .size = size,
+        .entries = entries,
+        .returns = arena_copy(code->lasting, code->returns.items, code->returns.count * sizeof(ReturnPoint)),
+        .return_count = code->returns.count,
+        .lines = arena_copy(code->lasting, code->lines.items, code->lines.count * sizeof(LineStart)),
+        .line_count = code->lines.count,
+        .frames_once = compiler->frames_once,
+        .frames_repeated = compiler->frames_repeated,
+        .program = compiler->program};
+    compiled->memory = pages_map(size);
     if (compiled->memory == NULL)
-        task_out_of_memory(task);
+        task_out_of_memory(compiler->task);
     backend_write(code, compiled->memory);
-    if (pages_make_executable(compiled->memory, compiled->size))
+    compiled->routines = backend_routines(code, compiled->memory);
+    if (pages_make_executable(compiled->memory, size))
         return compiled;
     jit_free(compiled);
     return NULL;
+}
+
+JitCode *jit_compile(Task *task, Arena *arena, const Flow *flow, const OseCompileOptions *options)
+{
+    Compiler *compiler = compiler_new(task, arena, program_of(flow, options));
+    compile_all(compiler);
+    return finish(compiler, compiler->function_labels, flow->functions.count);
+}
+
+JitCode *jit_compile_resumption(Task *task, Arena *arena, const JitCode *whole, uint32_t block)
+{
+    Compiler *compiler = compiler_new(task, arena, whole->program);
+    compiler->program.inline_budget = INT32_MAX;
+    compiler->function_labels = backend_start(&compiler->code, whole->program.settings.flow->functions.count);
+    Regions regions = regions_from(&compiler->program, block, &task->scratch);
+    CodeLabel entry = code_labels(&compiler->code, 1);
+    compile_region(compiler, &regions, 0, entry);
+    VEC_EACH (const uint32_t, callee, compiler->wanted) {
+        code_bind(&compiler->code, compiler->function_labels + *callee);
+        backend_jump_far(&compiler->code, (const char *)whole->memory + whole->entries[*callee]);
+    }
+    JitCode *compiled = finish(compiler, entry, 1);
+    if (compiled == NULL)
+        task_out_of_memory(task);
+    return compiled;
 }
 
 void jit_free(JitCode *code)
@@ -203,7 +248,7 @@ void jit_free(JitCode *code)
 
 void jit_list(Task *task, const Flow *flow, const OseCompileOptions *options, OseStage stage, Text *listing)
 {
-    Compiler *compiler = compiler_new(task, &task->scratch, flow, options);
+    Compiler *compiler = compiler_new(task, &task->scratch, program_of(flow, options));
     if (stage == OSE_STAGE_IR) {
         compiler->ir_listing = listing;
     } else {

@@ -1,18 +1,26 @@
-/* compiled.h - a program's finished code. */
+/* compiled.h - a module's finished code. */
 #ifndef OSE_JIT_COMPILED_H
 #define OSE_JIT_COMPILED_H
 
 #include "jit/backend.h"
+#include "jit/build/build.h"
 #include "jit/jit.h"
 
 struct JitCode {
     void *memory;
     size_t size;
+    Routines routines;
+    const uint32_t *entries; /* the offset of each flow function that was compiled */
     const ReturnPoint *returns;
     uint32_t return_count;
-    const uint32_t *entries; /* the offset of each entry function */
-    uint64_t frames_once;    /* bytes of stack: of the functions that are active at most once, all together */
+    const LineStart *lines;
+    uint32_t line_count;
+    uint64_t frames_once; /* bytes of stack: of the functions that are active at most once, all together */
     uint64_t frames_repeated; /* and of the largest recursive function */
+    Program program;
 };
+
+/* Code that goes on from a block of `whole`'s flow, and calls `whole`'s functions. It is entry 0. */
+JitCode *jit_compile_resumption(Task *task, Arena *arena, const JitCode *whole, uint32_t block);
 
 #endif

@@ -16,8 +16,15 @@ void jit_free(JitCode *code);
 /* Lists every function that would be compiled, as IR or as native instructions. */
 void jit_list(Task *task, const Flow *flow, const OseCompileOptions *options, OseStage stage, Text *listing);
 
-/* Runs a new machine until it stops. After a trap, machine->trap has its line and the native calls. False
- * means that there was no memory for the stack. */
-bool jit_run(Machine *machine);
+extern const Engine jit_engine;
+
+typedef struct {
+    uint32_t line;
+    uint32_t function; /* in the flow; an inlined one counts as itself */
+} JitPlace;
+
+/* What the running module's code at this address was compiled from, if it is such code. A signal handler that
+ * has interrupted the machine may ask. */
+bool jit_place_at(const Machine *machine, const void *address, JitPlace *place);
 
 #endif

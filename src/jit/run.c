@@ -1,85 +1,48 @@
-/* run.c - run compiled code on a stack of its own, and turn the place where it stopped into a trap report. */
-#include <stdlib.h>
+/* run.c - the JIT as an Engine. Compiled code runs on a stack of its own; to pause is to switch stacks. */
+#include "jit/native_stack.h"
 
-#include "base/pages.h"
-#include "jit/compiled.h"
+/* The runtime and the host's callbacks run on the same stack. Only touched pages cost memory. */
+enum { HELPER_STACK_SIZE = 8 << 20, HEAVY_CALL_STACK_SIZE = 1024, RESUMED_FRAME_MARGIN = 1 << 20 };
 
-/* For the runtime and the host's callbacks, which run on the same stack. Only touched pages cost memory. */
-enum { HELPER_STACK_SIZE = 8 << 20, HEAVY_CALL_STACK_SIZE = 1024 };
-
-static int by_address(const void *address, const void *point)
+/* Any module's code has the routines. */
+static const Routines *routines_of(const Machine *machine)
 {
-    uint32_t wanted = *(const uint32_t *)address, found = ((const ReturnPoint *)point)->address;
-    return (wanted > found) - (wanted < found);
+    return &((const JitCode *)machine->linkage->modules->code)->routines;
 }
 
-static const ReturnPoint *point_at(const JitCode *code, void *const *slot)
+static RunResult run_function(Machine *machine, const void *function)
 {
-    uint32_t address = (uint32_t)((const char *)*slot - (const char *)code->memory);
-    return bsearch(&address, code->returns, code->return_count, sizeof *code->returns, by_address);
+    return ((const JitCode *)machine->linked->code)->routines.enter(machine, function) ? RUN_RETURNED
+                                                                                       : RUN_STOPPED;
 }
 
-/* A call is held back until the next is known: if that is of the dispatcher, the two are one call. */
-typedef struct {
-    Trap *trap;
-    TrapCall held;
-    bool holds;
-} CallList;
-
-static void add_call(CallList *list, uint32_t label, uint32_t line)
-{
-    if (label == NO_INDEX) {
-        list->held.line = line;
-        return;
-    }
-    if (list->holds)
-        trap_add_call(list->trap, list->held.label, list->held.line);
-    list->held = (TrapCall){label, line};
-    list->holds = true;
-}
-
-static void add_native_calls(const JitCode *code, Machine *machine, void **slot)
-{
-    CallList list = {.trap = &machine->trap};
-    for (const ReturnPoint *point = point_at(code, slot);;) {
-        for (const InlinedCall *call = point->site.inside; call != NULL; call = call->caller)
-            add_call(&list, call->label, call->line);
-        if (machine->flow->functions.items[point->function].is_entry)
-            break;
-        uint32_t label = machine->flow->functions.items[point->function].label;
-        slot += 1 + point->frame_size / sizeof *slot;
-        point = point_at(code, slot);
-        add_call(&list, label, point->site.line);
-    }
-    if (list.holds)
-        trap_add_call(list.trap, list.held.label, list.held.line);
-}
-
-void jit_report_stop(Machine *machine, void **slot)
+static const void *function_address(const Machine *machine, uint32_t function)
 {
     const JitCode *code = machine->linked->code;
-    const Site *site = &point_at(code, slot)->site;
-    if (site->fault != FAULT_RECORDED)
-        machine_fault(machine, site->fault, site->step, machine->native.values[0], machine->native.values[1]);
-    if (machine->trap.kind == OSE_TRAP_NONE)
-        return;
-    machine->trap.line = site->line;
-    add_native_calls(code, machine, slot);
+    return (const char *)code->memory + code->entries[function];
 }
 
-/* Returns whether the function returned. */
-static bool run_entry(Machine *machine, uint32_t function, void *stack_top)
-{
-    const JitCode *code = machine->linked->code;
-    CodeEntry entry;
-    memcpy(&entry, &code->memory, sizeof entry);
-    return entry(machine, stack_top, (const char *)code->memory + code->entries[function]);
-}
-
-bool jit_heavy_call(Machine *machine, const Instr *step)
+bool jit_heavy_call(Machine *machine, const Instr *step, void **return_slot)
 {
     const FlowExport *export = heavy_enter(machine, step);
-    return export != NULL && heavy_leave(machine, run_entry(machine, export->function, NULL));
+    if (export == NULL)
+        return false;
+    JitState *state = machine->native.state;
+    Waiting waiting = {state->waiting, return_slot};
+    state->waiting = &waiting;
+    RunResult result = run_function(machine, function_address(machine, export->function));
+    state->waiting = waiting.outer;
+    return heavy_leave(machine, result == RUN_RETURNED);
+}
+
+void jit_safe_point(Machine *machine, void **return_slot)
+{
+    if (!machine_must_pause(machine))
+        return;
+    JitState *state = machine->native.state;
+    state->paused_slot = return_slot;
+    state->result = RUN_PAUSED;
+    routines_of(machine)->switch_stack(&state->guest_context, state->host_context);
 }
 
 /* A call is made inside a guest frame, or by the function that dispatches to one, so the depth is bounded. */
@@ -92,16 +55,130 @@ static uint64_t stack_needed(const Linkage *linkage)
         repeated = code->frames_repeated > repeated ? code->frames_repeated : repeated;
     }
     uint64_t activations = linkage->modules->flow->module->symbols.count > 0 ? 1 + MAX_HEAVY_DEPTH : 1;
-    return HELPER_STACK_SIZE + activations * (once + HEAVY_CALL_STACK_SIZE) +
+    return HELPER_STACK_SIZE + RESUMED_FRAME_MARGIN + activations * (once + HEAVY_CALL_STACK_SIZE) +
            2 * repeated * linkage->max_frames;
 }
 
-bool jit_run(Machine *machine)
+static NOINLINE bool start_state(Machine *machine)
 {
-    Stack stack;
-    if (!pages_map_stack(&stack, stack_needed(machine->linkage)))
+    JitState *state = memory_allocate_zeroed(&machine->allocator, sizeof *state);
+    if (state == NULL || !pages_map_stack(&state->stack, stack_needed(machine->linkage))) {
+        memory_free(&machine->allocator, state, sizeof *state);
         return false;
-    run_entry(machine, ROOT_FUNCTION, stack.top);
-    pages_unmap(stack.memory, stack.size);
+    }
+    state->arena.allocator = machine->allocator;
+    machine->native.state = state;
+    return true;
+}
+
+typedef struct {
+    Machine *machine;
+    uint32_t block;
+} Request;
+
+static void compile_resumption(Task *task, void *argument)
+{
+    const Request *request = argument;
+    const Linked *linked = request->machine->linked;
+    JitState *state = request->machine->native.state;
+    state->arena.task = task;
+    Resumption *made = ARENA_NEW(&state->arena, Resumption);
+    *made = (Resumption){state->resumptions, linked, request->block,
+                         jit_compile_resumption(task, &state->arena, linked->code, request->block)};
+    state->resumptions = made;
+}
+
+/* NULL if there is no memory. */
+static NOINLINE const void *resumption_address(Machine *machine, uint32_t block)
+{
+    JitState *state = machine->native.state;
+    const Resumption *found = state->resumptions;
+    while (found != NULL && (found->block != block || found->linked != machine->linked))
+        found = found->next;
+    if (found == NULL) {
+        OseError error;
+        if (task_run(&machine->allocator, &error, compile_resumption, &(Request){machine, block}) != OSE_OK)
+            return NULL;
+        found = state->resumptions;
+    }
+    return (const char *)found->code->memory + found->code->entries[0];
+}
+
+static void run_job(Machine *machine)
+{
+    JitState *state = machine->native.state;
+    state->result = run_function(machine, state->function);
+}
+
+/* Resumed code covers only the blocks from its own onwards, and comes back to ask for any other. */
+static RunResult keep_going(Machine *machine)
+{
+    JitState *state = machine->native.state;
+    while (state->result == RUN_RETURNED && machine->native.wanted_block != NO_INDEX) {
+        state->function = resumption_address(machine, machine->native.wanted_block);
+        machine->native.wanted_block = NO_INDEX;
+        if (state->function == NULL)
+            return RUN_NO_MEMORY;
+        routines_of(machine)->call_on_stack(&state->host_context, state->stack.top, run_job, machine);
+    }
+    return state->result;
+}
+
+static RunResult enter(Machine *machine, uint32_t block)
+{
+    if (UNLIKELY(machine->native.state == NULL) && !start_state(machine))
+        return RUN_NO_MEMORY;
+    JitState *state = machine->native.state;
+    uint32_t index = machine->flow->blocks.items[block].function;
+    const FlowFunction *function = &machine->flow->functions.items[index];
+    state->result = RUN_RETURNED;
+    machine->native.wanted_block = block;
+    if (function->is_entry && block == function->first_block) {
+        machine->native.wanted_block = NO_INDEX;
+        state->function = function_address(machine, index);
+        routines_of(machine)->call_on_stack(&state->host_context, state->stack.top, run_job, machine);
+    }
+    return keep_going(machine);
+}
+
+static RunResult go_on(Machine *machine)
+{
+    JitState *state = machine->native.state;
+    routines_of(machine)->switch_stack(&state->host_context, state->guest_context);
+    return keep_going(machine);
+}
+
+static void release(Machine *machine)
+{
+    JitState *state = machine->native.state;
+    if (state == NULL)
+        return;
+    for (const Resumption *each = state->resumptions; each != NULL; each = each->next)
+        jit_free(each->code);
+    arena_free(&state->arena);
+    pages_unmap(state->stack.memory, state->stack.size);
+    memory_free(&machine->allocator, state, sizeof *state);
+    machine->native.state = NULL;
+}
+
+const Engine jit_engine = {enter, go_on, native_stack_capture, release};
+
+bool jit_place_at(const Machine *machine, const void *address, JitPlace *place)
+{
+    const JitCode *code =
+        machine->native.state == NULL ? NULL : code_holding(machine, machine->linked, address);
+    if (code == NULL)
+        return false;
+    uint32_t offset = (uint32_t)((const char *)address - (const char *)code->memory), below = 0;
+    for (uint32_t above = code->line_count; below < above;) {
+        uint32_t middle = below + (above - below) / 2;
+        if (code->lines[middle].address <= offset)
+            below = middle + 1;
+        else
+            above = middle;
+    }
+    if (below == 0)
+        return false;
+    *place = code->lines[below - 1].place;
     return true;
 }

@@ -7,8 +7,7 @@
 /* A call that was inlined, for the call stack of a trap. */
 typedef struct InlinedCall {
     const struct InlinedCall *caller;
-    uint32_t label;
-    uint32_t line;
+    uint32_t block; /* in the flow */
 } InlinedCall;
 
 enum { FAULT_RECORDED = UINT8_MAX }; /* in place of a Fault: the runtime has stopped the machine already */
@@ -17,6 +16,7 @@ typedef struct {
     const Instr *step;
     const InlinedCall *inside;
     uint32_t line;
+    uint32_t block; /* of a call or safe point: the flow block that it ends */
     uint8_t fault;
 } Site;
 
@@ -39,8 +39,6 @@ enum {
     X(CHECK_LOAD,  machine_check_load,  GIVES_BOOL,    HELPER_STOPS | HELPER_READS_ARRAYS) \
     X(CHECK_STORE, machine_check_store, GIVES_BOOL,    HELPER_STOPS)                       \
     X(MARK_RANGE,  machine_mark_range,  GIVES_BOOL,    0)                                  \
-    X(HEAVY_CALL,  jit_heavy_call,      GIVES_BOOL,    HELPER_STOPS | HELPER_READS_ARRAYS) \
-    X(REPORT_STOP, jit_report_stop,     GIVES_NOTHING, 0)                                  \
     X(WIDE_ADD,    machine_wide_add,    GIVES_BOOL,    HELPER_STOPS)                       \
     X(WIDE_SUB,    machine_wide_subtract, GIVES_BOOL,  HELPER_STOPS)                       \
     X(WIDE_MUL,    machine_wide_multiply, GIVES_BOOL,  HELPER_STOPS)                       \
@@ -68,10 +66,11 @@ typedef struct {
 
 extern const HelperInfo helper_table[HELPER_COUNT];
 
-/* Makes the call of an XCALL step, on the stack that compiled code is already using. */
-bool jit_heavy_call(Machine *machine, const Instr *step);
-/* Completes the trap, if any, of a run that stops. `slot` holds the return address of the call that stopped
- * it; above each return address are that function's frame and the next address. */
-void jit_report_stop(Machine *machine, void **slot);
+/* The shared routines call these with the place of the return address that they were called with. Above each
+ * return address are that function's frame and the next address. */
+bool jit_heavy_call(Machine *machine, const Instr *step, void **return_slot);
+void jit_safe_point(Machine *machine, void **return_slot);
+/* Completes the trap, if any, of a run that stops. */
+void jit_report_stop(Machine *machine, void **return_slot);
 
 #endif

@@ -49,6 +49,7 @@ typedef struct Activation {
     struct Activation *callee;
     const Linked *linked;
     const Import *import;
+    struct Continuation *continuations; /* the innermost */
     uint32_t depth;
     bool is_guarded; /* this call or an outer one catches traps */
 

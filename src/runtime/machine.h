@@ -5,6 +5,7 @@
 #define OSE_RUNTIME_MACHINE_H
 
 #include "bytecode/flow.h"
+#include "runtime/continuation.h"
 #include "runtime/devices.h"
 #include "runtime/frames.h"
 #include "runtime/heap.h"
@@ -12,13 +13,22 @@
 #include "runtime/linkage.h"
 #include "runtime/trap.h"
 
+typedef struct JitState JitState;
+
 struct Machine {
     Registers *registers; /* of the running activation */
 
-    /* Compiled code's own: where the host's stack was, and what a rare path passes or a trap reports. */
+    int64_t fuel; /* an engine keeps it elsewhere while it runs, but for the steps that charge for a size */
+    _Atomic int64_t
+        fuel_floor; /* any thread may raise it, to have the next safe point ask machine_must_pause */
+
+    /* Compiled code's own. */
     struct {
-        void *host_stack;
-        int64_t values[4];
+        void *way_out;     /* the stack pointer of the innermost entry */
+        int64_t values[4]; /* what a rare path passes, or a trap reports */
+        uint32_t wanted_block;
+        JitState *state;
+        uint64_t *registers; /* at a safe point */
     } native;
 
     Heap heap;
@@ -40,10 +50,17 @@ struct Machine {
     FrameStack calls; /* the interpreter's return stack */
     Devices devices;
     History history;
+    SavedRegister *resumed_frame; /* see continuation_take */
     Activation main;
 };
 
-enum { DEFAULT_MAX_FRAMES = 1 << 18 };
+enum { DEFAULT_MAX_FRAMES = 1 << 18, RESUMED_FRAME_SIZE = 3 * REGISTER_COUNT * sizeof(SavedRegister) };
+
+/* Called at a safe point whose fuel is below the floor. */
+static inline bool machine_must_pause(Machine *machine)
+{
+    return machine->fuel < machine->fuel_floor;
+}
 
 /* Whether the running module goes unchecked. A step then lets pass what cannot harm the host. */
 static inline bool machine_trusts(const Machine *machine)

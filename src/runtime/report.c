@@ -111,6 +111,16 @@ void trap_add_call(Trap *trap, uint32_t label, uint32_t line)
     add_call(trap, call);
 }
 
+/* The function that serves calls through pointers is left out, and its caller's line given. */
+void trap_add_native_call(Machine *machine, const FlowBlock *call)
+{
+    const FlowFunction *functions = machine->flow->functions.items;
+    if (functions[call->target].label != NO_INDEX)
+        machine->trap.last_callee = functions[call->target].label;
+    if (functions[call->function].is_entry || functions[call->function].label != NO_INDEX)
+        trap_add_call(&machine->trap, machine->trap.last_callee, call->line);
+}
+
 /* Completes what the trap has from the running activation. */
 static void settle(Machine *machine)
 {

@@ -48,6 +48,7 @@ typedef struct {
     Handle array;                       /* the one that it is about, if that is known; or 0 */
     ReportedCall calls[REPORTED_CALLS]; /* the innermost */
     ReportedCall last_call;
+    uint32_t last_callee;
     uint32_t call_count; /* all of them */
 
     /* Where it happened, fixed when it leaves its activation. */
@@ -72,6 +73,8 @@ const char *tag_name(unsigned tag);
 
 /* Adds one call to the report, innermost first. */
 void trap_add_call(Trap *trap, uint32_t label, uint32_t line);
+/* The same for a block of the running activation that ends in a native call. */
+void trap_add_native_call(Machine *machine, const FlowBlock *call);
 
 /* Adds the calls of the running activation's explicit frames, and then the heavy call that made it. */
 void trap_pass_on(Machine *machine);

@@ -62,11 +62,11 @@ static void find_loop_changes(Walk *walk)
     }
 }
 
-/* Value `slot` of a snapshot: two for each register, and then the epoch. */
+/* Value `slot` of a snapshot: two for each register, then the epoch and the fuel. */
 static Node *slot_of(const Snapshot *state, uint32_t slot, uint32_t register_count)
 {
-    if (slot == 2 * register_count)
-        return state->epoch;
+    if (slot >= 2 * register_count)
+        return slot == 2 * register_count ? state->epoch : state->fuel;
     return slot % 2 == 0 ? state->registers[slot / 2].value : state->registers[slot / 2].extra;
 }
 
@@ -106,6 +106,7 @@ static void merge_arrivals(Builder *builder, const Part *part, const RegList *li
         builder->registers[live->items[i]] = (Register){value, extra};
     }
     builder->epoch = merge_slot(builder, part, 2 * live->count, live->count, IR_VOID);
+    builder->fuel = merge_slot(builder, part, 2 * live->count + 1, live->count, IR_I64);
 }
 
 static Node *open_phi(Builder *builder, Node *entering)
@@ -137,6 +138,8 @@ static void open_header(Walk *walk, const Part *part, const RegList *live, Chang
     builder->stored = regs_without(builder->stored, changes.registers);
     if (changes.heap)
         builder->epoch = open_phi(builder, builder->epoch);
+    if (builder->fuel != NULL)
+        builder->fuel = open_phi(builder, builder->fuel);
     VEC_PUSH(builder->function->arena, walk->headers,
              (Header){part, header, take_snapshot(builder, part->flow->live), part->arrivals.count});
 }
@@ -150,9 +153,9 @@ static void close_header(Builder *builder, const Header *header)
         ir_jump(function, later[i].from, header->block);
     RegList live;
     regs_list(header->part->flow->live, &live);
-    for (uint32_t slot = 0; slot <= 2 * live.count; slot++) {
+    for (uint32_t slot = 0; slot < 2 * live.count + 2; slot++) {
         Node *phi = slot_of(&header->phis, slot, live.count);
-        if (phi->op != IR_PHI || phi->block != header->block)
+        if (phi == NULL || phi->op != IR_PHI || phi->block != header->block)
             continue;
         Node **inputs = ARENA_ARRAY(function->arena, Node *, count + 1);
         inputs[0] = phi->in[0];
@@ -193,6 +196,12 @@ static void return_from_inlined(Builder *builder, const Instance *instance)
         regs_union(regs_common(builder->stored, writes), regs_without(instance->at_call.stored, writes));
 }
 
+static void build_end(Builder *builder)
+{
+    store_fuel(builder);
+    ir_end(builder->function, builder->block, IR_STOP, 0, NULL);
+}
+
 static void build_exit(Walk *walk, const Block *planned)
 {
     Builder *builder = &walk->builder;
@@ -223,9 +232,19 @@ static void build_exit(Walk *walk, const Block *planned)
     else if (flow->exit == EXIT_RETURN)
         build_return(builder);
     else if (flow->exit == EXIT_END)
-        ir_end(function, builder->block, IR_STOP, 0, NULL);
+        build_end(builder);
     if (planned->succs.count == 1)
         arrive(walk, builder->block, planned->succs.items[0]);
+}
+
+static void start_place(Builder *builder, uint32_t line)
+{
+    IrFunction *function = builder->function;
+    uint32_t index =
+        (uint32_t)(builder->instance->function - builder->program->settings.flow->functions.items);
+    function->home = builder->block;
+    function->birth = function->places.count;
+    VEC_PUSH(function->arena, function->places, (JitPlace){line, index});
 }
 
 static void build_part(Walk *walk, const Block *planned)
@@ -235,7 +254,8 @@ static void build_part(Walk *walk, const Block *planned)
     RegList live;
     regs_list(part->flow->live, &live);
     builder->instance = part->instance;
-    builder->in_frame = part->flow->in_frame && !part->instance->function->is_entry;
+    builder->flow_block = part->flow;
+    builder->in_frame = part->flow->frame != NULL;
     merge_arrivals(builder, part, &live);
     if (part->kind == PART_TO_AFAR) {
         build_go_on(builder, walk->regions, part->flow);
@@ -246,14 +266,11 @@ static void build_part(Walk *walk, const Block *planned)
     else if (block_is_header(planned))
         open_header(walk, part, &live, walk->loop_changes[planned->loop->index]);
 
-    const Instr *end = part->flow->steps + part->flow->step_count;
-    for (const Instr *step = part->flow->steps;; step++) {
-        builder->function->home = builder->block;
-        builder->function->birth++;
-        if (step == end)
-            break;
-        build_step(builder, step, end);
+    for (uint32_t i = 0; i < part->flow->step_count; i++) {
+        start_place(builder, part->flow->steps[i].line);
+        build_step(builder, &part->flow->steps[i], part->flow->steps + part->flow->step_count);
     }
+    start_place(builder, part->flow->line);
     build_exit(walk, planned);
 }
 
@@ -270,6 +287,9 @@ IrFunction *ir_build(Program *program, const Regions *regions, uint32_t region, 
     walk->builder.instance = plan.parts.items[0].instance;
     find_loop_changes(walk);
 
+    walk->builder.region = &regions->list.items[region];
+    VEC_RESERVE(arena, function->places, plan.step_count + plan.parts.count);
+    start_place(&walk->builder, 0);
     build_entry(&walk->builder, region == 0);
     arrive(walk, walk->builder.block, plan.graph->entry->succs.items[0]);
     for (uint32_t i = 1; i < plan.graph->blocks.count; i++)

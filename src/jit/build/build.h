@@ -22,6 +22,7 @@ void program_survey(Program *program);
  * with the block to go to in native value 0, and a native function's frame room in value 1. */
 typedef struct {
     uint32_t first, count;
+    bool is_resumed;             /* it is entered from C at its first block, and goes back there to leave */
     VEC(DispatchCase) entrances; /* the blocks that other regions go to, as both label and block */
 } Region;
 
@@ -33,6 +34,10 @@ typedef struct {
 } Regions;
 
 Regions regions_of(const Program *program, uint32_t flow_function, Arena *arena);
+
+/* One region that goes on from a block. Starting there keeps the loops around that block from being entered
+ * in the middle: going round one of them asks for another such region. */
+Regions regions_from(const Program *program, uint32_t block, Arena *arena);
 
 /* The result is not yet analysed. */
 IrFunction *ir_build(Program *program, const Regions *regions, uint32_t region, Arena *arena, Arena *temp);

@@ -46,12 +46,14 @@ typedef struct {
     const Register *registers;
     const Register *frame;
     Node *epoch;
+    Node *fuel;
     RegSet stored;
 } Snapshot;
 
 /* A function, or one inlined copy of it. */
 typedef struct Instance {
     const FlowFunction *function;
+    const struct Instance *caller;
     const InlinedCall *call;
     const FlowBlock *continuation; /* in the caller */
     uint32_t frames_below;         /* that are open in the instances around it */
@@ -92,7 +94,9 @@ typedef struct {
     Program *program;
     IrFunction *function;
     Block *block;
+    const Region *region;
     const Instance *instance;
+    const FlowBlock *flow_block;
     const Instr *step, *block_end;
     bool is_long; /* the step's integer operands are read as I64 */
     Detour detour;
@@ -100,6 +104,7 @@ typedef struct {
     const Register *frame; /* what the open ENTER keeps of function->restored */
     bool in_frame;         /* the current instance has a native frame open */
     Node *epoch;
+    Node *fuel;       /* NULL unless the flow is stoppable */
     Node *frame_room; /* at the function's entry; NULL where it is to be read from the Machine */
     RegSet stored;    /* globals whose place in the Machine is up to date */
 } Builder;
@@ -145,6 +150,18 @@ void build_enter(Builder *builder);
 void build_leave(Builder *builder);
 void build_heavy_call(Builder *builder);
 
+/* safe_points.c */
+/* Around whatever may charge fuel for a size, or is not compiled with this. */
+void store_fuel(Builder *builder);
+void load_fuel(Builder *builder);
+/* A node that ends the current flow block, with the state after its `count` operands. */
+Node *append_with_state(Builder *builder, IrOp op, IrType type, uint32_t count, Node *const *arguments,
+                        Site site);
+void build_safe_point(Builder *builder);
+/* What the frame that is open at a block keeps. */
+void load_resumed_frame(Builder *builder, const FlowBlock *block);
+void store_resumed_frame(Builder *builder, const FlowBlock *block);
+
 /* steps.c */
 void build_step(Builder *builder, const Instr *step, const Instr *end);
 /* Traps if the test holds, reporting x and y. Unchecked code has only the first kind. */
@@ -154,6 +171,7 @@ void guard_within(Builder *builder, Node *value, int64_t lo, int64_t hi, Fault f
 Node *call_helper(Builder *builder, IrOp op, Helper helper, uint32_t count, Node *const *inputs);
 /* Calls a helper that takes the step, and takes its results from the Machine. */
 void call_with_step(Builder *builder, IrOp op, Helper helper);
+void take_step_results(Builder *builder);
 /* Has machine_step do the step: always, or if the test holds before the step has had any effect. */
 void build_by_runtime(Builder *builder);
 void detour_if(Builder *builder, Test test);

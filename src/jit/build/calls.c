@@ -1,7 +1,8 @@
 /* calls.c - native functions: how registers cross calls and returns, and what ENTER and LEAVE come to.
  *
  * A call passes the callee's live registers and gets back those that it gives. As many as fit travel in
- * machine registers and the rest in the Machine. The first argument is the room left for frames. */
+ * machine registers and the rest in the Machine. Before them come the room left for frames and
+ * the fuel, where these are kept. */
 #include <stddef.h>
 
 #include "jit/build/builder.h"
@@ -37,15 +38,15 @@ static Passage arguments_of(Builder *builder, const FlowFunction *callee)
     const FlowBlock *entry = &builder->program->settings.flow->blocks.items[callee->first_block];
     if (callee->is_entry)
         return (Passage){.stored = entry->live, .facts = facts_of(entry)};
-    return plan_passage(builder, entry->live, facts_of(entry), builder->program->settings.checked);
+    return plan_passage(builder, entry->live, facts_of(entry),
+                        builder->program->settings.checked + builder->program->settings.flow->stoppable);
 }
 
 static Passage results_of(Builder *builder, const FlowFunction *callee)
 {
-    if (callee->is_entry)
-        return (Passage){.stored = callee->gives};
+
     return plan_passage(builder, callee->gives, (Facts){callee->plain_at_return, callee->widths_at_return},
-                        0);
+                        builder->program->settings.flow->stoppable);
 }
 
 /* Appends the direct values to `inputs`, and stores the others. */
@@ -117,7 +118,14 @@ void build_entry(Builder *builder, bool is_first_region)
     if (is_main && !program->root_has_frames)
         builder->frame_room = int32(builder, program->settings.max_frames);
 
-    if (!is_first_region) {
+    if (builder->region->is_resumed) {
+        const FlowBlock *block = &flow->blocks.items[builder->region->first];
+        if (counts_frames)
+            builder->frame_room =
+                ir_get(function, builder->block, IR_I32, function->machine, offsetof(Machine, frame_room));
+        load_registers(builder, block->live, facts_of(block));
+        load_resumed_frame(builder, block);
+    } else if (!is_first_region) {
         if (counts_frames)
             builder->frame_room = ir_get(function, builder->block, IR_I32, function->machine, HANDED_ON_ROOM);
     } else if (is_main) {
@@ -126,9 +134,13 @@ void build_entry(Builder *builder, bool is_first_region)
         uint32_t taken[2] = {0, 0};
         if (counts_frames)
             builder->frame_room = receive_one(builder, IR_PARAM, IR_I32, taken);
+        if (flow->stoppable && !entered->is_entry)
+            builder->fuel = receive_one(builder, IR_PARAM, IR_I64, taken);
         Passage arguments = arguments_of(builder, entered);
         receive(builder, &arguments, IR_PARAM, taken);
     }
+    if (builder->fuel == NULL)
+        load_fuel(builder);
     start_epoch(builder);
 }
 
@@ -138,6 +150,14 @@ void build_go_on(Builder *builder, const Regions *regions, const FlowBlock *bloc
     const FlowFunction *own = builder->instance->function;
     uint32_t index = (uint32_t)(block - builder->program->settings.flow->blocks.items);
     store_registers(builder, block->live);
+    store_fuel(builder);
+    if (builder->region->is_resumed) {
+        store_resumed_frame(builder, block);
+        ir_put(function, builder->block, function->machine, offsetof(Machine, native.wanted_block),
+               int32(builder, index));
+        ir_end(function, builder->block, IR_RETURN, 0, NULL);
+        return;
+    }
     ir_put(function, builder->block, function->machine, offsetof(Machine, native.values),
            int32(builder, index));
     if (!own->is_entry && builder->frame_room != NULL)
@@ -171,7 +191,12 @@ void build_heavy_call(Builder *builder)
     if (builder->program->settings.checked)
         ir_put(function, builder->block, function->machine, field, room_here(builder));
     store_registers(builder, step_reads(builder->step));
-    call_with_step(builder, IR_HELPER, HELPER_HEAVY_CALL);
+    store_fuel(builder);
+    append_with_state(builder, IR_HEAVY_CALL, IR_VOID, 1,
+                      (Node *[]){ir_const(function, IR_I64, (intptr_t)builder->step)},
+                      *site_here(builder, builder->step->line, FAULT_RECORDED));
+    load_fuel(builder);
+    take_step_results(builder);
     ir_put(function, builder->block, function->machine, field, before);
 }
 
@@ -182,12 +207,16 @@ void build_call(Builder *builder, const FlowBlock *block)
     uint32_t count = 0, taken[2] = {0, 0};
     if (builder->program->settings.checked)
         inputs[count++] = room_here(builder);
+    if (builder->fuel != NULL)
+        inputs[count++] = builder->fuel;
     Passage passage = arguments_of(builder, callee);
     count = send(builder, &passage, inputs, count);
 
-    Node *call = ir_append(builder->function, builder->block, IR_CALL, IR_VOID, count, inputs);
+    Node *call = append_with_state(builder, IR_CALL, IR_VOID, count, inputs,
+                                   *site_here(builder, block->line, FAULT_RECORDED));
     call->imm = block->target;
-    call->site = site_here(builder, block->line, FAULT_RECORDED);
+    if (builder->fuel != NULL)
+        builder->fuel = receive_one(builder, IR_RESULT, IR_I64, taken);
     builder->stored = regs_without(builder->stored, callee->writes);
     passage = results_of(builder, callee);
     receive(builder, &passage, IR_RESULT, taken);
@@ -198,8 +227,17 @@ void build_call(Builder *builder, const FlowBlock *block)
 void build_return(Builder *builder)
 {
     Node *inputs[2 * ALL_REGISTERS];
-    Passage results = results_of(builder, builder->instance->function);
-    ir_end(builder->function, builder->block, IR_RETURN, send(builder, &results, inputs, 0), inputs);
+    const FlowFunction *own = builder->instance->function;
+    if (own->is_entry || builder->region->is_resumed) {
+        store_registers(builder, own->gives);
+        store_fuel(builder);
+        ir_end(builder->function, builder->block, IR_RETURN, 0, NULL);
+        return;
+    }
+    Passage results = results_of(builder, own);
+    inputs[0] = builder->fuel;
+    ir_end(builder->function, builder->block, IR_RETURN,
+           send(builder, &results, inputs, builder->fuel != NULL), inputs);
 }
 
 static RegSet kept_by_frame(const Builder *builder)

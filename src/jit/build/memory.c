@@ -49,9 +49,13 @@ static IrType value_type_of(const TypeInfo *type)
 /* A pointer's cell is two of 64 bits. */
 static Element cells_of(Builder *builder, Element element)
 {
+    /* With paging, the check may just have moved them. */
+    Node *cells =
+        builder->program->settings.flow->paged
+            ? ir_get(builder->function, builder->block, IR_I64, element.array, offsetof(Array, cells))
+            : ir_unary(builder->function, IR_CELLS, IR_I64, element.array);
     return (Element){
-        ir_unary(builder->function, IR_CELLS, IR_I64, element.array),
-        ir_binary_const(builder->function, IR_SHL, element.index, builder->step->type == T_VPTR)};
+        cells, ir_binary_const(builder->function, IR_SHL, element.index, builder->step->type == T_VPTR)};
 }
 
 bool loads_in_line(const Instr *step)
@@ -166,8 +170,10 @@ void build_allocation(Builder *builder)
     } else if (step->op == OP_TFREE) {
         call_helper(builder, IR_HELPER, HELPER_TFREE, 3, (Node *[]){type, length, zero});
     } else {
+        store_fuel(builder);
         Node *handle = call_helper(builder, IR_HELPER, step->op == OP_MALLOC ? HELPER_MALLOC : HELPER_TALLOC,
                                    2, (Node *[]){type, length});
+        load_fuel(builder);
         if (ir_is_const(type) && is_data_type(type->imm))
             handle->range = type->range;
         set_register(builder, P + step->d, handle, zero);

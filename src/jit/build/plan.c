@@ -72,9 +72,10 @@ static void plan_call(Planner *planner, Block *call, Block *continuation, bool i
         return;
     }
     InlinedCall *record = ARENA_NEW(planner->program->lasting, InlinedCall);
-    *record = (InlinedCall){caller->call, callee->label, part->flow->line};
+    *record = (InlinedCall){caller->call, (uint32_t)(part->flow - planner->flow->blocks.items)};
     Instance *instance = part->inlined = ARENA_NEW(planner->arena, Instance);
     *instance = (Instance){.function = callee,
+                           .caller = caller,
                            .call = record,
                            .continuation = &planner->flow->blocks.items[part->flow->next],
                            .frames_below = caller->frames_below + (caller->function->label != NO_INDEX),

@@ -68,3 +68,17 @@ Regions regions_of(const Program *program, uint32_t flow_function, Arena *arena)
     find_entrances(flow, function, &regions, arena);
     return regions;
 }
+
+Regions regions_from(const Program *program, uint32_t block, Arena *arena)
+{
+    const Flow *flow = program->settings.flow;
+    Regions regions = {.function = flow->blocks.items[block].function};
+    const FlowFunction *function = &flow->functions.items[regions.function];
+    Region region = {.first = block, .is_resumed = true};
+    for (uint32_t size = 0;
+         block < function->first_block + function->block_count && size < FEWEST_REGIONS * REGION_SIZE;
+         region.count++)
+        size += flow->blocks.items[block++].step_count + 1;
+    VEC_PUSH(arena, regions.list, region);
+    return regions;
+}

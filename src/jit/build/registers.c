@@ -175,7 +175,8 @@ Register *copy_registers(Builder *builder, RegSet set)
 
 Snapshot take_snapshot(Builder *builder, RegSet set)
 {
-    return (Snapshot){copy_registers(builder, set), builder->frame, builder->epoch, builder->stored};
+    return (Snapshot){copy_registers(builder, set), builder->frame, builder->epoch, builder->fuel,
+                      builder->stored};
 }
 
 void restore_registers(Builder *builder, RegSet set, const Register *copy)
@@ -193,6 +194,6 @@ void start_epoch(Builder *builder)
 
 const Site *site_here(Builder *builder, uint32_t line, unsigned fault)
 {
-    Site site = {builder->step, builder->instance->call, line, (uint8_t)fault};
+    Site site = {builder->step, builder->instance->call, line, 0, (uint8_t)fault};
     return arena_copy(builder->function->arena, &site, sizeof site);
 }

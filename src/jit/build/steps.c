@@ -45,10 +45,16 @@ static bool sets_width(const Instr *step, RegSet written)
 
 void call_with_step(Builder *builder, IrOp op, Helper helper)
 {
+    call_helper(builder, op, helper, 1,
+                (Node *[]){ir_const(builder->function, IR_I64, (intptr_t)builder->step)});
+    take_step_results(builder);
+}
+
+void take_step_results(Builder *builder)
+{
     const Instr *step = builder->step;
     const FlowFunction *function = builder->instance->function;
     RegSet written = step_writes(step);
-    call_helper(builder, op, helper, 1, (Node *[]){ir_const(builder->function, IR_I64, (intptr_t)step)});
     Facts facts = {
         flow_plain_after(function, step, (RegSet){0}),
         flow_widths_after(function, step, (WidthFacts){.over_32 = UINT64_MAX, .over_64 = UINT64_MAX})};
@@ -67,7 +73,9 @@ void call_with_step(Builder *builder, IrOp op, Helper helper)
 void build_by_runtime(Builder *builder)
 {
     store_registers(builder, step_reads(builder->step));
+    store_fuel(builder);
     call_with_step(builder, IR_HELPER, HELPER_STEP);
+    load_fuel(builder);
 }
 
 void detour_if(Builder *builder, Test test)
@@ -219,6 +227,7 @@ static Recipe recipe_for(const Instr *step)
 
     case OP_ENTER: return (Recipe){build_enter, NO_INTEGERS};
     case OP_LEAVE: return (Recipe){build_leave, NO_INTEGERS};
+    case STEP_SAFE_POINT: return (Recipe){build_safe_point, NO_INTEGERS};
     case OP_XCALL: return (Recipe){build_heavy_call, NO_INTEGERS};
     case STEP_PUT_CHAR: return (Recipe){build_api_call, SIZED_BY_BIT};
     case STEP_API:

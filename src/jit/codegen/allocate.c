@@ -131,7 +131,8 @@ static unsigned take_register(Allocator *allocator, const Node *node, RegisterMa
 
 static bool only_cold_code_reads(const Node *node, uint32_t input)
 {
-    return node->op == IR_RARE_HELPER || (node->op == IR_GUARD && input >= 2);
+    return node->op == IR_RARE_HELPER || input >= ir_operand_count(node) ||
+           (node->op == IR_GUARD && input >= 2);
 }
 
 static bool is_used_again_soon(const Allocator *allocator, const Node *node)
@@ -179,7 +180,7 @@ static unsigned release_inputs(Allocator *allocator, const Node *node)
         const Value *input = value_of(allocator, node->in[i]);
         if (input != NULL && input->reg != NO_REGISTER && !lives_past_here(allocator, node->in[i])) {
             vacate(allocator, input->reg);
-            dying |= 1U << i;
+            dying |= i < ir_operand_count(node) ? 1U << i : 0;
         }
     }
     return dying;
@@ -207,11 +208,11 @@ static void move_to_fixed(Allocator *allocator, const Node *node, Location *from
     uint8_t regs[2 * MAX_ARGUMENTS];
     Move moves[2 * MAX_ARGUMENTS];
     fixed_inputs(allocator, node, regs);
-    for (uint32_t i = 0; i < node->count; i++) {
+    for (uint32_t i = 0; i < ir_operand_count(node); i++) {
         moves[i] = (Move){in_register(regs[i], node->in[i]), from[i]};
         from[i] = moves[i].to;
     }
-    add_parallel_moves(allocator->function->temp, code_here(allocator), moves, node->count);
+    add_parallel_moves(allocator->function->temp, code_here(allocator), moves, ir_operand_count(node));
 }
 
 static unsigned result_register(Allocator *allocator, const Node *node, const Location *from, unsigned dying)
@@ -222,7 +223,7 @@ static unsigned result_register(Allocator *allocator, const Node *node, const Lo
     if (reg != NO_REGISTER)
         return reg;
     const Node *reused = reusable_input(allocator, node, dying);
-    for (uint32_t i = 0; i < node->count; i++)
+    for (uint32_t i = 0; i < ir_operand_count(node); i++)
         if (node->in[i] == reused)
             reg = from[i].reg;
     return take_register(allocator, node, 0, reg);
@@ -235,6 +236,12 @@ static Placed place(Allocator *allocator, Node *node)
     Location *from = ARENA_ARRAY(allocator->function->temp, Location, node->count);
     for (uint32_t i = 0; i < node->count; i++)
         from[i] = location_of(allocator, node->in[i]);
+    for (uint32_t i = ir_operand_count(node); has_fixed && i < node->count; i++) {
+        /* A call destroys every register, so its state has to be in the frame. */
+        if (from[i].kind == IN_REGISTER && value_of(allocator, node->in[i])->reg != NO_REGISTER)
+            evict(allocator, from[i].reg);
+        from[i] = location_of(allocator, node->in[i]);
+    }
     unsigned dying = release_inputs(allocator, node);
     clear_clobbered(allocator, clobbered_by(allocator, node), inputs);
     if (has_fixed)

@@ -88,7 +88,7 @@ static inline unsigned class_of(const Node *node)
 
 static inline bool is_call(const Node *node)
 {
-    return node->op == IR_CALL || node->op == IR_HELPER;
+    return node->op == IR_CALL || node->op == IR_HEAVY_CALL || node->op == IR_HELPER;
 }
 
 static inline Location in_register(unsigned reg, const Node *node)

@@ -11,7 +11,7 @@ RegisterMask clobbered_by(const Allocator *allocator, const Node *node)
 void fixed_inputs(const Allocator *allocator, const Node *node, uint8_t *regs)
 {
     uint32_t taken[2] = {0, 0};
-    for (uint32_t i = 0; i < node->count; i++) {
+    for (uint32_t i = 0; i < ir_operand_count(node); i++) {
         unsigned class = class_of(node->in[i]);
         regs[i] = node->op == IR_HELPER ? allocator->target->helper_arguments[i]
                                         : allocator->target->arguments[class][taken[class]++];
@@ -184,7 +184,7 @@ static void note_clobbers(LiveSet *live, const Node *node)
 {
     RegisterMask clobbered = clobbered_by(live->allocator, node);
     live->demand->clobbered |= clobbered;
-    if (clobbered == 0 || node->op == IR_CALL)
+    if (clobbered == 0 || clobbered == UINT64_MAX)
         return;
     uint32_t kept = 0;
     VEC_EACH (Node *, each, live->seen) {
@@ -208,7 +208,7 @@ static void step_back(LiveSet *live, const Node *node)
         fixed_inputs(allocator, node, fixed);
     unsigned dying = 0;
     for (uint32_t i = 0; i < node->count; i++) {
-        if (!make_live(live, node->in[i]))
+        if (!make_live(live, node->in[i]) || i >= ir_operand_count(node))
             continue;
         dying |= 1U << i;
         if (has_fixed)

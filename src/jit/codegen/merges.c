@@ -23,14 +23,6 @@ static unsigned register_holding(const RegisterFile *registers, const Node *node
     return NO_REGISTER;
 }
 
-static uint32_t count_of(RegisterMask registers)
-{
-    uint32_t count = 0;
-    for (; registers != 0; registers &= registers - 1)
-        count++;
-    return count;
-}
-
 /* The predecessor that is not cold and has the most in registers. */
 static const Block *best_pred(const Allocator *allocator, const Block *block)
 {
@@ -39,8 +31,8 @@ static const Block *best_pred(const Allocator *allocator, const Block *block)
     VEC_EACH (Block *const, pred, block->preds) {
         if (!is_allocated(allocator, *pred))
             continue;
-        uint32_t score =
-            count_of(state_of(allocator, *pred)->exit.occupied) + ((*pred)->cold ? 0 : MAX_MACHINE_REGISTERS);
+        uint32_t score = bit_count(state_of(allocator, *pred)->exit.occupied) +
+                         ((*pred)->cold ? 0 : MAX_MACHINE_REGISTERS);
         if (score >= best_score) {
             best = *pred;
             best_score = score;
@@ -182,7 +174,7 @@ static void settle_in_loop(Allocator *allocator, const Candidate *kept, uint32_t
 static void choose_for_loop(Allocator *allocator, unsigned class, Candidate *candidates)
 {
     const LoopDemand *demand = &allocator->loops[allocator->block->loop->index];
-    uint32_t available = count_of(allocator->allocatable[class]),
+    uint32_t available = bit_count(allocator->allocatable[class]),
              count = list_candidates(allocator, class, candidates);
     uint32_t excess = demand->own.pressure[class] > available ? demand->own.pressure[class] - available : 0;
     uint32_t kept = excess < count ? count - excess : 0;

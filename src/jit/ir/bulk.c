@@ -17,19 +17,23 @@ static bool walks_with(const Loop *loop, const Node *access, const Node *counter
            block_dominates(access->block, loop_latch(loop));
 }
 
-static bool find_transfer(const IrFunction *function, const Loop *loop, Transfer *transfer)
+static bool find_transfer(CountedLoop *counted, Transfer *transfer)
 {
+    IrFunction *function = counted->function;
+    const Loop *loop = counted->loop;
     uint32_t branches = 0;
     *transfer = (Transfer){0};
-    if (!loop->innermost || loop->header->cold || loop->header->phis.count != 1 || loop_latch(loop) == NULL)
-        return false;
+    Induction variable;
+    VEC_EACH (Node *, phi, loop->header->phis)
+        if (!loop_induction(function, loop, *phi, &variable))
+            return false;
     for (uint32_t i = loop->header->position; i < loop->end; i++) {
         const Block *block = function->blocks.items[i];
         branches += block->end->op == IR_BRANCH;
         VEC_EACH (Node *const, node, block->body) {
             Node **slot = (*node)->op == IR_LOAD ? &transfer->load : &transfer->store;
             if (((*node)->op != IR_LOAD && (*node)->op != IR_STORE) || *slot != NULL ||
-                !walks_with(loop, *node, loop->header->phis.items[0]))
+                !walks_with(loop, *node, counted->counter.variable.phi))
                 return false;
             *slot = *node;
         }
@@ -72,12 +76,17 @@ static void add_bulk_call(CountedLoop *counted, Transfer transfer)
               3 + (transfer.load == NULL), arguments);
     ir_jump(function, block, join);
 
-    Node *start = counter->phi->in[entry] = ir_phi(function, join, counter->phi->type, join->preds.count);
-    for (uint32_t i = 0; i < start->count; i++)
-        start->in[i] = counter->start;
-    Node *done = start->type == IR_I64 ? counted->last_round
-                                       : ir_unary(function, IR_TRUNC, IR_I32, counted->last_round);
-    start->in[start->count - 1] = ir_binary(function, IR_ADD, counter->start, done);
+    VEC_EACH (Node *, phi, counted->loop->header->phis) {
+        Induction variable;
+        loop_induction(function, counted->loop, *phi, &variable);
+        Node *start = (*phi)->in[entry] = ir_phi(function, join, (*phi)->type, join->preds.count);
+        for (uint32_t i = 0; i < start->count; i++)
+            start->in[i] = variable.start;
+        Node *done = start->type == IR_I64 ? counted->last_round
+                                           : ir_unary(function, IR_TRUNC, IR_I32, counted->last_round);
+        start->in[start->count - 1] =
+            ir_binary(function, IR_ADD, variable.start, ir_binary(function, IR_MUL, done, variable.step));
+    }
 }
 
 bool ir_use_bulk_memory(IrFunction *function)
@@ -87,8 +96,9 @@ bool ir_use_bulk_memory(IrFunction *function)
         Transfer transfer;
         CountedLoop counted;
         ir_work_at(function, (*loop)->header->idom->end);
-        if (find_transfer(function, *loop, &transfer) && counted_loop_init(&counted, function, *loop) &&
-            ir_is(counted.counter.variable.step, 1) && counted.last_round->range.hi >= FEWEST_ROUNDS) {
+        if ((*loop)->innermost && !(*loop)->header->cold && counted_loop_init(&counted, function, *loop) &&
+            find_transfer(&counted, &transfer) && ir_is(counted.counter.variable.step, 1) &&
+            counted.last_round->range.hi >= FEWEST_ROUNDS) {
             add_bulk_call(&counted, transfer);
             changed = true;
         }

@@ -217,7 +217,8 @@ int64_t ir_known_length(const IrFunction *function, const Node *array)
 {
     const Node *handle = array->op == IR_RESOLVE ? array->in[0] : NULL;
     if (handle == NULL || !ir_is_const(handle) || function->settings->flow->unwrites ||
-        handle_tag((Handle)handle->imm) != array->variant || (uint32_t)handle->imm == 0)
+        function->settings->flow->paged || handle_tag((Handle)handle->imm) != array->variant ||
+        (uint32_t)handle->imm == 0)
         return -1;
     uint32_t block = (uint32_t)handle->imm / sizeof(Array) - SLOT_FIRST_BLOCK;
     return function->settings->flow->module->blocks.items[block].length;

@@ -12,7 +12,7 @@
 #ifndef OSE_JIT_IR_H
 #define OSE_JIT_IR_H
 
-#include "base/text.h"
+#include "jit/jit.h"
 #include "jit/site.h"
 
 typedef enum { IR_VOID, IR_I32, IR_I64, IR_HANDLE, IR_F32, IR_F64 } IrType;
@@ -73,7 +73,9 @@ enum { FLOATS = 1 << 0, COMMUTES = 1 << 1, HAS_EFFECT = 1 << 2, TESTS = 1 << 3, 
     X(CHECK_WRITABLE, 2,        HAS_EFFECT)                                                                    \
     X(HELPER,         VARIADIC, HAS_EFFECT)         /* calls the Helper `variant` */                           \
     X(RARE_HELPER,    VARIADIC, HAS_EFFECT)         /* the same, slower, but disturbs no register */           \
-    X(CALL,           VARIADIC, HAS_EFFECT)         /* of flow function imm */                                 \
+    X(CALL,           VARIADIC, HAS_EFFECT)         /* of flow function imm; after `variant` inputs, state */  \
+    X(HEAVY_CALL,     VARIADIC, HAS_EFFECT)         /* the XCALL step, then state */                           \
+    X(SAFE_POINT,     VARIADIC, HAS_EFFECT)         /* fuel, then state; gives the fuel that is left */        \
     X(JUMP,           0,        HAS_EFFECT)                                                                    \
     X(BRANCH,         2,        HAS_EFFECT | TESTS) /* to the first successor if the test holds */             \
     X(RETURN,         VARIADIC, HAS_EFFECT)                                                                    \
@@ -209,6 +211,7 @@ typedef struct {
     /* New floating nodes prefer this place. */
     Block *home;
     uint32_t birth;
+    VEC(JitPlace) places; /* by birth */
 
     Node **shared; /* recent floating nodes, by hash */
     uint32_t shared_mask;
@@ -237,6 +240,12 @@ static inline bool ir_is(const Node *node, int64_t value)
 static inline bool ir_is_with_const(const Node *node, IrOp op)
 {
     return node->op == op && ir_is_const(node->in[1]);
+}
+
+/* The inputs after these are the state that a paused run gives up: they only have to be somewhere. */
+static inline uint32_t ir_operand_count(const Node *node)
+{
+    return node->op >= IR_CALL && node->op <= IR_SAFE_POINT ? node->variant : node->count;
 }
 
 static inline bool type_is_float(IrType type)

@@ -6,8 +6,8 @@
 #define AS_NAME(name) #name,
 static const char *const cond_names[] = {CONDS(AS_NAME)};
 static const char *const cell_names[] = {CELLS(AS_NAME)};
-static const char *const step_names[STEP_OP_COUNT - OP_COUNT] = {"API",      "AIM",       "PUT_CHAR",
-                                                                 "GET_CHAR", "STORE_RUN", "DEAD_POINTER"};
+static const char *const step_names[STEP_OP_COUNT - OP_COUNT] = {
+    "API", "AIM", "PUT_CHAR", "GET_CHAR", "STORE_RUN", "DEAD_POINTER", "SAFE_POINT"};
 static const char *const type_names[] = {"", ":i32", ":i64", ":handle", ":f32", ":f64"};
 
 static void print_word(Text *text, const char *before, const char *word)
@@ -51,8 +51,8 @@ static void print_node(Text *text, const Node *node)
         text_printf(text, " %s",
                     step->op < OP_COUNT ? op_table[step->op].name : step_names[step->op - OP_COUNT]);
     } else {
-        for (uint32_t i = 0; i < node->count; i++) {
-            text_printf(text, i == 0 ? " " : ", ");
+        for (uint32_t i = node->op == IR_HEAVY_CALL; i < ir_operand_count(node); i++) {
+            text_printf(text, i == (node->op == IR_HEAVY_CALL) ? " " : ", ");
             print_input(text, node->in[i]);
         }
     }

@@ -142,8 +142,9 @@ static void visit_check(Prover *prover, Node *check)
     int64_t length = ir_known_length(prover->function, array);
     unsigned cond = check->op == IR_CHECK_WRITABLE ? COND_WRITABLE : COND_WRITTEN;
     const Node *subject = check->op == IR_CHECK_WRITABLE ? array : index;
-    if (range_within(range_now(prover, index), 0, length - 1) ||
-        recall(prover, subject, cond, array) == HOLDS) {
+    bool is_repeat =
+        recall(prover, subject, cond, array) == HOLDS && !prover->function->settings->flow->paged;
+    if (is_repeat || range_within(range_now(prover, index), 0, length - 1)) {
         drop(prover, check);
         return;
     }

@@ -13,7 +13,7 @@
 #include "jit/ir/range.h"
 #include "jit/ir/sweep.h"
 
-enum { MAX_BLOCKS = 64, MAX_NODES = 800, MAX_SPANS = 12, FEWEST_ROUNDS = 3 };
+enum { MAX_BLOCKS = 64, MAX_NODES = 800, MAX_SPANS = 12, FEWEST_ROUNDS = 3, MAX_PREPAID_WORK = 1 << 26 };
 
 /* Accesses of one array whose indices differ only by constants. */
 typedef struct {
@@ -33,7 +33,8 @@ typedef struct {
     VEC(Span) spans;
     NodeVec removed;
     NodeVec unproved_loads;
-    bool runs_to_the_end; /* it has no other exit, and no call that looks at arrays */
+    NodeVec prepaid;
+    bool runs_to_the_end; /* it has no other exit, no safe point, and no call that looks at arrays */
     Block *slow;
 } Versioner;
 
@@ -320,6 +321,39 @@ static Block *emit_tests(Versioner *versioner, Block *block)
     return block;
 }
 
+/* Takes the safe points out, if the fuel will last and the loop is too short to keep a stop waiting. Fuel
+ * that a step charges for a size comes back through memory, so such a loop is left alone. */
+static bool prepay(Versioner *versioner)
+{
+    IrFunction *function = versioner->function;
+    CountedLoop *counted = &versioner->counted;
+    NodeVec points = {0};
+    VEC_EACH (Node *const, node, *versioner->nodes) {
+        if ((*node)->op == IR_SAFE_POINT)
+            VEC_PUSH(function->temp, points, *node);
+        else if ((*node)->op == IR_HELPER && (*node)->variant != HELPER_PUT_CHAR)
+            return false;
+    }
+    if (points.count == 0)
+        return true;
+    Node *fuel = points.items[0]->in[0];
+    if (fuel->op != IR_PHI || fuel->block != versioner->loop->header)
+        return false;
+    Node *rounds = counted->last_round;
+    if (rounds == NULL)
+        rounds =
+            ir_binary_const(function, IR_MUL, counted->most_travel,
+                            counted->counter.cond == COND_LT || counted->counter.cond == COND_LE ? 1 : -1);
+    Node *most_needed =
+        ir_binary_const(function, IR_MUL, ir_binary_const(function, IR_ADD, rounds, 2), points.count);
+    counted_loop_assume(counted,
+                        ir_test_const(function, COND_LT, rounds, MAX_PREPAID_WORK / versioner->nodes->count));
+    counted_loop_assume(counted,
+                        (Test){COND_GE, fuel->in[1 - loop_latch(versioner->loop)->pred_index], most_needed});
+    versioner->prepaid = points;
+    return true;
+}
+
 static bool runs_to_the_end(const Versioner *versioner)
 {
     uint32_t exits = 0;
@@ -336,7 +370,8 @@ static bool runs_to_the_end(const Versioner *versioner)
 
 static void find_removable(Versioner *versioner)
 {
-    versioner->runs_to_the_end = runs_to_the_end(versioner);
+    versioner->runs_to_the_end =
+        (!versioner->function->settings->flow->stoppable || prepay(versioner)) && runs_to_the_end(versioner);
     VEC_EACH (Node *const, node, *versioner->nodes)
         if (is_check(*node) && runs_every_round(versioner, *node))
             widen_spans(versioner, *node);
@@ -377,6 +412,11 @@ static void version_loop(IrFunction *function, const Loop *loop, const NodeVec *
 
     VEC_EACH (Node *, node, versioner.removed)
         ir_delete(*node);
+    VEC_EACH (Node *, point, versioner.prepaid) {
+        ir_work_at(function, *point);
+        (*point)->replacement = ir_binary_const(function, IR_ADD, (*point)->in[0], -1);
+        ir_delete(*point);
+    }
     VEC_EACH (const Address, address, addresses) {
         address->access->in[0] = address->base;
         address->access->in[1] = versioner.counted.counter.variable.phi;
@@ -391,7 +431,7 @@ static bool is_worth_a_look(const Loop *loop, const NodeVec *nodes)
         return false;
     bool has_checks = false;
     VEC_EACH (Node *const, node, *nodes) {
-        if ((*node)->op == IR_CALL || (*node)->block->irreducible)
+        if ((*node)->op == IR_CALL || (*node)->op == IR_HEAVY_CALL || (*node)->block->irreducible)
             return false;
         has_checks |= is_check(*node) || (*node)->op == IR_GUARD;
     }

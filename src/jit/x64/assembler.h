@@ -76,6 +76,7 @@ enum {
     X(SET,       0,     0,    0,    0x90, 0,    0, ESCAPED | CONDITIONAL) \
     X(BT,        0,     0,    0xA3, 0,    0,    0, OTHER)             \
     X(CALL,      0,     0,    0,    0xFF, 0,    2, 0)                 \
+    X(JMP,       0,     0,    0,    0xFF, 0,    4, 0)                 \
     X(PUSH,      0,     0,    0,    0x50, 0,    0, REG_IN_OPCODE)     \
     X(POP,       0,     0,    0,    0x58, 0,    0, REG_IN_OPCODE)     \
     X(RET,       0,     0,    0,    0xC3, 0,    0, 0)                 \

@@ -9,10 +9,25 @@ static CodeLabel add_stub(Emitter *emitter, const Placed *placed)
     return stub.start;
 }
 
-void emit_call_from(Emitter *emitter, CodeLabel label, const Site *site)
+static const HeldValue *locate_state(const Emitter *emitter, const Placed *placed)
+{
+    uint32_t first = ir_operand_count(placed->node), count = placed->node->count - first;
+    HeldValue *state = ARENA_ARRAY(emitter->code->lasting, HeldValue, count);
+    for (uint32_t i = 0; i < count; i++) {
+        Location at = placed->from[first + i];
+        state[i] = (HeldValue){at.kind == IN_REGISTER ? at.reg
+                               : at.kind == IN_SLOT   ? at.slot->offset
+                                                      : at.constant->imm,
+                               at.kind, at.type};
+    }
+    return state;
+}
+
+void emit_call_from(Emitter *emitter, CodeLabel label, const Placed *placed)
 {
     Code *code = emitter->code;
-    ReturnPoint point = {*site, code_labels(code, 1), emitter->unit->flow_function, emitter->frame_size};
+    ReturnPoint point = {*placed->node->site, code_labels(code, 1), emitter->frame_size,
+                         emitter->unit->is_outermost, locate_state(emitter, placed)};
     x64_call(code, label);
     code_mark(code, point.address);
     VEC_PUSH(code->arena, code->returns, point);
@@ -169,13 +184,33 @@ static void emit_check_stub(Emitter *emitter, const Placed *placed, CodeLabel ba
     set_native_value(emitter, 0, placed->from[0]);
     x64(emitter->code, X64_MOV, native_value(4, 2), immediate(node->variant));
     load_wide(emitter, SCRATCH, placed->from[1]);
-    emit_call_from(emitter, node->op == IR_CHECK_LOAD ? ROUTINE_LOAD_MISS : ROUTINE_STORE_MISS, node->site);
+    emit_call_from(emitter, node->op == IR_CHECK_LOAD ? ROUTINE_LOAD_MISS : ROUTINE_STORE_MISS, placed);
 }
 
 void emit_guard(Emitter *emitter, const Placed *placed)
 {
     X64Condition holds = emit_test(emitter, placed);
     x64_jump(emitter->code, holds, add_stub(emitter, placed));
+}
+
+/* Otherwise the result's register may still hold some of the state. */
+static bool counts_in_place(const Placed *placed)
+{
+    return is_in(placed->from[0], placed->to.reg);
+}
+
+void emit_safe_point(Emitter *emitter, const Placed *placed)
+{
+    Code *code = emitter->code;
+    X64Operand fuel = reg_of(8, counts_in_place(placed) ? placed->to.reg : SCRATCH);
+    CodeLabel low = add_stub(emitter, placed);
+    load_into(emitter, fuel.reg, placed->from[0]);
+    x64(code, X64_SUB, fuel, immediate(1));
+    x64(code, X64_CMP, fuel, field_of(8, MACHINE, offsetof(Machine, fuel_floor)));
+    x64_jump(code, CC_L, low);
+    code_bind(code, low + 1);
+    if (!counts_in_place(placed))
+        x64(code, X64_MOV, operand_at(emitter, placed->to), fuel);
 }
 
 void emit_helper(Emitter *emitter, const Placed *placed)
@@ -215,15 +250,23 @@ void emit_stub(Emitter *emitter, Stub stub)
 {
     const Placed *placed = stub.placed;
     code_bind(emitter->code, stub.start);
+    note_place(emitter, placed->node);
     switch (placed->node->op) {
     case IR_RESOLVE: emit_resolve_stub(emitter, placed); break;
+    case IR_SAFE_POINT:
+        if (counts_in_place(placed))
+            load_into(emitter, SCRATCH, placed->to);
+        emit_call_from(emitter, ROUTINE_SAFE_POINT, placed);
+        if (counts_in_place(placed))
+            x64(emitter->code, X64_MOV, operand_at(emitter, placed->to), reg_of(8, SCRATCH));
+        break;
     case IR_CHECK_LOAD:
     case IR_CHECK_STORE:
     case IR_CHECK_WRITABLE: emit_check_stub(emitter, placed, stub.start + 1); break;
     default:
         for (unsigned n = 0; placed->node->op == IR_GUARD && n < 2; n++)
             set_native_value(emitter, n, placed->from[2 + n]);
-        emit_call_from(emitter, ROUTINE_ABANDON, placed->node->site);
+        emit_call_from(emitter, ROUTINE_ABANDON, placed);
         return;
     }
     x64_jump(emitter->code, CC_ALWAYS, stub.start + 1);

@@ -12,13 +12,19 @@
 
 enum { MACHINE = R15, SCRATCH = RCX, FLOAT_SCRATCH = XMM15 };
 
-/* The shared routines have the first labels. All but the two endings keep every register but the scratch. */
+/* The shared routines have the first labels. */
 enum {
+    ROUTINE_ENTER, /* the three of Routines */
+    ROUTINE_CALL_ON_STACK,
+    ROUTINE_SWITCH_STACK,
     ROUTINE_STOP,       /* jumped to: the program has run off its end */
     ROUTINE_ABANDON,    /* called: the run stops at this return point */
+    ROUTINE_HEAVY_CALL, /* of the step in RAX */
+    /* These keep every register but the scratch. */
     ROUTINE_RARE_CALL,  /* calls the helper in RCX on the Machine's native values; the result is in RCX */
     ROUTINE_LOAD_MISS,  /* index in RCX; array and type in native values 0 and 2 */
     ROUTINE_STORE_MISS, /* likewise */
+    ROUTINE_SAFE_POINT, /* fuel in RCX, before and after */
     ROUTINE_COUNT
 };
 
@@ -39,6 +45,7 @@ typedef struct {
     Arena *temp;
     CodeLabel blocks;
     uint32_t frame_size;
+    JitPlace place; /* of the last instruction */
     VEC(Stub) stubs;
     VEC(PoolEntry) pool;
 } Emitter;
@@ -49,6 +56,10 @@ static inline X64Operand native_value(unsigned size, unsigned n)
 }
 
 #define ARRAY_FIELD(size, reg, field) field_of((size), (reg), offsetof(Array, field))
+
+/* function.c */
+/* Records, and lists, where the next instructions come from. */
+void note_place(Emitter *emitter, const Node *node);
 
 /* operands.c */
 X64Operand pooled(Emitter *emitter, unsigned size, int64_t bits);
@@ -79,7 +90,8 @@ void emit_guard(Emitter *emitter, const Placed *placed);
 void emit_helper(Emitter *emitter, const Placed *placed);
 void emit_stub(Emitter *emitter, Stub stub);
 /* Calls a label, and records what the return address stands for. */
-void emit_call_from(Emitter *emitter, CodeLabel label, const Site *site);
+void emit_call_from(Emitter *emitter, CodeLabel label, const Placed *placed);
+void emit_safe_point(Emitter *emitter, const Placed *placed);
 
 /* routines.c */
 void emit_helper_address(Code *code, unsigned to, Helper helper);

@@ -98,8 +98,10 @@ static void emit_node(Emitter *emitter, const Placed *placed)
     case IR_HELPER:
     case IR_RARE_HELPER: emit_helper(emitter, placed); break;
     case IR_CALL:
-        emit_call_from(emitter, emitter->unit->function_labels + (CodeLabel)node->imm, node->site);
+        emit_call_from(emitter, emitter->unit->function_labels + (CodeLabel)node->imm, placed);
         break;
+    case IR_HEAVY_CALL: emit_call_from(emitter, ROUTINE_HEAVY_CALL, placed); break;
+    case IR_SAFE_POINT: emit_safe_point(emitter, placed); break;
     default: emit_computation(emitter, placed);
     }
 }
@@ -147,12 +149,18 @@ static void emit_end(Emitter *emitter, const Placed *end, const Block *following
         x64_jump(code, CC_ALWAYS, emitter->blocks + otherwise->position);
 }
 
-static void note_line(Emitter *emitter, const Node *node, uint32_t *line)
+void note_place(Emitter *emitter, const Node *node)
 {
-    if (emitter->code->listing == NULL || node->site == NULL || node->site->line == *line)
+    Code *code = emitter->code;
+    JitPlace place = emitter->unit->function->places.items[node->birth];
+    if (place.line == 0 || (place.line == emitter->place.line && place.function == emitter->place.function))
         return;
-    *line = node->site->line;
-    text_printf(emitter->code->listing, "    ; line %" PRIu32 "\n", *line);
+    emitter->place = place;
+    LineStart start = {code_labels(code, 1), place};
+    code_mark(code, start.address);
+    VEC_PUSH(code->arena, code->lines, start);
+    if (code->listing != NULL)
+        text_printf(code->listing, "    ; line %" PRIu32 "\n", place.line);
 }
 
 /* A test for overflow leaves the result in the scratch register. */
@@ -172,7 +180,7 @@ static void emit_blocks(Emitter *emitter, const Allocation *allocation)
                    *end = order + emitter->unit->layout.order.count;
     const Block *loop_end = NULL;
     CodeLabel after_loop = 0;
-    uint32_t line = 0;
+
     for (const Position *position = order; position < end; position++) {
         const Block *block = position->block;
         if (position->loop_end != NULL) {
@@ -187,10 +195,11 @@ static void emit_blocks(Emitter *emitter, const Allocation *allocation)
             } else if (placed > allocation->code[block->position].items && repeats_test(placed - 1, placed)) {
                 x64(code, X64_MOV, operand_at(emitter, placed->to), reg_of(8, SCRATCH));
             } else {
-                note_line(emitter, placed->node, &line);
+                note_place(emitter, placed->node);
                 emit_node(emitter, placed);
             }
         }
+        note_place(emitter, block->end);
         emit_end(emitter, &allocation->ends[block->position], position + 1 < end ? position[1].block : NULL);
         if (block == loop_end)
             code_mark(code, after_loop);

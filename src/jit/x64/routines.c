@@ -1,7 +1,7 @@
 /* routines.c - the code that all functions share: the way in, the ways out, and the slow paths. */
 #include "jit/x64/emitter.h"
 
-enum { FLOAT_REGISTERS = FLOAT_SCRATCH - XMM0, STACK_ALIGNMENT = 16 };
+enum { STACK_ALIGNMENT = 16 };
 
 static void push_all(Code *code, RegisterMask registers)
 {
@@ -20,80 +20,159 @@ static void emit_return(Code *code)
     x64(code, X64_RET, NO_OPERAND, NO_OPERAND);
 }
 
-/* An inner run keeps the outer one's way back beside the saved registers. */
+#define KEPT_FOR_C (backend_target.kept_by_helpers | BIT(MACHINE))
+
+static X64Operand quad(unsigned reg)
+{
+    return reg_of(8, reg);
+}
+
+static void load_address(Code *code, unsigned to, uintptr_t address, const char *symbol)
+{
+    x64_encode(code,
+               &(X64Instruction){
+                   .a = quad(to), .b = immediate((int64_t)address), .symbol = symbol, .mnemonic = X64_MOV});
+}
+
+#define LOAD_FUNCTION(code, to, function) load_address((code), (to), (uintptr_t)(function), #function)
+
+/* An inner run keeps the outer one's way out beside the saved registers. */
 static void emit_entry_and_exits(Code *code)
 {
-    RegisterMask kept = backend_target.kept_by_helpers | BIT(MACHINE);
-    X64Operand host_stack = field_of(8, MACHINE, offsetof(Machine, native.host_stack)),
-               stack = reg_of(8, RSP);
-    X64Operand other = reg_of(8, SCRATCH);
+    X64Operand way_out = field_of(8, MACHINE, offsetof(Machine, native.way_out));
     CodeLabel finish = code_labels(code, 1);
-    push_all(code, kept);
-    x64(code, X64_MOV, reg_of(8, MACHINE), reg_of(8, RDI));
-    x64(code, X64_MOV, other, host_stack);
-    x64(code, X64_PUSH, other, NO_OPERAND);
-    x64(code, X64_MOV, host_stack, stack);
-    x64(code, X64_TEST, reg_of(8, RSI), reg_of(8, RSI));
-    x64_if(code, X64_CMOV, CC_NE, stack, reg_of(8, RSI));
-    x64(code, X64_CALL, reg_of(8, RDX), NO_OPERAND);
+    code_bind(code, ROUTINE_ENTER);
+    push_all(code, KEPT_FOR_C);
+    x64(code, X64_MOV, quad(MACHINE), quad(RDI));
+    x64(code, X64_MOV, quad(SCRATCH), way_out);
+    x64(code, X64_PUSH, quad(SCRATCH), NO_OPERAND);
+    x64(code, X64_MOV, way_out, quad(RSP));
+    x64(code, X64_CALL, quad(RSI), NO_OPERAND);
     x64(code, X64_MOV, reg_of(4, RAX), immediate(true));
-    x64_jump(code, CC_ALWAYS, finish);
+    code_bind(code, finish);
+    x64(code, X64_POP, quad(SCRATCH), NO_OPERAND);
+    x64(code, X64_MOV, way_out, quad(SCRATCH));
+    pop_all(code, KEPT_FOR_C);
+    emit_return(code);
 
     /* The frames are read while they are still in use: an inner run shares its stack with its caller. */
     code_bind(code, ROUTINE_ABANDON);
-    x64(code, X64_MOV, reg_of(8, RDI), reg_of(8, MACHINE));
-    x64(code, X64_MOV, reg_of(8, RSI), stack);
-    x64(code, X64_AND, stack, immediate(-STACK_ALIGNMENT));
-    emit_helper_address(code, RAX, HELPER_REPORT_STOP);
-    x64(code, X64_CALL, reg_of(8, RAX), NO_OPERAND);
+    x64(code, X64_MOV, quad(RDI), quad(MACHINE));
+    x64(code, X64_MOV, quad(RSI), quad(RSP));
+    x64(code, X64_AND, quad(RSP), immediate(-STACK_ALIGNMENT));
+    LOAD_FUNCTION(code, RAX, jit_report_stop);
+    x64(code, X64_CALL, quad(RAX), NO_OPERAND);
     code_bind(code, ROUTINE_STOP);
     x64(code, X64_XOR, reg_of(4, RAX), reg_of(4, RAX));
-    x64(code, X64_MOV, stack, host_stack);
-    code_bind(code, finish);
-    x64(code, X64_POP, other, NO_OPERAND);
-    x64(code, X64_MOV, host_stack, other);
-    pop_all(code, kept);
+    x64(code, X64_MOV, quad(RSP), way_out);
+    x64_jump(code, CC_ALWAYS, finish);
+}
+
+/* A context is a stack pointer with the registers that C expects to keep on top. */
+static void emit_stack_switches(Code *code)
+{
+    CodeLabel restore = code_labels(code, 1);
+    code_bind(code, ROUTINE_SWITCH_STACK);
+    push_all(code, KEPT_FOR_C);
+    x64(code, X64_MOV, field_of(8, RDI, 0), quad(RSP));
+    x64(code, X64_MOV, quad(RSP), quad(RSI));
+    x64_jump(code, CC_ALWAYS, restore);
+
+    code_bind(code, ROUTINE_CALL_ON_STACK);
+    push_all(code, KEPT_FOR_C);
+    x64(code, X64_MOV, field_of(8, RDI, 0), quad(RSP));
+    x64(code, X64_MOV, quad(RBX), quad(RDI));
+    x64(code, X64_MOV, quad(RSP), quad(RSI));
+    x64(code, X64_MOV, quad(RDI), quad(RCX));
+    x64(code, X64_CALL, quad(RDX), NO_OPERAND);
+    x64(code, X64_MOV, quad(RSP), field_of(8, RBX, 0));
+    code_bind(code, restore);
+    pop_all(code, KEPT_FOR_C);
     emit_return(code);
+}
+
+static void emit_heavy_call(Code *code)
+{
+    code_bind(code, ROUTINE_HEAVY_CALL);
+    x64(code, X64_MOV, quad(RDI), quad(MACHINE));
+    x64(code, X64_MOV, quad(RSI), quad(RAX));
+    x64(code, X64_MOV, quad(RDX), quad(RSP));
+    x64(code, X64_PUSH, quad(SCRATCH), NO_OPERAND);
+    LOAD_FUNCTION(code, RAX, jit_heavy_call);
+    x64(code, X64_CALL, quad(RAX), NO_OPERAND);
+    x64(code, X64_POP, quad(SCRATCH), NO_OPERAND);
+    x64(code, X64_TEST, reg_of(1, RAX), reg_of(1, RAX));
+    x64_jump(code, CC_E, ROUTINE_ABANDON);
+    emit_return(code);
+}
+
+/* To or from an array that has a place for every register, by its number. */
+static void transfer_registers(Code *code, RegisterMask registers, bool saves)
+{
+    EACH_BIT (reg, registers) {
+        X64Operand place = field_of(8, RSP, 8 * (int64_t)reg), value = quad((unsigned)reg);
+        x64(code, reg >= XMM0 ? X64_MOVSD : X64_MOV, saves ? place : value, saves ? value : place);
+    }
+}
+
+/* Makes that array on an aligned stack, with the stack pointer of the entry in its own place. */
+static void open_register_array(Code *code, RegisterMask saved)
+{
+    x64(code, X64_MOV, quad(SCRATCH), quad(RSP));
+    x64(code, X64_SUB, quad(RSP), immediate(8 * MAX_MACHINE_REGISTERS));
+    x64(code, X64_AND, quad(RSP), immediate(-STACK_ALIGNMENT));
+    x64(code, X64_MOV, field_of(8, RSP, 8 * RSP), quad(SCRATCH));
+    transfer_registers(code, saved, true);
+}
+
+static void close_register_array_and_return(Code *code, RegisterMask saved)
+{
+    transfer_registers(code, saved, false);
+    transfer_registers(code, BIT(RSP), false);
+    emit_return(code);
+}
+
+static void emit_safe_point_routine(Code *code)
+{
+    RegisterMask saved = backend_target.allocatable[0] | backend_target.allocatable[1];
+    X64Operand fuel = field_of(8, MACHINE, offsetof(Machine, fuel));
+    code_bind(code, ROUTINE_SAFE_POINT);
+    x64(code, X64_MOV, fuel, quad(SCRATCH));
+    open_register_array(code, saved);
+    x64(code, X64_MOV, field_of(8, MACHINE, offsetof(Machine, native.registers)), quad(RSP));
+    x64(code, X64_MOV, quad(RDI), quad(MACHINE));
+    x64(code, X64_MOV, quad(RSI), quad(SCRATCH));
+    LOAD_FUNCTION(code, RAX, jit_safe_point);
+    x64(code, X64_CALL, quad(RAX), NO_OPERAND);
+    x64(code, X64_MOV, quad(SCRATCH), fuel);
+    close_register_array_and_return(code, saved);
 }
 
 static void emit_rare_call(Code *code)
 {
     static const uint8_t arguments[MAX_HELPER_ARGUMENTS] = {RSI, RDX, RCX, R8};
-    RegisterMask saved = (backend_target.allocatable[0] & ~backend_target.kept_by_helpers) | BIT(RBX);
-    X64Operand stack = reg_of(8, RSP);
+    RegisterMask saved =
+        (backend_target.allocatable[0] | backend_target.allocatable[1]) & ~backend_target.kept_by_helpers;
     code_bind(code, ROUTINE_RARE_CALL);
-    push_all(code, saved);
-    x64(code, X64_MOV, reg_of(8, RBX), stack);
-    x64(code, X64_SUB, stack, immediate(FLOAT_REGISTERS * 8));
-    x64(code, X64_AND, stack, immediate(-STACK_ALIGNMENT));
-    for (unsigned i = 0; i < FLOAT_REGISTERS; i++)
-        x64(code, X64_MOVSD, field_of(8, RSP, 8 * i), reg_of(8, XMM0 + i));
-
-    x64(code, X64_MOV, reg_of(8, RAX), reg_of(8, SCRATCH));
-    x64(code, X64_MOV, reg_of(8, RDI), reg_of(8, MACHINE));
+    x64(code, X64_MOVQ, quad(FLOAT_SCRATCH), quad(SCRATCH));
+    open_register_array(code, saved);
+    x64(code, X64_MOVQ, quad(RAX), quad(FLOAT_SCRATCH));
+    x64(code, X64_MOV, quad(RDI), quad(MACHINE));
     for (unsigned i = 0; i < MAX_HELPER_ARGUMENTS; i++)
-        x64(code, X64_MOV, reg_of(8, arguments[i]), native_value(8, i));
-    x64(code, X64_CALL, reg_of(8, RAX), NO_OPERAND);
-    x64(code, X64_MOV, reg_of(8, SCRATCH), reg_of(8, RAX));
-
-    for (unsigned i = 0; i < FLOAT_REGISTERS; i++)
-        x64(code, X64_MOVSD, reg_of(8, XMM0 + i), field_of(8, RSP, 8 * i));
-    x64(code, X64_MOV, stack, reg_of(8, RBX));
-    pop_all(code, saved);
-    emit_return(code);
+        x64(code, X64_MOV, quad(arguments[i]), native_value(8, i));
+    x64(code, X64_CALL, quad(RAX), NO_OPERAND);
+    x64(code, X64_MOV, quad(SCRATCH), quad(RAX));
+    close_register_array_and_return(code, saved);
 }
 
 void emit_helper_address(Code *code, unsigned to, Helper helper)
 {
-    x64_encode(code, &(X64Instruction){.a = reg_of(8, to),
-                                       .b = immediate((int64_t)(uintptr_t)helper_table[helper].function),
-                                       .symbol = helper_table[helper].name,
-                                       .mnemonic = X64_MOV});
+    load_address(code, to, (uintptr_t)helper_table[helper].function, helper_table[helper].name);
 }
 
 static void emit_ask_runtime(Code *code, Helper helper)
 {
-    x64(code, X64_MOV, native_value(8, 1), reg_of(8, SCRATCH));
+    x64(code, X64_MOV, native_value(8, 1), quad(SCRATCH));
     emit_helper_address(code, SCRATCH, helper);
     x64_call(code, ROUTINE_RARE_CALL);
     x64(code, X64_TEST, reg_of(1, SCRATCH), reg_of(1, SCRATCH));
@@ -120,11 +199,11 @@ void emit_bitmap_word(Code *code, unsigned to, unsigned array, unsigned index)
 static void emit_store_miss(Code *code)
 {
     const RegisterMask borrowed = BIT(RAX) | BIT(RDX);
-    X64Operand index = reg_of(8, SCRATCH), other = reg_of(8, RDX);
+    X64Operand index = quad(SCRATCH), other = quad(RDX);
     CodeLabel no_bitmap = code_labels(code, 3), done = no_bitmap + 1, runtime = no_bitmap + 2;
     code_bind(code, ROUTINE_STORE_MISS);
     push_all(code, borrowed);
-    x64(code, X64_MOV, reg_of(8, RAX), native_value(8, 0));
+    x64(code, X64_MOV, quad(RAX), native_value(8, 0));
     x64(code, X64_MOV, resized(other, 4), ARRAY_FIELD(4, RAX, length));
     jump_if(code, CC_AE, index, other, runtime);
     x64(code, X64_MOV, other, index);
@@ -138,7 +217,7 @@ static void emit_store_miss(Code *code)
     x64(code, X64_MOV, reg_of(4, RAX), immediate(1));
     x64(code, X64_SHL, reg_of(4, RAX), resized(index, 1));
     x64(code, X64_OR, field_of(4, RDX, 0), reg_of(4, RAX));
-    x64(code, X64_MOV, reg_of(8, RAX), native_value(8, 0));
+    x64(code, X64_MOV, quad(RAX), native_value(8, 0));
     jump_if(code, CC_A, resized(index, 4), ARRAY_FIELD(4, RAX, append_limit), done);
     jump_if(code, CC_B, index, ARRAY_FIELD(8, RAX, first), done);
     x64(code, X64_SUB, index, immediate(1));
@@ -162,9 +241,28 @@ CodeLabel backend_start(Code *code, uint32_t function_count)
 {
     CodeLabel functions = code_labels(code, ROUTINE_COUNT + function_count) + ROUTINE_COUNT;
     emit_entry_and_exits(code);
+    emit_stack_switches(code);
+    emit_heavy_call(code);
+    emit_safe_point_routine(code);
     emit_rare_call(code);
     code_bind(code, ROUTINE_LOAD_MISS);
     emit_ask_runtime(code, HELPER_CHECK_LOAD);
     emit_store_miss(code);
     return functions;
+}
+
+Routines backend_routines(const Code *code, const void *memory)
+{
+    const char *addresses[] = {(const char *)memory + code->labels.items[ROUTINE_ENTER].offset,
+                               (const char *)memory + code->labels.items[ROUTINE_CALL_ON_STACK].offset,
+                               (const char *)memory + code->labels.items[ROUTINE_SWITCH_STACK].offset};
+    Routines routines;
+    memcpy(&routines, addresses, sizeof routines);
+    return routines;
+}
+
+void backend_jump_far(Code *code, const void *address)
+{
+    x64(code, X64_MOV, quad(SCRATCH), immediate((int64_t)(uintptr_t)address));
+    x64(code, X64_JMP, quad(SCRATCH), NO_OPERAND);
 }

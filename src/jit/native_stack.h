@@ -1,0 +1,41 @@
+/* native_stack.h - what the JIT keeps for one machine, and reading its frames. */
+#ifndef OSE_JIT_NATIVE_STACK_H
+#define OSE_JIT_NATIVE_STACK_H
+
+#include "base/pages.h"
+#include "jit/compiled.h"
+
+/* Code that goes on from a continuation. It is made when first needed, so it belongs to the machine. */
+typedef struct Resumption {
+    struct Resumption *next;
+    const Linked *linked;
+    uint32_t block;
+    JitCode *code;
+} Resumption;
+
+/* Where compiled code is waiting for a heavy call. */
+typedef struct Waiting {
+    const struct Waiting *outer;
+    void **return_slot;
+} Waiting;
+
+struct JitState {
+    Stack stack;
+    Arena arena;
+    Resumption *resumptions;
+    const Waiting *waiting;
+    void **paused_slot; /* of the safe point */
+    void *host_context; /* for switching between the two stacks */
+    void *guest_context;
+
+    /* The job that the stack runs. */
+    const void *function;
+    RunResult result;
+};
+
+/* The code, of this module, that an address is in; NULL if there is none. */
+const JitCode *code_holding(const Machine *machine, const Linked *linked, const void *address);
+
+bool native_stack_capture(Machine *machine);
+
+#endif
