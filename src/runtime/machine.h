@@ -82,7 +82,7 @@ bool machine_step(Machine *machine, const Instr *step);
 /* The same without what level 1 adds. */
 bool step_perform(Machine *machine, const Instr *step);
 
-/* At level 1, an engine calls this when an ADD, SUB, MUL or SHL of width 32 has wrapped without the wrap
+/* At level 1, lists an ADD, SUB, MUL or SHL of width 32, on `a` and `b`, that has wrapped without the wrap
  * prefix. It reads no register, and is always true. */
 bool machine_note_wrap(Machine *machine, const Instr *step, int32_t a, int32_t b);
 
