@@ -28,14 +28,14 @@ class Peer:
         return [*self.runner, str(build(self.compiler, source, cache) if self.compiler else source)]
 
 
-def build(compiler: tuple[str, ...], source: Path, cache: Path) -> Path:
+def build(compiler: tuple[str, ...], source: Path, cache: Path, libraries: tuple[str, ...] = ()) -> Path:
     """Compiles `source`, unless the cache has it from the same text, options and compiler."""
     installed = Path(shutil.which(compiler[0]) or compiler[0]).stat().st_mtime_ns
     key = hashlib.sha256(repr((compiler, installed, source.read_bytes())).encode()).hexdigest()[:12]
     program = cache / f"{source.stem}-{key}{'.wasm' if compiler == WASM else ''}"
     if not program.exists():
         draft = cache / "draft"
-        command = [*compiler, "-ffp-contract=off", str(source), "-o", str(draft)]
+        command = [*compiler, "-ffp-contract=off", str(source), "-o", str(draft), *libraries]
         process = subprocess.run(command, capture_output=True, text=True)
         if process.returncode != 0:
             raise Failure(f"{' '.join(command)} failed\n{process.stderr}")

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import generated
-from peers import HERE, Peer
+from peers import GCC, HERE, Peer, build
 from timing import Failure, Job, Run, Stopwatch
 
 PROGRAMS = HERE / "programs"
@@ -214,11 +214,31 @@ def heavy_calls(setup: Setup) -> None:
                  ["multiple of C's call", *(f"{own / seconds[0]:.2f}" for own in seconds)]])
 
 
+def wide_row(setup: Setup, operation: str) -> list[str]:
+    rounds = setup.scaled(10_000_000)
+    program = build(GCC, PROGRAMS / "wide.c", setup.cache, ("-lgmp",))
+    yardstick = Job([str(program), operation], b"%d\n" % rounds, None)
+    expected = setup.stopwatch.run(yardstick).result
+    jobs = {setup.gcc: yardstick}
+    for engine in setup.engines():
+        jobs[engine] = Job(engine.command(PROGRAMS / f"wide_{operation}", setup.cache), yardstick.stdin,
+                           expected)
+    gmp, *ours = (run.seconds for run in setup.stopwatch.best(jobs, setup.repeats).values())
+    return [operation, f"{gmp * 1e9 / (4 * rounds):.2f}", *(f"{own / gmp:.2f}" for own in ours)]
+
+
+def wide_integers(setup: Setup) -> None:
+    print_table("Checked arithmetic on 256 bits, as a multiple of the time of mpn_add_n and mpn_mul_n",
+                ["", "GMP, ns a call", *names(setup.engines())],
+                (wide_row(setup, operation) for operation in ("add", "multiply")))
+
+
 SECTIONS: dict[str, Callable[[Setup], None]] = {
     "kernels": kernels,
     "compile": compile_time,
     "startup": startup,
     "memory": memory_for_checks,
     "api": api_calls,
+    "wide": wide_integers,
     "modules": heavy_calls,
 }

@@ -33,7 +33,8 @@ class KernelsTest(CommandCase):
         (self.folder / "osecpu").symlink_to(OSECPU)
         result = self.benchmark("--peers=jit,interp")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
-        for row in ["geometric mean", "100 functions", "CPU time, ms", "object of 16 bytes", "getchar"]:
+        for row in ["geometric mean", "100 functions", "CPU time, ms", "object of 16 bytes", "getchar",
+                    "multiply"]:
             self.assertRegex(result.stdout, rf"\| {row} [ |]+-?\d")
 
     def test_the_benchmark_notices_a_wrong_checksum(self):

@@ -31,6 +31,8 @@ Profile = dict[Sequence, float]
 
 INTEGER_OPERATIONS = ("or ork xor xork and andk add addk mul mulk sub subfrom shl shlk sar sark "
                       "div divk mod modk load32 loadu8 loads8 loadu16 loads16").split()
+LONG_OPERATIONS = ("ladd laddk lsub lsubk lmul lmulk wadd waddk wsub wmul wmulk lor lork lxor lxork land landk "
+                   "lshlk wshlk lsark lshrk ldiv ldivk lmod lmodk").split()
 FLOAT_OPERATIONS = "fadd fsub fmul fsubfrom fdiv fdivinto".split()
 STORES = "store8 store16 store32".split()
 MAX_LENGTH = 7
@@ -50,12 +52,13 @@ def read_instructions() -> dict[str, str]:
 INSTRUCTIONS = read_instructions()
 JUMPS = {name for name, code in INSTRUCTIONS.items() if "SET_IP" in code} | {"cross", "end"}
 BRANCHES = [name for name in INSTRUCTIONS if name.startswith("if")]
-KINDS = [INTEGER_OPERATIONS, FLOAT_OPERATIONS, STORES, BRANCHES]
+KINDS = [INTEGER_OPERATIONS, LONG_OPERATIONS, FLOAT_OPERATIONS, STORES, BRANCHES]
 
 
 def whole_steps() -> list[Sequence]:
     steps: list[Sequence] = [("get", "put"), ("fget", "fput"), ("fgetk", "fput"), ("getk", "move_pointer")]
-    for get, put, operations in (("get", "put", INTEGER_OPERATIONS), ("fget", "fput", FLOAT_OPERATIONS)):
+    for get, put, operations in (("get", "put", INTEGER_OPERATIONS), ("lget", "lput", LONG_OPERATIONS),
+                                 ("fget", "fput", FLOAT_OPERATIONS)):
         for operation in operations:
             steps += [(get, operation, put), (operation, put)]
     steps += [("fget", first, second, "fput")
@@ -67,6 +70,11 @@ def whole_steps() -> list[Sequence]:
               ("fget", "toint", "put")]
     for branch in BRANCHES:
         steps += [("get", branch), ("put", branch)]
+    for branch in ("ifeqk", "ifnek", "ifltk", "ifgek"):
+        steps += [("lget", "lorder", branch), ("lget", "lorderk", branch)]
+    steps += [("lget", "lput"), ("get", "widen", "lput"), ("get", "load64", "lput"), ("lget", "store64"),
+              ("get", "loadf64", "fput"), ("get", "loadf32", "fput"), ("fget", "storef64"),
+              ("fget", "storef32"), ("get", "load_pointer")]
     return steps
 
 
@@ -156,7 +164,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("command", type=Path, help="an osecpu built with OSE_COUNT_INSTRUCTIONS")
-    parser.add_argument("--budget", type=int, default=1300, help="the most simple instructions to join")
+    parser.add_argument("--budget", type=int, default=1650, help="the most simple instructions to join")
     options = parser.parse_args()
 
     folder = ROOT / "bench/kernels"
