@@ -16,6 +16,32 @@ OseStatus ose_module_write(const OseModule *module, OseSink sink, OseError *erro
 /* The same, with every number in whole bytes, as upstream's `osecpu -b` writes it. */
 OseStatus ose_module_write_aligned(const OseModule *module, OseSink sink, OseError *error);
 
+typedef enum {
+    OSE_FORM_BACK_END,
+    OSE_FORM_PACKED,
+    OSE_FORM_TEK5,     /* either of those, compressed */
+    OSE_FORM_MODELLED, /* packed code in our own container, which upstream cannot read */
+    OSE_FORM_COUNT
+} OseForm;
+
+/* All zeros asks for the smallest file. */
+typedef struct {
+    bool for_upstream; /* keep to what upstream can load, or refuse and say what prevents that */
+    bool skips_search; /* much faster, and a little larger */
+    unsigned forms;    /* if not 0, a bit for each form that may be written */
+} OsePackOptions;
+
+typedef struct {
+    size_t sizes[OSE_FORM_COUNT]; /* of the smallest file of each form; 0 if there is none */
+    OseForm form;                 /* the one that was written */
+} OsePackReport;
+
+/* Writes the smallest file that it can prove to do what the module does, except that an API argument outside
+ * 16 bits may trap as range-overflow. Line records are left out. The file depends only on the module and
+ * the options. `report` may be NULL. */
+OseStatus ose_module_pack(const OseModule *module, const OsePackOptions *options, OseSink sink,
+                          OsePackReport *report, OseError *error);
+
 typedef enum { OSE_STAGE_BYTECODE, OSE_STAGE_IR, OSE_STAGE_NATIVE } OseStage;
 
 /* Lists the module as it is at one stage of compilation with these options. */

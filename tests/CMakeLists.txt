@@ -38,7 +38,17 @@ endforeach()
 set(levels_ask 1,2,3,4,5)
 set(levels_ose 2,5)
 set(levels_built 2,5)
-foreach(form ask ose built)
+set(levels_packed 2,5)
+foreach(form ask ose built packed)
   add_test(NAME conformance_${form} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run_conformance.py
     "'$<TARGET_FILE:osecpu>'" ${CMAKE_CURRENT_SOURCE_DIR}/conformance --forms ${form} --levels ${levels_${form}})
 endforeach()
+
+# Built with the tests so that it keeps compiling; tools/train/train.sh runs it.
+add_executable(train ${PROJECT_SOURCE_DIR}/tools/train/train.c)
+target_include_directories(train PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(train PRIVATE ose_core m)
+
+# Packing takes most of this one's time, so it runs each case once.
+add_test(NAME conformance_repacked COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run_conformance.py
+  "'$<TARGET_FILE:osecpu>'" ${CMAKE_CURRENT_SOURCE_DIR}/conformance --forms repacked --engines jit)

@@ -90,12 +90,11 @@ static bool read_wide_constant(Reader *reader, uint32_t size)
     if (size > sizeof value)
         return problem_at(reader->problem, reader->instr.origin, "a constant has more than %d bits",
                           MAX_WIDTH);
-    NibbleReader ahead = *reader->nibbles;
-    if (size > 0 && read_nibble(&ahead) >= 8)
-        value = wide_of(-1);
-    while (size-- > 0) {
-        uint64_t *limb = &value.limbs[size / 8];
-        *limb = *limb << 8 | read_raw(reader->nibbles, 2);
+    for (uint32_t place = size; place-- > 0;) {
+        uint64_t byte = read_raw(reader->nibbles, 2);
+        if (place == size - 1 && byte > INT8_MAX)
+            value = wide_of(-1);
+        value.limbs[place / 8] = value.limbs[place / 8] << 8 | byte;
     }
     reader->instr.aux = module_add_wide_constant(reader->module, value);
     return true;

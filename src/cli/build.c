@@ -1,16 +1,29 @@
 /* build.c - `osecpu build`: write a program file. */
+#include <stdio.h>
+
 #include "cli/cli.h"
 #include "host/files.h"
 
 typedef struct {
     const char *path;
+    size_t size;
     int error;
 } Output;
 
 static void write_output(void *context, OseBytes bytes)
 {
     Output *output = context;
+    output->size = bytes.size;
     output->error = file_write(output->path, bytes);
+}
+
+static void print_sizes(const OsePackReport *report)
+{
+    static const char *const names[OSE_FORM_COUNT] = {"back-end", "packed", "tek5", "modelled"};
+    for (OseForm form = 0; form < OSE_FORM_COUNT; form++)
+        if (report->sizes[form] > 0)
+            fprintf(stderr, "%s: %zu bytes%s\n", names[form], report->sizes[form],
+                    form == report->form ? " (written)" : "");
 }
 
 int command_build(const Options *options)
@@ -23,10 +36,17 @@ int command_build(const Options *options)
     Output output = {.path = options->output};
     OseError error;
     OseSink sink = {write_output, &output};
-    if ((options->aligned ? ose_module_write_aligned : ose_module_write)(module, sink, &error) != OSE_OK)
+    OsePackReport report = {.form = OSE_FORM_BACK_END};
+    OseStatus written = options->packs     ? ose_module_pack(module, &options->pack, sink, &report, &error)
+                        : options->aligned ? ose_module_write_aligned(module, sink, &error)
+                                           : ose_module_write(module, sink, &error);
+    report.sizes[report.form] = output.size;
+    if (written != OSE_OK)
         status = report_library_error(&error);
     else
         status = report_file(output.path, "write", output.error);
+    if (status == 0 && options->stats)
+        print_sizes(&report);
     ose_module_free(module);
     return status;
 }

@@ -36,6 +36,8 @@ typedef struct {
     Link *links; /* the options own these, and their paths */
     size_t link_count;
     bool aligned; /* -b */
+    bool packs;
+    OsePackOptions pack;
 
     char *const *arguments;
     int argument_count;

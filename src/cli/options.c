@@ -143,6 +143,13 @@ static const char *set_output(Options *options, const char *value)
     return value[0] == '\0' ? "the name is empty" : NULL;
 }
 
+static const char *set_pack(Options *options, const char *value)
+{
+    options->packs = true;
+    options->pack.for_upstream = value != NULL;
+    return value == NULL || strcmp(value, "upstream") == 0 ? NULL : "the only choice is upstream";
+}
+
 static const char *set_frame(Options *options, const char *value)
 {
     options->headless = true;
@@ -208,17 +215,20 @@ static const Option table[] = {
     {0, COMMAND_RUN, "link", VALUE("LIB[:LEVEL]", add_link), "link a library, at level 2 unless told"},
     {0, COMMAND_RUN, "seed", VALUE("N", set_seed), "seed the random numbers (default: the time)"},
     {0, COMMAND_RUN, "max-memory", VALUE("SIZE", set_max_memory), "limit the program's memory (default: 1G)"},
-    {0, COMMAND_RUN, "stats", FLAG(stats), "report the time taken to compile"},
     {0, COMMAND_RUN, "headless", FLAG(headless), "no window; time moves only in sleeps"},
     {0, COMMAND_RUN, "frame", VALUE("OUT", set_frame), "headless: write the last picture, .png or .ppm"},
     {0, COMMAND_RUN, "keys", VALUE("MS:CODE,...", set_keys), "headless: press these keys at these times"},
     {0, COMMAND_RUN, "stop-at", VALUE("MS", set_stop_at), "headless: end with status 0 at this time"},
     {'b', COMMAND_RUN, "back-end", FLAG(aligned), "do not run FILE; write it unpacked to the file ARG"},
+    {0, COMMAND_RUN | COMMAND_BUILD, "stats", FLAG(stats),
+     "report the time taken to compile, or the file's size"},
     {0, COMPILING, "engine", VALUE("jit|interp", set_engine), "compile (default) or interpret"},
     {0, COMPILING, "level", VALUE("1..5", set_level), "1 find mistakes, 2 safe (default), 3 to 5 trust FILE"},
     {0, COMPILING, "max-frames", VALUE("N", set_max_frames), "limit the depth of calls (default: 262144)"},
     {0, COMPILING, "passes-off", VALUE("MASK", set_passes_off), "switch optimisations off, for testing"},
     {'o', COMMAND_BUILD, "output", VALUE("OUT", set_output), "the program file to write"},
+    {0, COMMAND_BUILD, "pack", VALUE("[=upstream]", set_pack),
+     "write the smallest file; or that upstream can load"},
     {0, COMMAND_DIS, "stage", VALUE("STAGE", set_stage), "list bytecode (default), ir or native code"},
     {0, ALL, "lang", VALUE("NAME", set_language), "the language of FILE: aska, or aska1 for revision 1"},
     {'h', ALL, "help", FLAG(wants_help), "print this help"},
@@ -229,6 +239,12 @@ static const struct {
     const char *name;
     Command command;
 } commands[] = {{"run", COMMAND_RUN}, {"build", COMMAND_BUILD}, {"dis", COMMAND_DIS}};
+
+/* A value that may be left out has its name in brackets. */
+static bool needs_value(const Option *option)
+{
+    return option->value != NULL && option->value[0] != '[';
+}
 
 static void print_heading(unsigned takers)
 {
@@ -252,7 +268,8 @@ void options_print_help(void)
         if (option == table || option->commands != option[-1].commands)
             print_heading(option->commands);
         int column = option->letter == 0 ? printf("  ") : printf("  -%c, ", option->letter);
-        column += printf("--%s %s", option->name, option->value == NULL ? "" : option->value);
+        column += printf("--%s%s%s", option->name, needs_value(option) ? " " : "",
+                         option->value == NULL ? "" : option->value);
         printf("%*s%s\n", HELP_COLUMN - column, "", option->help);
     }
     puts("\nExit status: the program's own, or 64 wrong command line, 65 program refused,\n"
@@ -306,8 +323,11 @@ static int read_options(int count, char **words, const char *command_name, Optio
         *letter++ = '+'; /* what follows FILE belongs to the program */
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         bool has_value = table[i].value != NULL;
-        names[i] = (struct option){table[i].name, has_value ? required_argument : no_argument, NULL,
-                                   code_of(&table[i])};
+        names[i] = (struct option){table[i].name,
+                                   !has_value               ? no_argument
+                                   : needs_value(&table[i]) ? required_argument
+                                                            : optional_argument,
+                                   NULL, code_of(&table[i])};
         if (table[i].letter != 0) {
             *letter++ = table[i].letter;
             if (has_value)

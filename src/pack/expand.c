@@ -209,7 +209,7 @@ static void expand_debug(Expander *expander)
 static void expand_escape(Expander *expander)
 {
     Problem problem;
-    expansion_reserve(expander, 1, 0);
+    expansion_reserve(expander, 1);
     if (!instruction_read(expander->module, field_begin(expander, ROLE_ESCAPE, 0), expander->origin,
                           &problem))
         REFUSE(expander, "%s", problem.cause);
@@ -217,7 +217,7 @@ static void expand_escape(Expander *expander)
     if (instr->op == OP_LB)
         expander->last_label = instr->imm;
     if (instr->op == OP_DATA)
-        expansion_reserve(expander, 0, VEC_LAST(expander->module->blocks).length);
+        expansion_reserve_data(expander, VEC_LAST(expander->module->blocks).type, VEC_LAST(expander->module->blocks).length);
     expander->module->extends_packing = true;
 }
 

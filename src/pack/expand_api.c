@@ -13,14 +13,14 @@ typedef struct {
 
 static void add_item(Expander *expander, InlineArray *array, Integer item)
 {
-    expansion_reserve(expander, (uint64_t)array->items.count * INSTRUCTIONS_PER_ITEM, 0);
+    expansion_reserve(expander, (uint64_t)array->items.count * INSTRUCTIONS_PER_ITEM);
     VEC_PUSH(&expander->unpacker->task->scratch, array->items, item);
 }
 
 static uint64_t take_count(Expander *expander, unsigned bias)
 {
     uint64_t count = (uint64_t)field_number(expander, ROLE_COUNT).payload + bias;
-    expansion_reserve(expander, count * INSTRUCTIONS_PER_ITEM, 0);
+    expansion_reserve(expander, count * INSTRUCTIONS_PER_ITEM);
     return count;
 }
 
@@ -50,7 +50,7 @@ static void take_ended_operands(Expander *expander, InlineArray *array)
     Arena *scratch = &expander->unpacker->task->scratch;
     VEC(Number) numbers = {0};
     do {
-        expansion_reserve(expander, numbers.count, 0);
+        expansion_reserve(expander, numbers.count);
         VEC_PUSH(scratch, numbers, field_number(expander, ROLE_ITEM));
     } while (VEC_LAST(numbers).payload != 0);
     uint32_t count = numbers.count - 1;

@@ -1,25 +1,29 @@
 /* expand_emit.c - the back-end sequences that expansions are made of, and the limits on their size. */
 #include "pack/expander.h"
 
-void expansion_reserve(Expander *expander, uint64_t instructions, uint64_t cells)
+void expansion_reserve(Expander *expander, uint64_t instructions)
 {
     if (expander->module->code.count + instructions > MAX_EXPANDED_INSTRUCTIONS)
         REFUSE(expander, "packed code expands to more than %d instructions", MAX_EXPANDED_INSTRUCTIONS);
-    expander->cells += cells;
-    if (expander->cells > MAX_EXPANDED_CELLS)
-        REFUSE(expander, "packed code has more than %d elements of data", MAX_EXPANDED_CELLS);
+}
+
+void expansion_reserve_data(Expander *expander, unsigned type, uint32_t length)
+{
+    expander->data_size += (uint64_t)length << type_table[type].cell_shift;
+    if (expander->data_size > MAX_EXPANDED_DATA)
+        REFUSE(expander, "packed code expands to more than %d MiB of data", MAX_EXPANDED_DATA >> 20);
 }
 
 void expansion_add(Expander *expander, Instr instr)
 {
-    expansion_reserve(expander, 1, 0);
+    expansion_reserve(expander, 1);
     instr.origin = expander->origin;
     module_append(expander->module, instr);
 }
 
 void expansion_remark(Expander *expander, uint32_t id, const uint32_t *arguments, uint32_t count)
 {
-    expansion_reserve(expander, 1, 0);
+    expansion_reserve(expander, 1);
     module_append_remark(expander->module, id, arguments, count, expander->origin);
 }
 

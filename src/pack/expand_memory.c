@@ -105,9 +105,10 @@ void expand_data(Expander *expander)
         REFUSE(expander, "packed data must fill whole bytes");
     if (!take_prefix(&expander->prefix_4))
         expansion_label(expander, expansion_new_label(expander), LABEL_GLOBAL);
-    expansion_reserve(expander, 1, length);
+    expansion_reserve(expander, 1);
+    expansion_reserve_data(expander, type, length);
     void *cells = module_append_data(expander->module, type, length, expander->origin);
-    read_cells(field_begin(expander, ROLE_DATA, bits < 4 ? 8 : bits), type, cells, length);
+    read_cells(field_begin(expander, ROLE_DATA, bits < 4 || bits > FULL_WIDTH ? 8 : bits), type, cells, length);
 }
 
 static void fill(Expander *expander, unsigned pointer, Integer type)

@@ -44,7 +44,7 @@ typedef struct {
     unsigned loop_count;
     unsigned pixel_depth; /* the count of loops inside a pixel loop that has yet to plot; else 0 */
     bool in_function;
-    uint64_t cells;
+    uint64_t data_size;
 } Expander;
 
 #define REFUSE(expander, ...) unpack_refuse((expander)->unpacker, (expander)->origin, __VA_ARGS__)
@@ -83,7 +83,8 @@ Integer field_integer(Expander *expander, Role role, Table table);
 unsigned field_float(Expander *expander, Instr *constant);
 
 /* expand_emit.c */
-void expansion_reserve(Expander *expander, uint64_t instructions, uint64_t cells);
+void expansion_reserve(Expander *expander, uint64_t instructions);
+void expansion_reserve_data(Expander *expander, unsigned type, uint32_t length);
 void expansion_add(Expander *expander, Instr instr);
 void expansion_remark(Expander *expander, uint32_t id, const uint32_t *arguments, uint32_t count);
 void expansion_move(Expander *expander, unsigned d, Integer source, uint32_t width);

@@ -76,16 +76,18 @@ static inline unsigned range_bit(RangeCoder *coder, uint32_t probability, uint32
     return range_split(coder, ones, range - ones, bit);
 }
 
-/* Ends an encoder with as few bytes as will decode rightly, and appends them all to `file`. */
-static inline void range_finish(RangeCoder *encoder, ByteVec *file)
+/* Ends an encoder with as few bytes as will decode rightly, and appends them all to `file`. With
+ * `keeps_zeros` it drops none but its last four, so that a reader can tell when a file is cut short. */
+static inline void range_finish(RangeCoder *encoder, ByteVec *file, bool keeps_zeros)
 {
+    uint32_t least = keeps_zeros ? encoder->output.count : 0;
     uint32_t low_bits = UINT32_MAX;
     while (((0 - encoder->code) & low_bits) >= encoder->range)
         low_bits >>= 1;
     range_raise(encoder, (0 - encoder->code) & low_bits);
     for (size_t i = 0; i < sizeof encoder->code; i++)
         range_shift(encoder);
-    while (encoder->output.count > 0 && VEC_LAST(encoder->output) == 0)
+    while (encoder->output.count > least && VEC_LAST(encoder->output) == 0)
         encoder->output.count--;
     bytes_append(encoder->arena, file, encoder->output.items, encoder->output.count);
 }

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "pack/modelled.h"
+
 void unpack_refuse(const Unpacker *unpacker, size_t origin, const char *format, ...)
 {
     Problem problem;
@@ -55,6 +57,10 @@ static void read_code(Unpacker *unpacker, OseBytes body)
     } else if (body.data[0] >= BODY_PACKED) {
         packed_expand(unpacker, &(FieldStream){.nibbles = nibble_reader(body), .has_more = plain_has_more});
         module->packed = (OseBytes){arena_copy(module->arena, body.data, body.size), body.size};
+    } else if (body.data[0] == BODY_MODELLED) {
+        RangeCoder coder = range_decoder(body, 1);
+        module->packed = modelled_code(unpacker, &coder, predictor_new(&unpacker->task->scratch, predictor_weights), NULL);
+        module->extends_packing = true;
     } else {
         unpack_refuse(unpacker, SIGNATURE_SIZE, "unknown container %02X", body.data[0]);
     }

@@ -11,6 +11,7 @@ enum {
     MAX_UNPACKED_SIZE = 1 << 24, /* bytes, over all of a file's containers */
     MAX_EXPANDED_INSTRUCTIONS = 1 << 21,
     MAX_EXPANDED_CELLS = 1 << 24,
+    MAX_EXPANDED_DATA = 1 << 26, /* bytes of cells */
     MAX_MODELLED_NIBBLES = 1 << 16
 };
 

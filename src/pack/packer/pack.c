@@ -1,0 +1,325 @@
+/* pack.c - try each form of a program, check those that are smaller, and keep the smallest.
+ *
+ * The stripped module is the same program by construction, and its forms are checked by reading them back.
+ * Every other form is read back and proved equivalent to the input. */
+#include "pack/packer/pack.h"
+
+#include "pack/packer/encoder.h"
+#include "pack/packer/equivalence.h"
+#include "pack/packer/forms.h"
+#include "pack/packer/search.h"
+
+/* Effort is counted in statements spelt, or nibbles modelled, and never in time. */
+enum {
+    SPELLING_EFFORT = 1 << 21,
+    SPELLINGS_PER_STATEMENT = 300,
+    MODELLING_EFFORT = 1 << 17,
+    MAX_MODELLINGS = 600
+};
+enum { MAX_SCRIPT_INSTRUCTIONS = 1 << 19, UPSTREAM_BUFFER = 1 << 20, FIRST_HEAT = 4 * PRICE_OF_NIBBLE };
+
+typedef struct {
+    Task *task;
+    Arena *arena;   /* for all that lasts */
+    Arena *passing; /* for one check or pricing */
+    const Module *original, *stripped;
+    OsePackOptions options;
+    Encoder *encoder;
+    OseBytes files[OSE_FORM_COUNT];
+    const char *objection; /* upstream's, to the last file that it had one to */
+} Packer;
+
+typedef struct {
+    Packer *packer;
+    OseBytes file;
+    bool is_literal;
+    bool is_good;
+} Check;
+
+static bool same_instructions(Arena *arena, const Module *a, const Module *b)
+{
+    OseBytes left = module_write(a, LAYOUT_SHORTEST, arena), right = module_write(b, LAYOUT_SHORTEST, arena);
+    return left.size == right.size && memcmp(left.data, right.data, left.size) == 0;
+}
+
+static const char *objection_to_file(Packer *packer, const Module *module, OseBytes file)
+{
+    if (module->extends_packing)
+        return "the file uses an extension of packed code";
+    size_t expanded =
+        module->packed.size > 0 ? module_write(module, LAYOUT_ALIGNED, packer->passing).size : 0;
+    if (file.size >= UPSTREAM_BUFFER || expanded + module->packed.size >= UPSTREAM_BUFFER ||
+        module_write(module, LAYOUT_SHORTEST, packer->passing).size + file.size >= UPSTREAM_BUFFER)
+        return "a program must unpack within 1 MiB";
+    return upstream_objection(packer->arena, module);
+}
+
+static void run_check(Task *task, void *argument)
+{
+    Check *check = argument;
+    Packer *packer = check->packer;
+    Module *module = module_new(packer->passing, packer->original->name);
+    program_read(task, module, check->file);
+    const char *objection =
+        packer->options.for_upstream ? objection_to_file(packer, module, check->file) : NULL;
+    if (objection != NULL)
+        packer->objection = objection;
+    else if (check->is_literal)
+        check->is_good = same_instructions(packer->passing, module, packer->stripped) ||
+                         same_instructions(packer->passing, module, packer->original);
+    else
+        check->is_good = modules_are_equivalent(task, packer->passing, packer->original, module);
+}
+
+typedef struct {
+    Packer *packer;
+    void (*body)(Task *, void *);
+    void *argument;
+} Attempt;
+
+static void run_attempt(Task *task, void *argument)
+{
+    Attempt *attempt = argument;
+    attempt->packer->arena->task = attempt->packer->passing->task = task;
+    attempt->body(task, attempt->argument);
+}
+
+/* Runs a task that may be refused without harm. The packer's arenas fail with it while it lasts. */
+static bool attempt(Packer *packer, void (*body)(Task *, void *), void *argument)
+{
+    OseError error;
+    OseStatus status =
+        task_run(&packer->arena->allocator, &error, run_attempt, &(Attempt){packer, body, argument});
+    packer->arena->task = packer->passing->task = packer->task;
+    if (status == OSE_NO_MEMORY)
+        task_out_of_memory(packer->task);
+    return status == OSE_OK;
+}
+
+static OseBytes file_of(Packer *packer, OseBytes body)
+{
+    ByteVec file = {0};
+    bytes_append(packer->arena, &file, (uint8_t[]){SIGNATURE >> 8, SIGNATURE & 0xFF}, SIGNATURE_SIZE);
+    bytes_append(packer->arena, &file, body.data, body.size);
+    return (OseBytes){file.items, file.count};
+}
+
+static OseBytes body_of(OseBytes file)
+{
+    return (OseBytes){file.data + SIGNATURE_SIZE, file.size - SIGNATURE_SIZE};
+}
+
+static bool is_good(Packer *packer, OseBytes file, bool is_literal)
+{
+    ArenaMark mark = arena_mark(packer->passing);
+    Check check = {packer, file, is_literal, false};
+    attempt(packer, run_check, &check);
+    arena_rewind(packer->passing, mark);
+    return check.is_good;
+}
+
+static void offer(Packer *packer, OseForm form, OseBytes body, bool is_literal)
+{
+    OseBytes *best = &packer->files[form];
+    if (body.size == 0 || (best->size > 0 && best->size <= SIGNATURE_SIZE + body.size))
+        return;
+    OseBytes file = file_of(packer, body);
+    if (is_good(packer, file, is_literal))
+        *best = file;
+}
+
+typedef struct {
+    Packer *packer;
+    NibbleReader code;
+    OseBytes body;
+    uint64_t price;
+} Modelling;
+
+static void run_modelling(Task *task, void *argument)
+{
+    Modelling *modelling = argument;
+    modelling->body = modelled_pack(task, modelling->packer->passing, modelling->code, &modelling->price);
+}
+
+/* Returns the price; with `offers`, also offers the file. */
+static uint64_t model(Packer *packer, NibbleReader code, bool offers, bool is_literal)
+{
+    ArenaMark mark = arena_mark(packer->passing);
+    Modelling modelling = {packer, code, .price = UINT64_MAX};
+    if (attempt(packer, run_modelling, &modelling) && offers)
+        offer(packer, OSE_FORM_MODELLED, modelling.body, is_literal);
+    arena_rewind(packer->passing, mark);
+    return modelling.price;
+}
+
+static NibbleReader nibbles_of(const NibbleWriter *writer)
+{
+    return (NibbleReader){.bytes = writer->bytes.items, .count = writer->count};
+}
+
+static uint64_t price_plain(void *context, const Script *script)
+{
+    Packer *packer = context;
+    encoder_run(packer->encoder, script);
+    return (uint64_t)encoder_plain_nibbles(packer->encoder) * PRICE_OF_NIBBLE;
+}
+
+static uint64_t price_modelled(void *context, const Script *script)
+{
+    Packer *packer = context;
+    encoder_run(packer->encoder, script);
+    return model(packer, nibbles_of(&packer->encoder->out), false, false);
+}
+
+static OseBytes plain_body(Packer *packer, const Script *script)
+{
+    NibbleWriter body = {.arena = packer->arena};
+    encoder_run(packer->encoder, script);
+    NibbleReader code = nibbles_of(&packer->encoder->out);
+    if (code.count == 0 || nibble_at(code.bytes, 0) == 0)
+        write_raw(&body, NIBBLE_PADDING, 1);
+    for (size_t count = encoder_plain_nibbles(packer->encoder); body.count < count;)
+        write_raw(&body, read_nibble(&code), 1);
+    return (OseBytes){body.bytes.items, body.bytes.count};
+}
+
+static void offer_script(Packer *packer, const Script *script)
+{
+    offer(packer, OSE_FORM_PACKED, plain_body(packer, script), false);
+    if (!packer->options.for_upstream)
+        model(packer, nibbles_of(&packer->encoder->out), true, false);
+}
+
+/* Makes *best the cheaper of itself and each layout of `script` that is good. */
+static void try_layouts(Packer *packer, const Script *script, Script *best, uint64_t *best_price)
+{
+    for (unsigned data_first = 0; data_first <= (script->data.count > 0); data_first++) {
+        Script laid_out = script_copy(script);
+        if (!script_lay_out(&laid_out, data_first))
+            continue;
+        uint64_t price = price_plain(packer, &laid_out);
+        if (price < *best_price && is_good(packer, file_of(packer, plain_body(packer, &laid_out)), false)) {
+            *best = laid_out;
+            *best_price = price;
+        }
+    }
+}
+
+static bool find_script(Packer *packer, Script *best)
+{
+    Script plain = script_lift(packer->task, packer->arena, packer->stripped, packer->options.for_upstream);
+    script_structure(&plain);
+    uint64_t price = UINT64_MAX;
+    for (unsigned way = 0; way < 3; way++) {
+        Script script = script_copy(&plain);
+        if (way < 2 && !script_use_pixel_loop(&script, way == 1))
+            continue;
+        script_use_defaults(&script);
+        try_layouts(packer, &script, best, &price);
+    }
+    if (price == UINT64_MAX)
+        try_layouts(packer, &plain, best, &price);
+    return price != UINT64_MAX;
+}
+
+/* The model likes a program to repeat itself, which the search for fewer nibbles may have spoilt. */
+static void search_modelled(Packer *packer, Script starts[2])
+{
+    Script *best = &starts[0];
+    uint64_t best_price = UINT64_MAX;
+    Script all[] = {starts[0], starts[1], script_copy(&starts[0]), script_copy(&starts[1])};
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        VEC_EACH (Statement, statement, all[i].code)
+            statement->other_spelling |= i >= 2 && statement->text_count > 0;
+        uint64_t price = price_modelled(packer, &all[i]);
+        best = price < best_price ? &all[i] : best;
+        best_price = price < best_price ? price : best_price;
+    }
+    if (best_price == UINT64_MAX)
+        return;
+    offer_script(packer, best);
+    uint32_t candidates =
+        narrower(MODELLING_EFFORT / (uint32_t)(packer->encoder->out.count + 1), MAX_MODELLINGS);
+    script_search(packer->task, best, &(SearchPlan){price_modelled, packer, candidates, PRICE_OF_BIT});
+    offer_script(packer, best);
+}
+
+static bool offer_scripts(Packer *packer)
+{
+    Script scripts[2];
+    if (packer->stripped->code.count > MAX_SCRIPT_INSTRUCTIONS || !find_script(packer, &scripts[0]))
+        return false;
+    scripts[1] = script_copy(&scripts[0]);
+    if (!packer->options.skips_search) {
+        uint32_t size = scripts[0].code.count + 1;
+        uint32_t candidates =
+            narrower(SPELLING_EFFORT / (size + scripts[0].values.count / 16), SPELLINGS_PER_STATEMENT * size);
+        script_search(packer->task, &scripts[1], &(SearchPlan){price_plain, packer, candidates, FIRST_HEAT});
+        offer_script(packer, &scripts[1]);
+    }
+    offer_script(packer, &scripts[0]);
+    if (!packer->options.skips_search && !packer->options.for_upstream)
+        search_modelled(packer, scripts);
+    return true;
+}
+
+/* Packed code can say any module as a row of escapes, which our own container then makes small. This is
+ * for a module that has exports, or whose script could not be proved. */
+static void offer_escapes(Packer *packer)
+{
+    NibbleWriter code = {.arena = packer->arena};
+    VEC_EACH (const Instr, instr, packer->stripped->code) {
+        write_number(&code, unsigned_number(CODE_ESCAPE));
+        instruction_write(packer->stripped, instr, LAYOUT_SHORTEST, &code);
+    }
+    model(packer, nibbles_of(&code), true, true);
+}
+
+static void offer_input(Packer *packer)
+{
+    const Module *module = packer->original;
+    if (module->file.size > 0) {
+        unsigned kind = module->file.data[SIGNATURE_SIZE];
+        offer(packer,
+              kind == BODY_MODELLED ? OSE_FORM_MODELLED
+              : kind < BODY_PACKED  ? OSE_FORM_TEK5
+                                    : OSE_FORM_PACKED,
+              body_of(module->file), true);
+    }
+    if (module->packed.size > 0 && !packer->options.for_upstream)
+        model(packer, nibble_reader(module->packed), true, true);
+}
+
+OseBytes module_pack(Task *task, Arena arenas[PACK_ARENAS], const Module *module,
+                     const OsePackOptions *options, OsePackReport *report)
+{
+    Packer packer = {task, &arenas[0], &arenas[1], module, .options = *options};
+    packer.stripped = module_strip(task, packer.arena, module);
+    packer.encoder = encoder_new(packer.arena);
+    OseBytes back_end = body_of(module_write(packer.stripped, LAYOUT_SHORTEST, packer.arena));
+    offer(&packer, OSE_FORM_BACK_END, back_end, true);
+    offer_input(&packer);
+    if (!offer_scripts(&packer) && !options->for_upstream)
+        offer_escapes(&packer);
+    OseBytes packed = packer.files[OSE_FORM_PACKED];
+    if (packed.size > 0)
+        offer(&packer, OSE_FORM_TEK5, tek5_pack(task, packer.arena, body_of(packed)), false);
+    if (packer.files[OSE_FORM_TEK5].size == 0)
+        offer(&packer, OSE_FORM_TEK5, tek5_pack(task, packer.arena, back_end), true);
+
+    OseBytes smallest = {0};
+    for (OseForm form = 0; form < OSE_FORM_COUNT; form++) {
+        OseBytes file = packer.files[form];
+        report->sizes[form] = file.size;
+        bool is_allowed = options->forms == 0 || (options->forms >> form & 1);
+        if (is_allowed && file.size > 0 && (smallest.size == 0 || file.size < smallest.size)) {
+            smallest = file;
+            report->form = form;
+        }
+    }
+    if (smallest.size == 0 && packer.objection != NULL)
+        task_refuse(task, "%s: error: upstream cannot load this program: %s", module->name, packer.objection);
+    if (smallest.size == 0)
+        task_refuse(task, "%s: error: the program has none of the forms that were asked for", module->name);
+    return smallest;
+}
