@@ -11,11 +11,18 @@ enum { GROUP = 1000000000, GROUP_DIGITS = 9, WORD_BITS = 32, MAX_WHOLE_DIGITS = 
 enum { FRACTION_BITS = 52, EXPONENT_MASK = 0x7FF, LEAST_EXPONENT = -1074 };
 enum { MAX_WORDS = (-LEAST_EXPONENT + WORD_BITS - 1) / WORD_BITS, SIGNIFICAND_WORDS = 3 };
 
+static char *write_three(uint32_t number, char *end)
+{
+    end[-3] = (char)('0' + number / 100);
+    end[-2] = (char)('0' + number / 10 % 10);
+    end[-1] = (char)('0' + number % 10);
+    return end - 3;
+}
+
+/* In threes, so that no division waits for another. */
 static char *write_group(uint32_t group, char *end)
 {
-    for (int i = 0; i < GROUP_DIGITS; i++, group /= 10)
-        *--end = (char)('0' + group % 10);
-    return end;
+    return write_three(group / 1000000, write_three(group / 1000 % 1000, write_three(group % 1000, end)));
 }
 
 char *decimal_of_words(uint32_t *words, int count, char *end)
@@ -53,8 +60,8 @@ static void lay_out(uint64_t bits, FixedPoint *number)
     number->point = exponent >= 0 ? 0 : (WORD_BITS - 1 - exponent) / WORD_BITS;
     int position = exponent + number->point * WORD_BITS;
     int shift = position % WORD_BITS;
-    memset(number->words, 0, sizeof number->words);
     number->low = position / WORD_BITS;
+    memset(number->words, 0, number->low * sizeof *number->words);
     number->high = number->low + SIGNIFICAND_WORDS;
     number->words[number->low] = (uint32_t)(significand << shift);
     number->words[number->low + 1] = (uint32_t)(significand >> (WORD_BITS - shift));

@@ -6,7 +6,7 @@
 #include "base/compiler.h"
 #include "runtime/decimal.h"
 
-enum { WORD_BITS = 32, INTEGER_BITS = INTEGER_WORDS * WORD_BITS };
+enum { SHORT_PIECE = 8, WORD_BITS = 32, INTEGER_BITS = INTEGER_WORDS * WORD_BITS };
 enum { DEFAULT_PRECISION = 6, LEAST_FIXED_EXPONENT = -4, LONGEST_EXPONENT = sizeof "e-324" - 1 };
 
 static int larger(int a, int b)
@@ -47,12 +47,25 @@ static uint8_t *claim(Printer *printer, size_t wanted, size_t *claimed)
     return room;
 }
 
-void print_bytes(Printer *printer, const void *bytes, size_t size)
+static NOINLINE void print_many_bytes(Printer *printer, const void *bytes, size_t size)
 {
     for (size_t done = 0, claimed; done < size; done += claimed) {
         uint8_t *room = claim(printer, size - done, &claimed);
         memcpy(room, (const uint8_t *)bytes + done, claimed);
     }
+}
+
+/* Most pieces are too short to be worth a call of memcpy. */
+inline void print_bytes(Printer *printer, const void *bytes, size_t size)
+{
+    if (UNLIKELY(size > SHORT_PIECE || printer->size > PRINTER_BUFFER_SIZE - SHORT_PIECE)) {
+        print_many_bytes(printer, bytes, size);
+        return;
+    }
+    uint8_t *room = printer->buffer + printer->size;
+    printer->size += size;
+    for (size_t i = 0; i < size; i++)
+        room[i] = ((const uint8_t *)bytes)[i];
 }
 
 /* A count below 1 prints nothing. */

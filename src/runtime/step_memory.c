@@ -95,6 +95,15 @@ bool step_store_run(Machine *machine, const Instr *step)
     Pointer *pointer = &machine->registers->p[step->d];
     Array *array = heap_resolve(&machine->heap, pointer->handle, step->type);
     const int32_t *values = &machine->flow->constants.items[step->aux];
+    uint64_t end = array->first + array->ready;
+    if (step->type == T_UINT8 && (uint64_t)pointer->index == end && end + step->imm <= array->append_limit) {
+        uint8_t *text = (uint8_t *)array->cells + end;
+        for (int64_t i = 0, count = step->imm; i < count; i++)
+            text[i] = (uint8_t)values[i];
+        array->ready += step->imm;
+        pointer->index += step->imm;
+        return true;
+    }
     for (int64_t i = 0; i < step->imm; i++, pointer->index++) {
         if (!array_append(array, pointer->index) &&
             !machine_check_store(machine, array, pointer->index, step->type))

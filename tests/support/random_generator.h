@@ -109,7 +109,7 @@ typedef struct {
     int slip_percent;
     int label_count;
     bool is_library;
-    bool catches; /* it has a call that catches traps */
+    bool catches; /* its heavy calls may catch traps */
     const Function *library_work;
 
     Function functions[MOST_FUNCTIONS];

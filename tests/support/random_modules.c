@@ -32,7 +32,6 @@ void write_work_imports(Generator *g)
 /* Returns whether the callee is to make a mistake. */
 static bool choose_outcome(Generator *g, bool catches)
 {
-    g->catches |= catches;
     return catches ? chance(g, 50) : slips(g);
 }
 
@@ -62,7 +61,7 @@ static void call_pass(Generator *g)
 
 static void call_rally(Generator *g)
 {
-    bool catches = chance(g, 40);
+    bool catches = g->catches && chance(g, 70);
     bool fails = choose_outcome(g, catches);
     put(g, "R30 = $v & 3; R31 = ($v & 1) + %d;", !fails);
     write_result_use(g, "rally", catches);
@@ -72,7 +71,7 @@ static void call_rally(Generator *g)
 static void call_work(Generator *g, const Function *work)
 {
     const Array *parameter = &work->parameter;
-    bool catches = chance(g, 40);
+    bool catches = g->catches && chance(g, 70);
     bool fails = choose_outcome(g, catches);
     bool lends_view = parameter->length > 0 && (parameter->is_read_only || chance(g, 40));
     if (parameter->length > 0)

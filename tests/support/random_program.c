@@ -348,6 +348,7 @@ static void add_library(Generator *caller, RandomModule *module)
     Generator *g = new_generator(caller->arena, ~caller->random_state);
     g->features = caller->features;
     g->reads_leftovers = caller->reads_leftovers;
+    g->catches = caller->catches = chance(g, 50);
     g->is_library = true;
     g->function->label = new_label(g);
     choose_parameter(caller, g->function);
@@ -357,7 +358,6 @@ static void add_library(Generator *caller, RandomModule *module)
     write_small_exports(g, "library", "main");
     module->source = finished_source(g);
     caller->library_work = g->function;
-    caller->catches = g->catches;
     write_work_imports(caller);
 }
 

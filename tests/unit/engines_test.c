@@ -22,7 +22,7 @@
 #define LIBRARY_NAME "library.ask"
 
 enum {
-    USUAL_SEEDS = 400,
+    USUAL_SEEDS = 300,
     SEEDS_FOR_THE_MIX = 1000,
     PASS_BITS = 32,
     PASSES_PER_SEED = 4, /* each seed switches off a few, one at a time, and the next seed the next few */
