@@ -42,6 +42,7 @@ enum {
     X(WIDE_ADD,    machine_wide_add,    GIVES_BOOL,    HELPER_STOPS)                       \
     X(WIDE_SUB,    machine_wide_subtract, GIVES_BOOL,  HELPER_STOPS)                       \
     X(WIDE_MUL,    machine_wide_multiply, GIVES_BOOL,  HELPER_STOPS)                       \
+    X(NOTE_WRAP,   machine_note_wrap,   GIVES_NOTHING, 0)                                  \
     X(FILL,        bulk_fill,           GIVES_NOTHING, 0)                                  \
     X(COPY,        bulk_copy,           GIVES_NOTHING, 0)                                  \
     X(MALLOC,      machine_malloc,      GIVES_HANDLE,  HELPER_STOPS)                       \

@@ -183,7 +183,7 @@ class Catching(ModuleCase):
                      "PASMEM0(32, R01, T_UINT8, P31, R00); }"):
             self.linked(catching("fill", "ip:") + "api_malloc(P01, T_UINT8, 64); PCP(P31, P01); R30 = 300;"
                         "CALL(fill);\nLMEM0(32, R00, T_UINT8, P01);", function("fill", "ip:", body),
-                        70, "", "main.ask:3: trap: uninitialised", engines=INTERPRETERS)
+                        70, "", "main.ask:3: trap: uninitialised")
 
     def test_an_element_whose_store_trapped_shows_no_old_contents(self):
         self.source(catching("fill", "ip:") + """api_malloc_initInt(P01, T_UINT8, 8, 7);

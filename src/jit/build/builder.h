@@ -100,6 +100,7 @@ typedef struct {
     const Instr *step, *block_end;
     bool is_long; /* the step's integer operands are read as I64 */
     Detour detour;
+    bool guards_detour; /* and so the runtime chooses the trap */
     Register registers[ALL_REGISTERS];
     const Register *frame; /* what the open ENTER keeps of function->restored */
     bool in_frame;         /* the current instance has a native frame open */

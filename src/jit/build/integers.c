@@ -117,6 +117,21 @@ static unsigned width_needed(const Instr *step)
     return step->prefixes & PREFIX_LOOSE ? 0 : step->bit;
 }
 
+static void note_wrap_if(Builder *builder, Test wrapped, Node *a, Node *b)
+{
+    IrFunction *function = builder->function;
+    if (ir_fold_test(&wrapped) == FAILS)
+        return;
+    Block *done = ir_block_new(function);
+    ir_branch(function, builder->block, wrapped);
+    ir_jump(function, builder->block->succs.items[1], done);
+    builder->block = builder->block->succs.items[0];
+    call_helper(builder, IR_HELPER, HELPER_NOTE_WRAP, 3,
+                (Node *[]){ir_const(function, IR_I64, (intptr_t)builder->step), a, b});
+    ir_jump(function, builder->block, done);
+    function->home = builder->block = done;
+}
+
 /* Sets the result of an operation that can need more bits than its operands have. */
 static void set_grown(Builder *builder, IrOp op, Node *a, Node *b)
 {
@@ -135,7 +150,7 @@ static void set_grown(Builder *builder, IrOp op, Node *a, Node *b)
         Node *exact = ir_binary(function, op, converted(builder, a, IR_I64),
                                 op == IR_SHL ? b : converted(builder, b, IR_I64));
         if (notes_wraps)
-            detour_if(builder, (Test){COND_NE, exact, converted(builder, result, IR_I64)});
+            note_wrap_if(builder, (Test){COND_NE, exact, converted(builder, result, IR_I64)}, a, b);
         else
             fitted(builder, exact, step->bit);
         set_integer(builder, step->d, result, step->bit);

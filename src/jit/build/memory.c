@@ -127,17 +127,29 @@ static bool may_be_read_only(const Builder *builder, const Node *handle)
            handle->op != IR_HELPER && !ir_is_const(handle);
 }
 
+static void check_store(Builder *builder, Element element)
+{
+    if (may_be_read_only(builder, builder->registers[P + builder->step->d].value))
+        check(builder, IR_CHECK_WRITABLE, element);
+    check(builder, IR_CHECK_STORE, element);
+}
+
 void build_store(Builder *builder)
 {
     const Instr *step = builder->step;
     const TypeInfo *type = &type_table[step->type];
+    /* Where a trap can be caught, the element must not be marked until the value is known to be good. */
+    bool value_first = builder->program->settings.flow->module->symbols.count > 0;
     Element element = element_at(builder, step->d);
-    if (may_be_read_only(builder, builder->registers[P + step->d].value))
-        check(builder, IR_CHECK_WRITABLE, element);
-    check(builder, IR_CHECK_STORE, element);
+    if (!value_first)
+        check_store(builder, element);
+    builder->guards_detour = value_first;
     Node *value = type->class == TYPE_POINTER ? builder->registers[P + step->a].value
                   : type->class == TYPE_FLOAT ? converted(builder, read_float_a(builder), value_type_of(type))
                                               : read_stored(builder, step->type);
+    builder->guards_detour = false;
+    if (value_first)
+        check_store(builder, element);
     Element at = cells_of(builder, element);
     ir_store(builder->function, builder->block, cell_of(type), at.array, at.index, 0, value);
     if (type->class == TYPE_POINTER)

@@ -16,7 +16,11 @@ void guard_at_any_level(Builder *builder, Test test, Fault fault, Node *x, Node 
 
 void guard(Builder *builder, Test test, Fault fault, Node *x, Node *y)
 {
-    if (builder->program->settings.checked)
+    if (!builder->program->settings.checked)
+        return;
+    if (builder->guards_detour)
+        detour_if(builder, test);
+    else
         guard_at_any_level(builder, test, fault, x, y);
 }
 

@@ -368,6 +368,16 @@ static bool runs_to_the_end(const Versioner *versioner)
     return exits == 1 && versioner->function->settings->records;
 }
 
+/* A caught trap leaves the arrays to be seen, so then nothing that can trap may cut a fill short. */
+static bool may_be_cut_short(const Versioner *versioner)
+{
+    uint32_t may_trap = 0;
+    VEC_EACH (Node *const, node, *versioner->nodes)
+        may_trap += (*node)->site != NULL && (*node)->op != IR_SAFE_POINT;
+    return versioner->function->settings->flow->module->symbols.count > 0 &&
+           may_trap > versioner->removed.count;
+}
+
 static void find_removable(Versioner *versioner)
 {
     versioner->runs_to_the_end =
@@ -382,6 +392,9 @@ static void find_removable(Versioner *versioner)
         else if ((*node)->op == IR_CHECK_WRITABLE && loop_leaves_unchanged(versioner->loop, (*node)->in[0]))
             VEC_PUSH(versioner->function->temp, versioner->removed, *node);
     }
+    if (may_be_cut_short(versioner))
+        VEC_EACH (Span, span, versioner->spans)
+            span->fills = false;
 }
 
 static void version_loop(IrFunction *function, const Loop *loop, const NodeVec *nodes, Node **copy_of)
