@@ -9,13 +9,9 @@ enum {
     REG_LENGTH = 0x3A,
     REG_WORK = 0x3B, /* R3B holds a type or an element, and P3B walks an array */
     FIRST_ARGUMENT = API_FIRST_REGISTER + 1,
-    MODE_OUTLINE = 0x20
+    MODE_OUTLINE = 0x20,
+    MAX_SIGNATURE = 16
 };
-
-static Expr number(int32_t value)
-{
-    return (Expr){.kind = EXPR_NUMBER, .value = value};
-}
 
 /* Inline arrays */
 
@@ -35,8 +31,8 @@ void fill_inline_array(Generator *g, InlineArray array, const Expr *items, uint3
     for (uint32_t i = 0; i < count; i++) {
         bool is_register = items[i].kind == EXPR_REGISTER;
         if (!is_register)
-            generate_load(g, REG_WORK, &items[i]);
-        emit_store_and_step(g->code, REG_WORK, array.type, is_register ? items[i].code : REG_WORK);
+            generate_load(g->coder, REG_WORK, &items[i]);
+        emit_store_and_step(g->code, REG_WORK, array.type, is_register ? items[i].reg : REG_WORK);
     }
     array.length = count;
     VEC_PUSH(g->arena, g->live_arrays, array);
@@ -81,24 +77,51 @@ static unsigned count_arguments(const char *signature)
 
 static void resolve_argument(Generator *g, Expr *argument, char letter)
 {
-    if (letter == 'r') {
-        unsigned reg = register_of(g, argument, CLASS_INTEGER);
-        note_result(g, argument->variable, reg, false);
-    } else if (letter == 'p' || letter == 'q') {
-        register_of(g, argument, CLASS_POINTER);
+    if (letter == 'r' || letter == 'q') {
+        resolve_target(g, argument);
+    } else if (letter == 'p') {
+        resolve_to(g, argument, ANY_POINTER_TYPE);
     } else if (letter != 's') {
-        resolve_as(g, argument, CLASS_INTEGER);
-        g->temporaries.reserved |= integers_mentioned(argument);
+        resolve_integer(g, argument);
+    }
+}
+
+void hold_arguments(Generator *g, Expr **arguments, uint32_t count)
+{
+    unsigned traits = 0;
+    for (uint32_t i = 0; i < count; i++)
+        traits |= traits_of(arguments[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_computed_pointer = is_pointer(arguments[i]->type) && arguments[i]->kind != EXPR_REGISTER;
+        if ((traits & TRAIT_CALLS) != 0 || is_computed_pointer)
+            generate_held(g->coder, arguments[i]);
     }
 }
 
 static void resolve_arguments(Generator *g, const Expr *call, const char *signature)
 {
-    g->temporaries.reserved = 0;
+    Expr *inputs[MAX_SIGNATURE];
+    uint32_t count = 0;
     for (Expr **argument = call->arguments; *signature != '\0'; signature++) {
+        if (*signature == 'i' || *signature == 'o' || *signature == 'p')
+            inputs[count++] = *argument;
         if (is_written(*signature))
             resolve_argument(g, *argument++, *signature);
     }
+    g->coder->temporaries.reserved = 0;
+    for (uint32_t i = 0; i < count; i++)
+        g->coder->temporaries.reserved |= integers_mentioned(inputs[i]);
+    hold_arguments(g, inputs, count);
+}
+
+/* Assigns a register that holds a result. It is copied first if finding the target could overwrite it. */
+static void receive(Generator *g, Expr *target, Type type, Reg reg)
+{
+    Expr *result = expr_copy(g->coder, register_expr(type, reg));
+    result->at = target->at;
+    if ((traits_of(target) & TRAIT_CALLS) != 0)
+        generate_held(g->coder, result);
+    generate_effect(g->coder, expr_new(g->coder, EXPR_ASSIGN, OP_NOP, target, result));
 }
 
 static void check_not_overwritten(const ApiCall *call, const Expr *value)
@@ -113,8 +136,8 @@ static void check_not_overwritten(const ApiCall *call, const Expr *value)
 static void pass(ApiCall *call, const Expr *value)
 {
     check_not_overwritten(call, value);
-    generate_load(call->g, call->next_register, value);
-    if (value->kind != EXPR_REGISTER || value->code != call->next_register)
+    generate_load(call->g->coder, call->next_register, value);
+    if (value->kind != EXPR_REGISTER || value->reg != call->next_register)
         call->loaded |= BIT(call->next_register);
     call->next_register++;
 }
@@ -128,21 +151,21 @@ void pass_integers(Generator *g, Expr **arguments, uint32_t count)
 
 static void pass_constant(ApiCall *call, int32_t value)
 {
-    Expr constant = number(value);
+    Expr constant = number_expr(value);
     pass(call, &constant);
 }
 
 static void pass_outline_mode(ApiCall *call, Expr *mode)
 {
-    Expr outline = number(MODE_OUTLINE);
+    Expr outline = number_expr(MODE_OUTLINE);
     Expr both = {.kind = EXPR_BINARY, .op = OP_OR, .at = mode->at, .left = mode, .right = &outline};
-    fold_binary(call->g, &both);
+    check_expr(call->g->coder, &both);
     pass(call, &both);
 }
 
 static void pass_pointer(ApiCall *call, const Expr *pointer)
 {
-    emit_pointer_copy(call->g->code, call->next_pointer++, pointer->code & NUMBER_MASK);
+    generate_load(call->g->coder, call->next_pointer++, pointer);
 }
 
 static ApiCall begin_call(Generator *g, const Expr *source, ApiNumber function, const char *signature)
@@ -199,17 +222,14 @@ static void plain_call(Generator *g, const Expr *source, uint32_t index)
         }
     }
     generate_pointer_call(g, REG_API);
-    if (plain_calls[index].function == API_CLOCK)
-        emit(g->code, (Instr){.op = OP_OR,
-                              .d = source->arguments[0]->code,
-                              .a = API_FIRST_REGISTER,
-                              .b = API_FIRST_REGISTER,
-                              .bit = 64});
-    else if (signature[0] == 'r')
-        generate_load(g, source->arguments[0]->code,
-                      &(Expr){.kind = EXPR_REGISTER, .code = API_FIRST_REGISTER});
+    Expr *target = source->argument_count > 0 ? source->arguments[0] : NULL;
+    bool is_clock = plain_calls[index].function == API_CLOCK;
+    if (is_clock && target->kind == EXPR_REGISTER && target->type == INT32_TYPE && !is_local(target->reg))
+        target->type = INT64_TYPE;
+    if (signature[0] == 'r')
+        receive(g, target, is_clock ? INT64_TYPE : INT32_TYPE, API_FIRST_REGISTER);
     if (signature[1] == 'q')
-        emit_pointer_copy(g->code, source->arguments[1]->code & NUMBER_MASK, FIRST_ARGUMENT);
+        receive(g, source->arguments[1], ANY_POINTER_TYPE, FIRST_ARGUMENT);
 }
 
 /* Calls with text. A variant holds the packing hint, and these. */
@@ -229,8 +249,7 @@ enum {
 
     PLACEMENT_ARGUMENTS = 6, /* mode, colour, two scales, x and y */
     MAX_NUMBERS = 2,
-    VALUES_PER_NUMBER = 4,
-    MAX_TEXT_SIGNATURE = 16
+    VALUES_PER_NUMBER = 4
 };
 
 static unsigned number_count(uint32_t variant)
@@ -238,10 +257,10 @@ static unsigned number_count(uint32_t variant)
     return variant >> NUMBER_COUNT_SHIFT & NUMBER_COUNT_MASK;
 }
 
-static void text_signature(uint32_t variant, char signature[MAX_TEXT_SIGNATURE])
+static void text_signature(uint32_t variant, char signature[MAX_SIGNATURE])
 {
     unsigned length = (variant & IS_DRAWN) != 0 ? PLACEMENT_ARGUMENTS : 0;
-    memset(signature, 'i', MAX_TEXT_SIGNATURE);
+    memset(signature, 'i', MAX_SIGNATURE);
     if ((variant & PACKING_MASK) == PACK_MEMORY)
         signature[++length] = 'p';
     else if ((variant & IS_CHARACTER) == 0)
@@ -254,7 +273,7 @@ static void pass_array(ApiCall *call, InlineArray array, const Expr *items, uint
     array.length_register = call->next_register++;
     array.pointer_register = call->next_pointer++;
     call->loaded |= BIT(array.length_register) | BIT(REG_WORK);
-    call->g->temporaries.reserved |= call->loaded;
+    call->g->coder->temporaries.reserved |= call->loaded;
     for (uint32_t i = 0; i < count; i++)
         check_not_overwritten(call, &items[i]);
     begin_inline_array(call->g, &array);
@@ -265,13 +284,13 @@ static void pass_literal(ApiCall *call, uint32_t packing)
 {
     Generator *g = call->g;
     const Expr *text = *call->arguments++;
-    if (text->kind != EXPR_CHARACTERS && text->kind != EXPR_STRING) {
+    if (!is_text(text)) {
         report_error(g->diagnostics, text->at, "expected quoted text");
         return;
     }
     g->text_items.count = 0;
     for (uint32_t i = 0; i < text->length; i++)
-        VEC_PUSH(g->arena, g->text_items, number(text->bytes[i]));
+        VEC_PUSH(g->arena, g->text_items, number_expr(text->bytes[i]));
     pass_array(call, (InlineArray){.packing = packing, .source = TEXT_BYTES, .type = T_UINT8},
                g->text_items.items, text->length);
 }
@@ -300,7 +319,7 @@ static void pass_numbers(ApiCall *call, uint32_t variant)
     Expr items[MAX_NUMBERS * VALUES_PER_NUMBER];
     uint32_t count = 0;
     for (unsigned i = 0; i < number_count(variant); i++, call->arguments += VALUES_PER_NUMBER - 1) {
-        items[count++] = number((variant & IS_HEX) != 0 ? 0 : -1);
+        items[count++] = number_expr((variant & IS_HEX) != 0 ? 0 : -1);
         items[count++] = *call->arguments[1];
         items[count++] = *call->arguments[2];
         items[count++] = *call->arguments[0];
@@ -315,7 +334,7 @@ static void pass_numbers(ApiCall *call, uint32_t variant)
 static void text_call(Generator *g, const Expr *source, uint32_t variant)
 {
     bool is_drawn = (variant & IS_DRAWN) != 0;
-    char signature[MAX_TEXT_SIGNATURE];
+    char signature[MAX_SIGNATURE];
     text_signature(variant, signature);
     ApiCall call = begin_call(g, source, is_drawn ? API_DRAW_STRING : API_PUT_STRING, signature);
     emit_remark(g->code, REMARK_TEXT_CALL, &(uint32_t){number_count(variant) > 0}, 1);
@@ -353,19 +372,23 @@ static void allocate(Generator *g, const Expr *call, Op op)
 {
     const Expr *type = call->arguments[1];
     const Expr *length = call->arguments[2];
+    if (call->arguments[0]->kind != EXPR_REGISTER || !is_pointer(call->arguments[0]->type)) {
+        report_error(g->diagnostics, call->arguments[0]->at, "expected a pointer register");
+        become_faulty(call->arguments[0], ANY_POINTER_TYPE);
+    }
     bool length_first = (integers_mentioned(length) & BIT(REG_WORK)) != 0;
     if (length_first)
-        generate_load(g, REG_LENGTH, length);
-    generate_load(g, REG_WORK, type);
+        generate_load(g->coder, REG_LENGTH, length);
+    generate_load(g->coder, REG_WORK, type);
     if (!length_first)
-        generate_load(g, REG_LENGTH, length);
-    emit_allocation(g->code, op, call->arguments[0]->code & NUMBER_MASK, REG_WORK, REG_LENGTH);
+        generate_load(g->coder, REG_LENGTH, length);
+    emit_allocation(g->code, op, call->arguments[0]->reg, REG_WORK, REG_LENGTH);
 }
 
 /* api_malloc(pointer, type, length), and api_mfree */
 static void heap_call(Generator *g, const Expr *call, uint32_t op)
 {
-    resolve_arguments(g, call, "pii");
+    resolve_arguments(g, call, op == OP_MALLOC ? "qii" : "pii");
     allocate(g, call, op);
 }
 
@@ -376,14 +399,14 @@ static void filled_allocation(Generator *g, const Expr *call, uint32_t op)
     const Expr *length = call->arguments[2];
     const Expr *value = call->arguments[3];
     ElementType type = element_type_of(g, call->arguments[1]);
-    resolve_arguments(g, call, "psii");
+    resolve_arguments(g, call, "qsii");
     bool value_first = (integers_mentioned(value) & (BIT(REG_WORK) | BIT(REG_LENGTH))) != 0;
     if (value_first)
-        generate_load(g, REG_FILL, value);
+        generate_load(g->coder, REG_FILL, value);
     allocate(g, call, op);
-    emit_pointer_copy(code, REG_WORK, call->arguments[0]->code & NUMBER_MASK);
+    emit_pointer_copy(code, REG_WORK, call->arguments[0]->reg);
     if (!value_first)
-        generate_load(g, REG_FILL, value);
+        generate_load(g->coder, REG_FILL, value);
     emit_constant(code, REG_WORK, 0);
 
     LabelId top = label_new(code);
@@ -420,7 +443,7 @@ bool find_api_macro(const char *name, Builtin *found)
     uint32_t variant;
     if (!parse_text_call(name, &variant))
         return find_in_table(heap_calls, name, found) || find_in_table(format_builtins, name, found);
-    char signature[MAX_TEXT_SIGNATURE];
+    char signature[MAX_SIGNATURE];
     text_signature(variant, signature);
     unsigned count = count_arguments(signature);
     *found = (Builtin){"", count, count, BUILTIN_PLAIN, variant, text_call};

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 
 #include "aska/generator.h"
-#include "aska/literal.h"
 #include "bytecode/api_table.h"
 #include "front/format_text.h"
 
@@ -24,37 +23,16 @@ typedef struct {
     Position at;
     Format format;
     Expr **values;
-    bool *is_literal;  /* for each value: a float or a wide integer, left unresolved */
     uint64_t integers; /* the registers that are spoken for */
     uint64_t pointers;
-    uint64_t floats;
     unsigned work; /* an integer register */
     unsigned bases[BANK_COUNT];
     uint32_t counts[BANK_COUNT];
 } FormatCall;
 
-static bool is_text(const Expr *expr)
-{
-    return expr->kind == EXPR_STRING || expr->kind == EXPR_CHARACTERS;
-}
-
 static bool is_literal_string(const FormatCall *call, uint32_t n)
 {
     return call->format.arguments.items[n].bank == BANK_STRINGS && is_text(call->values[n]);
-}
-
-/* What an expression is made of. The literals that no 32-bit expression can hold are worked out apart. */
-enum { HAS_FLOAT = 1, HAS_WIDE_INTEGER = 2, HAS_OTHER = 4 };
-
-static unsigned ingredients(Generator *g, const Expr *expr)
-{
-    unsigned found = 0;
-    for (; expr->kind == EXPR_BINARY; expr = expr->left)
-        found |= ingredients(g, expr->right);
-    if (expr->kind != EXPR_NUMBER)
-        return found | (expr->kind == EXPR_FLOAT ? HAS_FLOAT : HAS_OTHER);
-    Exact value = expr->bytes == NULL ? exact_of(0) : literal_exact(g->diagnostics, expr);
-    return found | (exact_fits(&value, FULL_WIDTH, false) ? 0 : HAS_WIDE_INTEGER);
 }
 
 /* Checking */
@@ -72,31 +50,28 @@ static void check_count(FormatCall *call, uint32_t count)
                      wanted, count);
 }
 
-static void resolve_value(FormatCall *call, uint32_t n)
+static void resolve_value(FormatCall *call, const FormatArgument *argument, Expr *value)
 {
     static const RegisterClass classes[] = {CLASS_INTEGER, CLASS_FLOAT, CLASS_POINTER, CLASS_POINTER};
     static const char *const wanted[] = {"an integer", "a float", "text or a pointer to bytes", "a pointer"};
-    const FormatArgument *argument = &call->format.arguments.items[n];
-    Expr *value = call->values[n];
     bool is_string = value->kind == EXPR_STRING;
-    unsigned found = ingredients(call->g, value);
-    call->is_literal[n] = found != 0 && (found & HAS_OTHER) == 0;
-    if (!is_string && !call->is_literal[n])
-        resolve(call->g, value);
-    RegisterClass class = value->kind == EXPR_REGISTER ? value->code & CLASS_MASK : CLASS_INTEGER;
-    if (call->is_literal[n] && (found & HAS_FLOAT) != 0)
-        class = CLASS_FLOAT;
-    if (is_string || class != classes[argument->bank]) {
+    if (!is_string)
+        resolve_in(call->g, value, VOID_TYPE);
+    RegisterClass class = register_class(value->type);
+    if (is_string || value->type == VOID_TYPE || class != classes[argument->bank]) {
         report_error(call->g->diagnostics, value->at, "%s'%s' takes %s, but this is %s",
                      argument->is_field ? "the * of " : "", argument->spelling, wanted[argument->bank],
-                     is_string ? "text" : class_name(class));
-        *value = (Expr){.kind = EXPR_REGISTER, .at = value->at, .code = classes[argument->bank]};
-        call->is_literal[n] = false;
-    } else if (value->kind == EXPR_REGISTER && class != CLASS_INTEGER) {
-        *(class == CLASS_POINTER ? &call->pointers : &call->floats) |= BIT(value->code & NUMBER_MASK);
-    } else if (!call->is_literal[n]) {
-        call->integers |= integers_mentioned(value);
+                     is_string                  ? "text"
+                     : value->type == VOID_TYPE ? "void"
+                                                : class_name(class));
+        become_faulty(value, INT32_TYPE);
     }
+    call->integers |= integers_mentioned(value);
+    if (class == CLASS_POINTER && value->kind == EXPR_REGISTER)
+        call->pointers |= register_bit(value->reg);
+    if (is_integer(value->type) && (traits_of(value) & TRAIT_TYPED) != 0)
+        format_note_bits(&call->format, (uint32_t)(argument - call->format.arguments.items),
+                         width_of(value->type));
 }
 
 /* Registers */
@@ -138,7 +113,7 @@ static void allocate(FormatCall *call, Op op, unsigned pointer, unsigned type, u
     emit_allocation(code, op, pointer, call->work, REG_SCRATCH);
 }
 
-static void store_element(FormatCall *call, FormatBank bank, uint32_t index, Instr store)
+static void store_in_bank(FormatCall *call, FormatBank bank, uint32_t index, Instr store)
 {
     Emitter *code = call->g->code;
     store.type = bank_type(bank);
@@ -155,38 +130,23 @@ static void store_element(FormatCall *call, FormatBank bank, uint32_t index, Ins
     emit(code, store);
 }
 
-static Instr evaluate_literal(FormatCall *call, FormatBank bank, Expr *value)
-{
-    Generator *g = call->g;
-    if (bank == BANK_INTEGERS) {
-        Wide integer = wide_constant_of(g, value, MAX_WIDTH, true);
-        emit_wide_constant(g->code, call->work, integer, wide_fits_64(&integer) ? LIMB_WIDTH : MAX_WIDTH);
-        return (Instr){.op = OP_SMEM, .a = call->work, .bit = 1};
-    }
-    unsigned reg = take_register(call, &(uint64_t){call->floats}, LAST_TEMPORARY, API_FIRST_REGISTER);
-    emit_float_constant(g->code, reg, float_pattern_of(g, value, FULL_FLOAT_WIDTH), FULL_FLOAT_WIDTH);
-    return (Instr){.op = OP_FSMEM, .a = reg, .bit = FULL_FLOAT_WIDTH};
-}
-
 /* The instruction that stores a value. An integer register of any width but 0 will do. */
-static Instr evaluate(FormatCall *call, uint32_t n)
+static Instr evaluate(FormatCall *call, const FormatArgument *argument, const Expr *value)
 {
-    const FormatArgument *argument = &call->format.arguments.items[n];
-    Expr *value = call->values[n];
-    if (call->is_literal[n])
-        return evaluate_literal(call, argument->bank, value);
-    unsigned reg = value->code & NUMBER_MASK;
-    if (argument->bank == BANK_FLOATS)
-        return (Instr){
-            .op = OP_FSMEM, .a = reg, .bit = argument->bits != 0 ? argument->bits : UNSETTLED_WIDTH};
-    if (argument->bank != BANK_INTEGERS)
-        return (Instr){.op = OP_PSMEM, .a = reg};
+    Coder *coder = call->g->coder;
+    Reg reg = value->reg;
     if (value->kind != EXPR_REGISTER) {
-        call->g->temporaries.reserved = call->integers;
-        generate_load(call->g, call->work, value);
-        reg = call->work;
+        reg = value->type == INT32_TYPE ? call->work : local_new(coder->code, NULL, value->type);
+        coder->temporaries.reserved = call->integers;
+        generate_load(coder, reg, value);
     }
-    return (Instr){.op = OP_SMEM, .a = reg, .bit = 1};
+    Instr store = {.op = is_pointer(value->type) ? OP_PSMEM : OP_SMEM, .bit = !is_pointer(value->type)};
+    if (argument->bank == BANK_FLOATS) {
+        unsigned bits = is_local(reg) || value->variable != NULL ? width_of(value->type) : argument->bits;
+        store = (Instr){.op = OP_FSMEM, .bit = bits != 0 ? bits : UNSETTLED_WIDTH};
+    }
+    set_register_in(coder->code, &store, OPD_R_A, reg);
+    return store;
 }
 
 static void fill_bytes(Generator *g, OseBytes bytes, unsigned length_register, unsigned pointer_register)
@@ -211,8 +171,9 @@ static void store_values(FormatCall *call, bool literals)
             continue;
         if (literals)
             fill_bytes(call->g, (OseBytes){value->bytes, value->length}, REG_LENGTH, TEXT_POINTER);
-        store_element(call, argument->bank, index,
-                      literals ? (Instr){.op = OP_PSMEM, .a = TEXT_POINTER} : evaluate(call, n));
+        store_in_bank(call, argument->bank, index,
+                      literals ? (Instr){.op = OP_PSMEM, .a = TEXT_POINTER}
+                               : evaluate(call, argument, value));
     }
 }
 
@@ -260,15 +221,21 @@ static bool check_call(FormatCall *call, const Expr *source, uint32_t leading)
     if (count != call->format.arguments.count)
         return false;
     for (uint32_t i = 0; i < leading; i++) {
-        resolve_as(g, source->arguments[i], CLASS_INTEGER);
+        resolve_integer(g, source->arguments[i]);
         call->integers |= integers_mentioned(source->arguments[i]);
     }
-    call->is_literal = ARENA_ARRAY(g->arena, bool, count);
     for (uint32_t n = 0; n < count; n++) {
         call->counts[call->format.arguments.items[n].bank]++;
         if (!is_literal_string(call, n))
-            resolve_value(call, n);
+            resolve_value(call, &call->format.arguments.items[n], call->values[n]);
     }
+    Expr **inputs = ARENA_ARRAY(g->arena, Expr *, source->argument_count);
+    uint32_t input_count = 0;
+    for (uint32_t i = 0; i < source->argument_count; i++) {
+        if (!is_text(source->arguments[i]))
+            inputs[input_count++] = source->arguments[i];
+    }
+    hold_arguments(g, inputs, input_count);
     return true;
 }
 
@@ -279,7 +246,7 @@ static void format_call(Generator *g, const Expr *source, uint32_t leading)
         return;
     call.work = take_register(&call, &call.integers, LAST_TEMPORARY, API_FIRST_REGISTER);
     make_banks(&call);
-    g->temporaries.reserved = call.integers & ~BIT(call.work);
+    g->coder->temporaries.reserved = call.integers & ~BIT(call.work);
     pass_integers(g, source->arguments, leading);
     store_values(&call, true);
     fill_bytes(g, format_encode(g->arena, &call.format), API_FIRST_REGISTER + 1 + leading, TEXT_POINTER);
@@ -307,7 +274,7 @@ static unsigned written_width(const Instr *instr, Operand destination)
 }
 
 /* The narrowest type that holds whatever an integer register of this module can. */
-static ElementType integer_type(const Module *module)
+static ElementType widest_integer(const Module *module)
 {
     unsigned widest = 0;
     VEC_EACH (const Instr, instr, module->code) {
@@ -323,11 +290,11 @@ void settle_format_types(Generator *g)
 {
     if (!g->has_unsettled_types)
         return;
-    ElementType type = integer_type(g->code->module);
+    ElementType type = widest_integer(g->code->module);
     uint64_t singles = 0; /* the float registers whose latest write in the source is at width 32 */
     VEC_EACH (Instr, instr, g->code->module->code) {
         unsigned float_width = written_width(instr, OPD_F_D);
-        if (float_width != 0)
+        if (float_width != 0 && !is_local(register_in(g->code, instr, OPD_F_D)))
             singles = (singles & ~BIT(instr->d)) | (float_width == 32 ? BIT(instr->d) : 0);
         if (instr->op == OP_FSMEM && instr->bit == UNSETTLED_WIDTH)
             instr->bit = singles & BIT(instr->a) ? 32 : FULL_FLOAT_WIDTH;

@@ -27,13 +27,19 @@ bool find_in_table(const Builtin *table, const char *name, Builtin *found)
     return false;
 }
 
+bool find_builtin_named(const char *name, Builtin *found)
+{
+    return find_api_macro(name, found) || find_in_table(label_builtins, name, found) ||
+           find_in_table(raw_builtins, name, found) || find_in_table(module_builtins, name, found) ||
+           find_instruction(name, found);
+}
+
 const Builtin *find_builtin(Generator *g, Name *name)
 {
     Builtin found;
-    if (name->builtin == NULL &&
-        (find_api_macro(name->text, &found) || find_in_table(label_builtins, name->text, &found) ||
-         find_in_table(raw_builtins, name->text, &found) ||
-         find_in_table(module_builtins, name->text, &found) || find_instruction(name->text, &found)))
+    if (function_named(name) != NULL)
+        return NULL;
+    if (name->builtin == NULL && find_builtin_named(name->text, &found))
         name->builtin = arena_copy(g->arena, &found, sizeof found);
     return name->builtin;
 }
@@ -54,7 +60,7 @@ void generate_call(Generator *g, const Expr *call)
 {
     const Builtin *builtin = find_builtin(g, call->name);
     if (builtin == NULL)
-        report_error(g->diagnostics, call->at, "'%.100s' is not an instruction or a macro", call->name->text);
+        report_unknown(g, call);
     else if (builtin->role == BUILTIN_VALUE)
         report_error(g->diagnostics, call->at, "%s is a label's number, not a statement", call->name->text);
     else if (check_argument_count(g, call, builtin))

@@ -125,6 +125,7 @@ static int64_t apply(Evaluator *evaluator, const Token *sign, int64_t a, int64_t
     case TOKEN_PERCENT: return divide(evaluator, sign, a, b);
     case TOKEN_SHIFT_LEFT: return (uint64_t)b > 63 ? 0 : (int64_t)((uint64_t)a << b);
     case TOKEN_SHIFT_RIGHT: return a >> ((uint64_t)b > 63 ? 63 : b);
+    case TOKEN_SHIFT_ZEROS: return (uint64_t)b > 63 ? 0 : (int64_t)((uint64_t)a >> b);
     case TOKEN_AMPERSAND: return a & b;
     case TOKEN_CARET: return a ^ b;
     case TOKEN_BAR: return a | b;

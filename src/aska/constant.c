@@ -26,11 +26,10 @@ static void apply_to_floats(Generator *g, const Expr *operation, Constant *left,
 {
     double a = real_of(left);
     double b = real_of(right);
-    bool negates = operation->left->kind == EXPR_NUMBER && !is_spelt(operation->left);
     left->is_float = true;
     switch (operation->op) {
     case OP_ADD: left->real = a + b; break;
-    case OP_SUB: left->real = negates ? -b : a - b; break;
+    case OP_SUB: left->real = a - b; break;
     case OP_MUL: left->real = a * b; break;
     case OP_DIV: left->real = a / b; break;
     default: report_error(g->diagnostics, operation->at, "a float constant takes only + - * and /");
@@ -40,7 +39,9 @@ static void apply_to_floats(Generator *g, const Expr *operation, Constant *left,
 static void apply_to_integers(Generator *g, const Expr *operation, Exact *a, const Exact *b)
 {
     Op op = operation->op;
-    if ((op == OP_DIV || op == OP_MOD) && exact_is_zero(b)) {
+    if (op == OP_SHR) {
+        report_error(g->diagnostics, operation->at, "'>>>' needs a width, which this constant does not have");
+    } else if ((op == OP_DIV || op == OP_MOD) && exact_is_zero(b)) {
         report_error(g->diagnostics, operation->at, "division by zero");
     } else if ((op == OP_SHL || op == OP_SAR) && (uint64_t)exact_clamped(b) > MAX_WIDTH) {
         report_error(g->diagnostics, operation->at, "the shift count is %s, not 0 to %d",
@@ -60,8 +61,16 @@ static void apply_to_integers(Generator *g, const Expr *operation, Exact *a, con
     }
 }
 
+static Constant evaluate(Generator *g, Expr *expr);
+
 static Constant evaluate_operand(Generator *g, Expr *expr)
 {
+    if (expr->kind == EXPR_UNARY) {
+        Constant value = evaluate(g, expr->left);
+        value.real = -value.real;
+        value.integer = exact_compute(OP_SUB, &(Exact){{0}}, &value.integer);
+        return value;
+    }
     if (expr->kind == EXPR_FLOAT)
         return (Constant){.is_float = true, .real = literal_float(g->diagnostics, expr)};
     if (is_spelt(expr))
@@ -118,31 +127,4 @@ uint64_t float_pattern_of(Generator *g, Expr *expr, unsigned bits)
         return wide_constant_of(g, expr->arguments[0], bits, false).limbs[0];
     Constant value = evaluate(g, expr);
     return float_pattern(value.is_float ? value.real : exact_to_float(&value.integer, bits), bits);
-}
-
-void emit_wide_constant(Emitter *emitter, unsigned d, Wide value, unsigned bit)
-{
-    Instr instr = {.op = OP_LIMM, .d = (uint8_t)d, .bit = (uint16_t)bit, .imm = (int32_t)value.limbs[0]};
-    if (!wide_fits_64(&value) || (int64_t)value.limbs[0] != instr.imm) {
-        instr.op = OP_LIMMW;
-        instr.imm = 0;
-        instr.aux = module_add_wide_constant(emitter->module, value);
-    }
-    emit(emitter, instr);
-}
-
-void emit_float_constant(Emitter *emitter, unsigned d, uint64_t pattern, unsigned bit)
-{
-    Instr instr = {.op = OP_FLIMM, .d = (uint8_t)d, .bit = (uint16_t)bit, .imm = (int64_t)pattern};
-    instr.type = bit == 32 ? FLOAT_BINARY32 : FLOAT_BINARY64;
-    double value = float_constant(&instr);
-    if (value > FLOAT_BELOW_INT32 && value < FLOAT_ABOVE_INT32 &&
-        float_pattern((int32_t)value, bit) == pattern) {
-        instr.type = FLOAT_INTEGER;
-        instr.imm = (int32_t)value;
-    } else if (float_at_width(value, 32) == value) {
-        instr.type = FLOAT_BINARY32;
-        instr.imm = (int64_t)float_pattern(value, 32);
-    }
-    emit(emitter, instr);
 }

@@ -156,6 +156,9 @@ bool dialect_is_used_by(Preprocessor *pp, const SourceFile *file)
 
 void dialect_translate(Emitter *emitter)
 {
+    if (emitter->locals.count > 0 || emitter->has_arrays || emitter->static_data.count > 0)
+        report_fatal(emitter->diagnostics, emitter->at,
+                     "a program of the first revision has only 32-bit variables with register numbers");
     LabelId end = label_new(emitter);
     VEC_LAST(emitter->labels).placed = true;
     VEC_EACH (EmitterLabel, label, emitter->labels)

@@ -5,29 +5,28 @@
 #define OSE_ASKA_GENERATOR_H
 
 #include "aska/syntax.h"
-#include "bytecode/exact.h"
-#include "front/emitter.h"
+#include "front/coder.h"
 
-struct Variable {
+/* What a name means in a scope. */
+struct Binding {
     Name *name;
-    Variable *hidden;          /* the outer one of this name */
-    Variable *earlier_owner;   /* of its register */
-    VEC(Variable *) copied_to; /* these hold truth values only if this one does */
+    Variable *variable;
+    Function *function;      /* if the variable is a parameter that can be called */
+    Binding *hidden;         /* the outer one of this name */
+    Variable *earlier_owner; /* of its register */
     uint32_t depth;
-    uint8_t code;
-    bool is_assigned;
-    bool holds_numbers;
 };
 
 typedef struct {
-    Variable *variable;
-    Position at;
-} TruthUse;
+    uint32_t binding_count;
+    const LocalArray *arrays;
+} Scope;
 
 typedef struct {
     LabelId first;
     uint32_t count;
     Position at;
+    bool is_switch; /* the statement, in which only `break` has a meaning of its own */
 } LabelGroup;
 
 enum { LOOP_STACK = 0, IF_STACK = 1, LABEL_STACK_COUNT = 4 };
@@ -77,34 +76,24 @@ typedef struct {
     Position at;
 } RawBits;
 
-enum { NO_REGISTER = UINT8_MAX };
-
-typedef struct {
-    uint64_t reserved; /* what the statement mentions, or has already loaded */
-    uint64_t free;
-    uint64_t taken;
-    unsigned preferred;
-} Temporaries;
-
 typedef struct {
     Arena *arena;
     Diagnostics *diagnostics;
     Names *names;
     Emitter *code;
+    Coder *coder;
+    const Program *program;
 
-    VEC(Variable *) variables; /* in scope, innermost last */
-    Variable *owners[REGISTER_COUNT];
+    VEC(Binding *) bindings; /* in scope, innermost last */
     uint32_t depth;
-    unsigned unevaluated; /* how many enclosing operands a constant has ruled out */
+    VEC(Expr *) chain; /* operators that wait for their left operands */
     bool registers_are_numbers;
     bool met_register;
 
-    VEC(Variable *) truth_sources;
-    VEC(Variable *) copied_variables;
-    VEC(Variable *) number_holders;
-    VEC(TruthUse) truth_uses;
+    Instr frame; /* the ENTER of the beginFunc that is open, if there is one */
+    uint32_t frame_depth;
+    const LocalArray *lasting_arrays; /* those that a return by hand does not free */
 
-    Temporaries temporaries;
     Labels labels;
     RawBits raw;
     VEC(InlineArray) live_arrays; /* to be released after the next API call */
@@ -115,22 +104,76 @@ typedef struct {
 /* statements.c */
 
 void generate_program(const Program *program, Names *names, Emitter *emitter);
+void generate_list(Generator *g, const Stmt *stmt);
 
 /* resolve.c: names, types and constants. Each expression is given to exactly one of these. */
 
 const char *class_name(RegisterClass class); /* with its article */
+RegisterClass register_class(Type type);
+void resolve_in(Generator *g, Expr *expr, Type context);
 void resolve(Generator *g, Expr *expr);
-void resolve_as(Generator *g, Expr *expr, RegisterClass class);
+/* Converts it too. */
+void resolve_to(Generator *g, Expr *expr, Type type);
+void resolve_integer(Generator *g, Expr *expr);
+/* For an expression whose value is not used, and for one that is assigned. */
+void resolve_effect(Generator *g, Expr *expr);
+void resolve_target(Generator *g, Expr *target);
 int32_t constant_of(Generator *g, Expr *expr);
 int32_t constant_between(Generator *g, Expr *expr, int32_t least, int32_t most, const char *what);
 /* A constant in which a register counts as its code. */
 int32_t number_of(Generator *g, Expr *expr);
-/* Returns the register's number. */
-unsigned register_of(Generator *g, Expr *expr, RegisterClass class);
+Reg register_of(Generator *g, Expr *expr, RegisterClass class);
+unsigned numbered_register_of(Generator *g, Expr *expr, RegisterClass class);
 
-void declare_variable(Generator *g, const Stmt *declaration);
-uint32_t scope_open(Generator *g);
-void scope_close(Generator *g, uint32_t scope);
+static inline bool is_text(const Expr *expr)
+{
+    return expr->kind == EXPR_CHARACTERS || expr->kind == EXPR_STRING;
+}
+
+/* suggest.c */
+
+void report_unknown(Generator *g, const Expr *use);
+
+/* declarations.c */
+
+Scope scope_open(Generator *g);
+void scope_close(Generator *g, Scope scope);
+Binding *bind_name(Generator *g, const Declarator *declarator, Variable *variable);
+/* Of an array, the type of a pointer to its elements. */
+Type declared_type(Generator *g, const Declarator *declarator);
+void generate_declaration(Generator *g, const Stmt *stmt);
+
+typedef struct {
+    Expr **items;
+    uint32_t count;
+} Items;
+
+/* Resolves a list in braces, or quoted text, to values for elements of this type. */
+Items items_of(Generator *g, Expr *source, Type element);
+/* Makes quoted text a static array of bytes. */
+void become_text(Generator *g, Expr *text);
+
+/* functions.c */
+
+/* Makes every function known, so that it can be called from above its definition. */
+void declare_functions(Generator *g);
+Function *function_named(const Name *name);
+/* Notes that it may be called with arguments that the compiler does not see. */
+void expose_function(Generator *g, const Function *function);
+void generate_function(Generator *g, const Stmt *stmt);
+void generate_return_statement(Generator *g, const Stmt *stmt);
+void resolve_invocation(Generator *g, Expr *call, Function *function);
+
+/* intrinsics.c */
+
+typedef struct Intrinsic Intrinsic;
+
+const Intrinsic *find_intrinsic(const char *name);
+void resolve_intrinsic(Generator *g, Expr *call, const Intrinsic *intrinsic, Type context);
+
+/* modules.c */
+
+void generate_link(Generator *g, const Function *function, bool exports);
 
 /* constant.c. Each expression goes to one of these in place of being resolved. */
 
@@ -140,52 +183,13 @@ Wide wide_constant_of(Generator *g, Expr *expr, unsigned bits, bool is_signed);
 /* The bits of a float of this width, which FLOAT_BITS(n) gives directly. */
 uint64_t float_pattern_of(Generator *g, Expr *expr, unsigned bits);
 
-/* These choose the shortest instruction. */
-void emit_wide_constant(Emitter *emitter, unsigned d, Wide value, unsigned bit);
-void emit_float_constant(Emitter *emitter, unsigned d, uint64_t pattern, unsigned bit);
-
-/* fold.c */
-
-/* Simplifies an EXPR_BINARY whose operands are resolved. */
-void fold_binary(Generator *g, Expr *expr);
-void become_number(Expr *expr, int32_t value);
-void become(Expr *expr, const Expr *other);
-
-static inline bool is_comparison(Op op)
-{
-    return op >= OP_CMPE && op <= OP_TSTNZ;
-}
-
-/* The table lists each comparison beside its opposite. */
-static inline Op opposite_comparison(Op op)
-{
-    return OP_CMPE + ((op - OP_CMPE) ^ 1U);
-}
-
-/* The operation that gives the same result with its operands exchanged, or OP_NOP. */
-Op exchanged_operation(Op op);
-
-/* truth.c: which resolved expressions may be conditions */
-
-void require_truth(Generator *g, const Expr *condition);
-/* Notes that an integer register is written. `variable` is the name it went by, if any. */
-void note_assignment(Generator *g, Variable *variable, unsigned reg, const Expr *value);
-void note_result(Generator *g, Variable *variable, unsigned reg, bool is_truth);
-void check_truth_uses(Generator *g);
-
-/* expressions.c: code for resolved expressions */
-
-uint64_t integers_mentioned(const Expr *expr);
-void generate_effect(Generator *g, const Expr *expr);
-void generate_branch(Generator *g, const Expr *condition, bool when, LabelId target);
-/* Takes no temporary from temporaries.reserved, to which it adds the register. */
-void generate_load(Generator *g, unsigned reg, const Expr *value);
-
 /* labels.c */
 
 void reserve_global_labels(Generator *g, const Program *program);
 LabelId label_of(Generator *g, Expr *expr);
 LabelId numbered_label(Generator *g, uint32_t number);
+/* The name under which the label of this name is kept. */
+Name *label_name(Generator *g, Name *name);
 LabelId named_label(Generator *g, Name *name);
 /* Whether this name or call stands for a label's number, like BREAK or LOCAL(0). */
 bool label_constant(Generator *g, Expr *expr, int32_t *number);
@@ -195,7 +199,9 @@ void pop_labels(Generator *g, unsigned stack, Position at);
 LabelId loop_label(Generator *g, unsigned index, Position at);
 void check_label_stacks(Generator *g);
 void generate_label_call(Generator *g, LabelId label);
-void generate_pointer_call(Generator *g, unsigned pointer);
+void generate_pointer_call(Generator *g, Reg pointer);
+/* Returns from the beginFunc that is open. */
+void leave_frame(Generator *g);
 
 /* instructions.c */
 
@@ -215,6 +221,8 @@ void flush_raw(Generator *g);
 void begin_inline_array(Generator *g, const InlineArray *array);
 void fill_inline_array(Generator *g, InlineArray array, const Expr *items, uint32_t count);
 void release_inline_arrays(Generator *g);
+/* Evaluates resolved arguments ahead of the call, if any of them makes a call of its own. */
+void hold_arguments(Generator *g, Expr **arguments, uint32_t count);
 /* Loads resolved expressions into R31 upward. */
 void pass_integers(Generator *g, Expr **arguments, uint32_t count);
 
@@ -246,6 +254,7 @@ struct Builtin {
 
 /* Returns NULL if nothing has this name. */
 const Builtin *find_builtin(Generator *g, Name *name);
+bool find_builtin_named(const char *name, Builtin *found);
 bool check_argument_count(Generator *g, const Expr *call, const Builtin *builtin);
 void generate_call(Generator *g, const Expr *call);
 void generate_nothing(Generator *g, const Expr *call, uint32_t variant);

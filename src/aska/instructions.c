@@ -25,10 +25,10 @@ static int64_t operand_value(Generator *g, const Instr *instr, Operand operand, 
     case OPD_R_A:
     case OPD_R_B: return register_of(g, argument, CLASS_INTEGER);
     case OPD_R_D: {
-        unsigned reg = register_of(g, argument, CLASS_INTEGER);
+        Reg reg = register_of(g, argument, CLASS_INTEGER);
         bool compares = is_comparison(instr->op) || (instr->op >= OP_FCMPE && instr->op <= OP_FCMPG) ||
                         (instr->op >= OP_PCMPE && instr->op <= OP_PCMPG);
-        note_result(g, argument->variable, reg, compares);
+        note_assignment(g->coder, argument, compares ? &(Expr){.kind = EXPR_NUMBER} : NULL);
         return reg;
     }
     case OPD_P_A:
@@ -50,10 +50,15 @@ static void set_operand(Generator *g, Instr *instr, Operand operand, Expr *argum
 {
     int64_t value = operand_value(g, instr, operand, argument);
     Problem problem;
-    if (operand_check(instr, operand, value, &problem))
+    if (is_register_operand(operand))
+        set_register_in(g->code, instr, operand, (Reg)value);
+    else if (operand_check(instr, operand, value, &problem))
         operand_set(instr, operand, value);
     else
         report_error(g->diagnostics, argument->at, "%s", problem.cause);
+    if (operand == (is_store(instr->op) ? OPD_P_D_READ : OPD_P_A) &&
+        (is_store(instr->op) || is_load(instr->op) || instr->op == OP_PADD))
+        set_subject(g->code, instr, subject_of(argument));
 }
 
 static unsigned float_argument_count(FloatMode mode)
@@ -81,10 +86,11 @@ static void set_indexed_pointer(Generator *g, Instr *access, Operand operand, Ex
     set_operand(g, &offset, OPD_R_B, arguments[1]);
     emit(g->code, offset);
     operand_set(access, operand, REG_SCRATCH);
+    set_subject(g->code, access, subject_of(arguments[0]));
 }
 
 /* Up to width 32 a constant is worked out as any expression is, wrapping; above that, exactly. */
-static void load_constant(Generator *g, unsigned reg, unsigned bit, Expr *argument)
+static void load_constant(Generator *g, Reg reg, unsigned bit, Expr *argument)
 {
     Wide value =
         bit > FULL_WIDTH ? wide_constant_of(g, argument, bit, true) : wide_of(constant_of(g, argument));
@@ -157,7 +163,8 @@ static void assemble(Generator *g, uint32_t variant, Expr **arguments)
     else
         emit(g->code, instr);
     if ((variant & FORM_STEPPING) != 0)
-        emit_pointer_step(g->code, is_load(instr.op) ? instr.a : instr.d, instr.type);
+        emit_pointer_step(g->code, register_in(g->code, &instr, is_load(instr.op) ? OPD_P_A : OPD_P_D_READ),
+                          instr.type);
 }
 
 void generate_instruction(Generator *g, Op op, Expr **arguments)
@@ -177,7 +184,7 @@ static void integer_constant(Generator *g, const Expr *call, uint32_t op)
     Instr instr = {.op = op};
     set_operand(g, &instr, OPD_BIT, call->arguments[0]);
     set_operand(g, &instr, OPD_R_D, call->arguments[1]);
-    load_constant(g, instr.d, instr.bit, call->arguments[2]);
+    load_constant(g, register_in(g->code, &instr, OPD_R_D), instr.bit, call->arguments[2]);
 }
 
 /* FLIMM(width, d, constant) */
@@ -186,8 +193,8 @@ static void real_constant(Generator *g, const Expr *call, uint32_t op)
     Instr instr = {.op = op};
     set_operand(g, &instr, OPD_FLOAT_BIT, call->arguments[0]);
     set_operand(g, &instr, OPD_F_D, call->arguments[1]);
-    emit_float_constant(g->code, instr.d, float_pattern_of(g, call->arguments[2], instr.bit == 32 ? 32 : 64),
-                        instr.bit);
+    emit_float_constant(g->code, register_in(g->code, &instr, OPD_F_D),
+                        float_pattern_of(g, call->arguments[2], instr.bit == 32 ? 32 : 64), instr.bit);
 }
 
 /* CMPJE(a, b, label), CMPIJE(a, constant, label), PCMPJE(p, q, label) and their kin */
@@ -229,7 +236,7 @@ static void copy(Generator *g, const Expr *call, uint32_t op)
     set_operand(g, &instr, OPD_BIT, call->arguments[0]);
     set_operand(g, &instr, OPD_R_D, call->arguments[1]);
     set_operand(g, &instr, OPD_R_A, call->arguments[2]);
-    instr.b = instr.a;
+    set_register_in(g->code, &instr, OPD_R_B, register_in(g->code, &instr, OPD_R_A));
     emit(g->code, instr);
 }
 

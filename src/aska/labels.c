@@ -94,9 +94,14 @@ static const char *without_prefix(const char *name)
 }
 
 /* `x` and `L_x` are one label, since `goto x` means the label `L_x`. */
+Name *label_name(Generator *g, Name *name)
+{
+    return name_of(g->names, without_prefix(name->text));
+}
+
 LabelId named_label(Generator *g, Name *name)
 {
-    name = name_of(g->names, without_prefix(name->text));
+    name = label_name(g, name);
     if (name->label == 0) {
         name->label = label_new(g->code) + 1;
         VEC_LAST(g->code->labels).name = name->text;
@@ -115,6 +120,8 @@ static const Builtin *value_builtin(Generator *g, const Expr *expr)
 /* A numbered label is known in reports by the macro that gave its number. */
 LabelId label_of(Generator *g, Expr *expr)
 {
+    if (expr->kind == EXPR_NAME && label_name(g, expr->name)->function != NULL)
+        expose_function(g, label_name(g, expr->name)->function);
     if (expr->kind == EXPR_NAME && expr->name->word == WORD_PLAIN && value_builtin(g, expr) == NULL)
         return named_label(g, expr->name);
     const Expansion *macro = source_expansion(&g->diagnostics->sources, expr->at);
@@ -130,7 +137,7 @@ LabelId label_of(Generator *g, Expr *expr)
 LabelId push_labels(Generator *g, unsigned stack, uint32_t count, Position at)
 {
     LabelId first = g->code->labels.count;
-    VEC_PUSH(g->arena, g->labels.stacks[stack], (LabelGroup){first, count, at});
+    VEC_PUSH(g->arena, g->labels.stacks[stack], (LabelGroup){first, count, at, false});
     while (count-- > 0)
         label_new(g->code);
     return first;
@@ -171,9 +178,15 @@ enum { SWITCH_END = 1, SWITCH_LABEL_COUNT };
 
 LabelId loop_label(Generator *g, unsigned index, Position at)
 {
+    uint32_t depth = g->labels.stacks[LOOP_STACK].count, all = depth;
+    while (index != LOOP_BREAK && depth > 0 && g->labels.stacks[LOOP_STACK].items[depth - 1].is_switch)
+        depth--;
+    g->labels.stacks[LOOP_STACK].count = depth;
     bool in_switch = g->labels.stacks[LOOP_STACK].count > 0 &&
                      VEC_LAST(g->labels.stacks[LOOP_STACK]).count == SWITCH_LABEL_COUNT;
-    return stacked_label(g, LOOP_STACK, in_switch && index == LOOP_BREAK ? SWITCH_END : index, at);
+    LabelId label = stacked_label(g, LOOP_STACK, in_switch && index == LOOP_BREAK ? SWITCH_END : index, at);
+    g->labels.stacks[LOOP_STACK].count = all;
+    return label;
 }
 
 void check_label_stacks(Generator *g)
@@ -268,23 +281,16 @@ static void place(Generator *g, const Expr *call, uint32_t kind)
         place_return_point(g, label);
 }
 
-static LabelId set_return_address(Generator *g)
-{
-    LabelId back = label_new(g->code);
-    emit(g->code, (Instr){.op = OP_PLIMM, .d = REG_RETURN, .imm = back});
-    return back;
-}
-
 void generate_label_call(Generator *g, LabelId label)
 {
-    LabelId back = set_return_address(g);
+    LabelId back = emit_return_address(g->code);
     emit_jump(g->code, label);
     place_return_point(g, back);
 }
 
-void generate_pointer_call(Generator *g, unsigned pointer)
+void generate_pointer_call(Generator *g, Reg pointer)
 {
-    LabelId back = set_return_address(g);
+    LabelId back = emit_return_address(g->code);
     emit_pointer_copy(g->code, REG_SCRATCH, pointer);
     place_return_point(g, back);
 }
@@ -294,6 +300,7 @@ typedef enum { JUMP, CALL, POINTER_JUMP, POINTER_CALL, RETURN } Transfer;
 static void transfer(Generator *g, const Expr *call, uint32_t kind)
 {
     if (kind == RETURN) {
+        emit_array_frees(g->code, g->lasting_arrays);
         emit_pointer_copy(g->code, REG_SCRATCH, REG_RETURN);
     } else if (kind == POINTER_JUMP) {
         emit_pointer_copy(g->code, REG_SCRATCH, register_of(g, call->arguments[0], CLASS_POINTER));
@@ -316,14 +323,33 @@ static void emit_frame(Generator *g, Op op, Expr **operands, uint32_t count)
              (Instr){.op = op, .a = 32, .b = 16, .d = 16, .bit = FULL_WIDTH, .bit2 = FULL_FLOAT_WIDTH});
 }
 
-static void function_edge(Generator *g, const Expr *call, uint32_t op)
+static void begin_function(Generator *g, const Expr *call, uint32_t op)
 {
-    if (op == OP_ENTER) {
-        place(g, call, LABEL_GLOBAL);
-        emit_frame(g, OP_ENTER, call->arguments + 1, call->argument_count - 1);
-    } else {
-        emit_frame(g, OP_LEAVE, call->arguments, call->argument_count);
-        transfer(g, call, RETURN);
+    place(g, call, LABEL_GLOBAL);
+    emit_frame(g, op, call->arguments + 1, call->argument_count - 1);
+    g->frame = VEC_LAST(g->code->module->code);
+    g->frame_depth = g->depth;
+    g->lasting_arrays = g->code->arrays;
+}
+
+void leave_frame(Generator *g)
+{
+    Instr leave = g->frame;
+    leave.op = OP_LEAVE;
+    emit_array_frees(g->code, g->lasting_arrays);
+    emit(g->code, leave);
+    emit_pointer_copy(g->code, REG_SCRATCH, REG_RETURN);
+}
+
+/* One in an inner block is an early return, and the function goes on after it. */
+static void end_function(Generator *g, const Expr *call, uint32_t op)
+{
+    emit_array_frees(g->code, g->lasting_arrays);
+    emit_frame(g, op, call->arguments, call->argument_count);
+    emit_pointer_copy(g->code, REG_SCRATCH, REG_RETURN);
+    if (g->frame.op == OP_ENTER && g->depth <= g->frame_depth) {
+        g->frame = (Instr){0};
+        g->code->arrays = g->lasting_arrays;
     }
 }
 
@@ -335,10 +361,10 @@ const Builtin label_builtins[] = {
     {"PJMP",         1, 1, BUILTIN_PLAIN, POINTER_JUMP, transfer},
     {"PCALL",        1, 1, BUILTIN_PLAIN, POINTER_CALL, transfer},
     {"RET",          0, 0, BUILTIN_PLAIN, RETURN,       transfer},
-    {"beginFunc",    1, 1, BUILTIN_PLAIN, OP_ENTER,     function_edge},
-    {"beginFunc0",   7, 7, BUILTIN_PLAIN, OP_ENTER,     function_edge},
-    {"endFunc",      0, 0, BUILTIN_PLAIN, OP_LEAVE,     function_edge},
-    {"endFunc0",     6, 6, BUILTIN_PLAIN, OP_LEAVE,     function_edge},
+    {"beginFunc",    1, 1, BUILTIN_PLAIN, OP_ENTER,     begin_function},
+    {"beginFunc0",   7, 7, BUILTIN_PLAIN, OP_ENTER,     begin_function},
+    {"endFunc",      0, 0, BUILTIN_PLAIN, OP_LEAVE,     end_function},
+    {"endFunc0",     6, 6, BUILTIN_PLAIN, OP_LEAVE,     end_function},
     {"LB0",          1, 1, BUILTIN_PLAIN, LABEL_LOCAL,  place},
     {"GLB",          1, 1, BUILTIN_PLAIN, LABEL_GLOBAL, place},
     {"ELB",          1, 1, BUILTIN_PLAIN, LABEL_RETURN, place},

@@ -171,6 +171,8 @@ static TokenKind scan_punctuation(Token *token)
     case ')': return TOKEN_CLOSE_PAREN;
     case '{': return TOKEN_OPEN_BRACE;
     case '}': return TOKEN_CLOSE_BRACE;
+    case '[': return TOKEN_OPEN_BRACKET;
+    case ']': return TOKEN_CLOSE_BRACKET;
     case ',': return TOKEN_COMMA;
     case ';': return TOKEN_SEMICOLON;
     case ':': return TOKEN_COLON;
@@ -193,7 +195,7 @@ static TokenKind scan_punctuation(Token *token)
         return extend(token, '=') ? TOKEN_LESS_EQUAL : TOKEN_LESS;
     case '>':
         if (extend(token, '>'))
-            return or_assigning(token, TOKEN_SHIFT_RIGHT);
+            return or_assigning(token, extend(token, '>') ? TOKEN_SHIFT_ZEROS : TOKEN_SHIFT_RIGHT);
         return extend(token, '=') ? TOKEN_GREATER_EQUAL : TOKEN_GREATER;
     case '.':
         if (token->text[1] != '.' || token->text[2] != '.')

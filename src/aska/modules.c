@@ -1,33 +1,35 @@
 /* modules.c - EXPORT and IMPORT. Each is a few instructions that the code around them jumps over. */
 #include "aska/generator.h"
 
-static void export_function(Generator *g, const Expr *call)
-{
-    emit(g->code, (Instr){.op = OP_EXPORT, .aux = symbol_of(g, call->arguments[1], call->arguments[2])});
-    generate_label_call(g, label_of(g, call->arguments[0]));
-    emit(g->code, (Instr){.op = OP_XRET});
-}
-
-static void import_function(Generator *g, const Expr *call, bool catches)
-{
-    emit_entry(g->code, label_of(g, call->arguments[0]), LABEL_GLOBAL);
-    uint32_t symbol = symbol_of(g, call->arguments[1], call->arguments[2]);
-    emit(g->code, (Instr){.op = OP_XCALL, .aux = symbol, .type = catches});
-    emit_pointer_copy(g->code, REG_SCRATCH, REG_RETURN);
-}
-
 typedef enum { EXPORTS, IMPORTS, IMPORTS_CATCHING } Direction;
+
+static void emit_link(Generator *g, LabelId label, uint32_t symbol, Direction direction)
+{
+    LabelId over = label_new(g->code);
+    emit_jump(g->code, over);
+    if (direction == EXPORTS) {
+        emit(g->code, (Instr){.op = OP_EXPORT, .aux = symbol});
+        generate_label_call(g, label);
+        emit(g->code, (Instr){.op = OP_XRET});
+    } else {
+        emit_entry(g->code, label, LABEL_GLOBAL);
+        emit(g->code, (Instr){.op = OP_XCALL, .aux = symbol, .type = direction == IMPORTS_CATCHING});
+        emit_pointer_copy(g->code, REG_SCRATCH, REG_RETURN);
+    }
+    emit_label(g->code, over, LABEL_LOCAL);
+}
+
+void generate_link(Generator *g, const Function *function, bool exports)
+{
+    emit_link(g, function->label, module_add_symbol(g->code->module, symbol_of_function(function)),
+              exports ? EXPORTS : IMPORTS);
+}
 
 /* EXPORT(label, "name", "signature"), and the others alike */
 static void declare(Generator *g, const Expr *call, uint32_t direction)
 {
-    LabelId over = label_new(g->code);
-    emit_jump(g->code, over);
-    if (direction == EXPORTS)
-        export_function(g, call);
-    else
-        import_function(g, call, direction == IMPORTS_CATCHING);
-    emit_label(g->code, over, LABEL_LOCAL);
+    LabelId label = label_of(g, call->arguments[0]);
+    emit_link(g, label, symbol_of(g, call->arguments[1], call->arguments[2]), direction);
 }
 
 /* EXPORT is also the instruction, which takes no label. */

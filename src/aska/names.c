@@ -1,8 +1,7 @@
 /* names.c - intern identifiers, and know the keywords, registers and constants among them. */
 #include "aska/names.h"
 
-#include "bytecode/instruction.h"
-#include "bytecode/types.h"
+#include <stdio.h>
 
 enum { FIRST_BUCKET_COUNT = 128 };
 
@@ -10,46 +9,58 @@ static const struct {
     char text[22];
     uint8_t word;
     uint32_t value;
+    bool yields;
 } known_words[] = {
-    {"SInt32", WORD_TYPE, CLASS_INTEGER},
-    {"Int32s", WORD_TYPE, CLASS_INTEGER},
-    {"VPtr", WORD_TYPE, CLASS_POINTER},
-    {"VoidPtr", WORD_TYPE, CLASS_POINTER},
-    {"if", WORD_IF, 0},
-    {"else", WORD_ELSE, 0},
-    {"for", WORD_FOR, 0},
-    {"do", WORD_DO, 0},
-    {"while", WORD_WHILE, 0},
-    {"break", WORD_BREAK, 0},
-    {"continue", WORD_CONTINUE, 0},
-    {"continue0", WORD_CONTINUE0, 0},
-    {"goto", WORD_GOTO, 0},
-    {"REVISION", WORD_CONSTANT, 2},
-    {"API_REG", WORD_CONSTANT, API_REG},
-    {"MODE_COL3", WORD_CONSTANT, 0},
-    {"MODE_COL9", WORD_CONSTANT, 1},
-    {"MODE_COL15", WORD_CONSTANT, 2},
-    {"MODE_COL24", WORD_CONSTANT, 3},
-    {"MODE_PSET", WORD_CONSTANT, 0x00},
-    {"MODE_OR", WORD_CONSTANT, 0x04},
-    {"MODE_XOR", WORD_CONSTANT, 0x08},
-    {"MODE_AND", WORD_CONSTANT, 0x0C},
-    {"MODE_MON8", WORD_CONSTANT, 0x100},
-    {"TRAP_NONE", WORD_CONSTANT, OSE_TRAP_NONE},
-    {"TRAP_BAD_WIDTH", WORD_CONSTANT, OSE_TRAP_BAD_WIDTH},
-    {"TRAP_RANGE_OVERFLOW", WORD_CONSTANT, OSE_TRAP_RANGE_OVERFLOW},
-    {"TRAP_BAD_SHIFT", WORD_CONSTANT, OSE_TRAP_BAD_SHIFT},
-    {"TRAP_DIVISION_BY_ZERO", WORD_CONSTANT, OSE_TRAP_DIVISION_BY_ZERO},
-    {"TRAP_TYPE_MISMATCH", WORD_CONSTANT, OSE_TRAP_TYPE_MISMATCH},
-    {"TRAP_OUT_OF_BOUNDS", WORD_CONSTANT, OSE_TRAP_OUT_OF_BOUNDS},
-    {"TRAP_BAD_ACCESS", WORD_CONSTANT, OSE_TRAP_BAD_ACCESS},
-    {"TRAP_API_ERROR", WORD_CONSTANT, OSE_TRAP_API_ERROR},
-    {"TRAP_STACK_OVERFLOW", WORD_CONSTANT, OSE_TRAP_STACK_OVERFLOW},
-    {"TRAP_STACK_MISMATCH", WORD_CONSTANT, OSE_TRAP_STACK_MISMATCH},
-    {"TRAP_BAD_ALLOC", WORD_CONSTANT, OSE_TRAP_BAD_ALLOC},
-    {"TRAP_BAD_FREE", WORD_CONSTANT, OSE_TRAP_BAD_FREE},
-    {"TRAP_DEAD_POINTER", WORD_CONSTANT, OSE_TRAP_DEAD_POINTER},
-    {"TRAP_UNINITIALISED", WORD_CONSTANT, OSE_TRAP_UNINITIALISED},
+    {"SInt32", WORD_TYPE, INT32_TYPE, false},
+    {"Int32s", WORD_TYPE, INT32_TYPE, false},
+    {"VPtr", WORD_TYPE, ANY_POINTER_TYPE, false},
+    {"VoidPtr", WORD_TYPE, ANY_POINTER_TYPE, false},
+    {"Float32", WORD_TYPE, FLOAT32_TYPE, true},
+    {"Float64", WORD_TYPE, FLOAT64_TYPE, true},
+    {"void", WORD_TYPE, VOID_TYPE, true},
+    {"null", WORD_NULL, 0, true},
+    {"static", WORD_STATIC, 0, true},
+    {"export", WORD_EXPORT, 0, true},
+    {"import", WORD_IMPORT, 0, true},
+    {"switch", WORD_SWITCH, 0, true},
+    {"case", WORD_CASE, 0, true},
+    {"default", WORD_DEFAULT, 0, true},
+    {"return", WORD_RETURN, 0, true},
+    {"while", WORD_WHILE, 0, true},
+    {"if", WORD_IF, 0, false},
+    {"else", WORD_ELSE, 0, false},
+    {"for", WORD_FOR, 0, false},
+    {"do", WORD_DO, 0, false},
+    {"break", WORD_BREAK, 0, false},
+    {"continue", WORD_CONTINUE, 0, false},
+    {"continue0", WORD_CONTINUE0, 0, false},
+    {"goto", WORD_GOTO, 0, false},
+    {"REVISION", WORD_CONSTANT, 2, false},
+    {"API_REG", WORD_CONSTANT, API_REG, false},
+    {"MODE_COL3", WORD_CONSTANT, 0, false},
+    {"MODE_COL9", WORD_CONSTANT, 1, false},
+    {"MODE_COL15", WORD_CONSTANT, 2, false},
+    {"MODE_COL24", WORD_CONSTANT, 3, false},
+    {"MODE_PSET", WORD_CONSTANT, 0x00, false},
+    {"MODE_OR", WORD_CONSTANT, 0x04, false},
+    {"MODE_XOR", WORD_CONSTANT, 0x08, false},
+    {"MODE_AND", WORD_CONSTANT, 0x0C, false},
+    {"MODE_MON8", WORD_CONSTANT, 0x100, false},
+    {"TRAP_NONE", WORD_CONSTANT, OSE_TRAP_NONE, false},
+    {"TRAP_BAD_WIDTH", WORD_CONSTANT, OSE_TRAP_BAD_WIDTH, false},
+    {"TRAP_RANGE_OVERFLOW", WORD_CONSTANT, OSE_TRAP_RANGE_OVERFLOW, false},
+    {"TRAP_BAD_SHIFT", WORD_CONSTANT, OSE_TRAP_BAD_SHIFT, false},
+    {"TRAP_DIVISION_BY_ZERO", WORD_CONSTANT, OSE_TRAP_DIVISION_BY_ZERO, false},
+    {"TRAP_TYPE_MISMATCH", WORD_CONSTANT, OSE_TRAP_TYPE_MISMATCH, false},
+    {"TRAP_OUT_OF_BOUNDS", WORD_CONSTANT, OSE_TRAP_OUT_OF_BOUNDS, false},
+    {"TRAP_BAD_ACCESS", WORD_CONSTANT, OSE_TRAP_BAD_ACCESS, false},
+    {"TRAP_API_ERROR", WORD_CONSTANT, OSE_TRAP_API_ERROR, false},
+    {"TRAP_STACK_OVERFLOW", WORD_CONSTANT, OSE_TRAP_STACK_OVERFLOW, false},
+    {"TRAP_STACK_MISMATCH", WORD_CONSTANT, OSE_TRAP_STACK_MISMATCH, false},
+    {"TRAP_BAD_ALLOC", WORD_CONSTANT, OSE_TRAP_BAD_ALLOC, false},
+    {"TRAP_BAD_FREE", WORD_CONSTANT, OSE_TRAP_BAD_FREE, false},
+    {"TRAP_DEAD_POINTER", WORD_CONSTANT, OSE_TRAP_DEAD_POINTER, false},
+    {"TRAP_UNINITIALISED", WORD_CONSTANT, OSE_TRAP_UNINITIALISED, false},
 };
 
 unsigned digit_value(char character)
@@ -79,6 +90,35 @@ static int32_t register_code(const Name *name)
     }
 }
 
+/* T_SINT8 is spelt SInt8 or Int8s, and T_UINT8 is UInt8 or Int8u. */
+static void recognise_integer_type(Name *name)
+{
+    if (name->word != WORD_PLAIN ||
+        (strncmp(name->text, "Int", 3) != 0 && strncmp(name->text + 1, "Int", 3) != 0))
+        return;
+    for (unsigned element = T_SINT8; element < T_F32; element++) {
+        char prefixed[16];
+        snprintf(prefixed, sizeof prefixed, "%cInt%u", type_table[element].is_signed ? 'S' : 'U',
+                 type_table[element].bits);
+        if (strcmp(name->text, prefixed) == 0 || strcmp(name->text, type_name(TYPE_OF(element)).text) == 0) {
+            name->word = WORD_TYPE;
+            name->value = (int32_t)TYPE_OF(element);
+            name->yields = true;
+        }
+    }
+}
+
+void offer_known_words(Speller *speller, Word word)
+{
+    for (size_t i = 0; i < COUNT_OF(known_words); i++) {
+        if (known_words[i].word == word)
+            speller_offer(speller, known_words[i].text);
+    }
+    for (unsigned element = T_SINT8; element < TYPE_COUNT; element++)
+        speller_offer(speller,
+                      word == WORD_TYPE ? type_name(TYPE_OF(element)).text : type_table[element].name);
+}
+
 static void recognise(Name *name)
 {
     name->value = register_code(name);
@@ -90,6 +130,7 @@ static void recognise(Name *name)
         if (name->text[0] == known_words[i].text[0] && strcmp(name->text, known_words[i].text) == 0) {
             name->word = known_words[i].word;
             name->value = (int32_t)known_words[i].value;
+            name->yields = known_words[i].yields;
         }
     }
     for (int32_t type = T_VPTR; name->text[0] == 'T' && type < TYPE_COUNT; type++) {
@@ -98,6 +139,7 @@ static void recognise(Name *name)
             name->value = type;
         }
     }
+    recognise_integer_type(name);
 }
 
 static void add_to_bucket(Names *names, Name *name)

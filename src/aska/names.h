@@ -5,7 +5,8 @@
 #ifndef OSE_ASKA_NAMES_H
 #define OSE_ASKA_NAMES_H
 
-#include "base/arena.h"
+#include "front/expr.h"
+#include "front/spelling.h"
 
 /* A register's code is its class plus its number. */
 typedef enum {
@@ -24,34 +25,44 @@ typedef enum {
     WORD_PLAIN,
     WORD_REGISTER,
     WORD_CONSTANT,
-    /* Keywords */
+    WORD_NULL,
+    /* Keywords. These four start a declaration. */
     WORD_TYPE,
+    WORD_STATIC,
+    WORD_EXPORT,
+    WORD_IMPORT,
     WORD_IF,
     WORD_ELSE,
+    WORD_SWITCH,
+    WORD_CASE,
+    WORD_DEFAULT,
     WORD_FOR,
     WORD_DO,
     WORD_WHILE,
     WORD_BREAK,
     WORD_CONTINUE,
     WORD_CONTINUE0,
-    WORD_GOTO
+    WORD_GOTO,
+    WORD_RETURN
 } Word;
 
 typedef struct Macro Macro;
-typedef struct Variable Variable;
+typedef struct Binding Binding;
 typedef struct Builtin Builtin;
 
 typedef struct Name {
     struct Name *next; /* in its bucket */
     Macro *macro;
-    Variable *variable;     /* the innermost in scope */
+    Binding *binding; /* the innermost in scope */
+    Function *function;
     const Builtin *builtin; /* once it has been called */
     uint32_t label;         /* 1 + its LabelId, once it has named a label */
-    int32_t value;          /* a register's code, a constant, or a type's RegisterClass */
+    int32_t value;          /* a register's code, a constant, or a Type */
     uint32_t hash;
     uint32_t length;
     uint16_t parameter; /* 1 + its index, in the macro that is being defined */
     uint8_t word;
+    bool yields;   /* the first revisions did not reserve this word */
     bool reported; /* as undeclared */
     char text[];
 } Name;
@@ -72,6 +83,8 @@ static inline bool name_is_keyword(const Name *name)
 {
     return name->word >= WORD_TYPE;
 }
+
+void offer_known_words(Speller *speller, Word word);
 
 /* The value of a digit in any base up to 16; more than 15 for any other character. */
 unsigned digit_value(char character);

@@ -15,6 +15,7 @@ Expr *parser_number(Parser *parser, int32_t value, Position at)
 {
     Expr *number = new_expr(parser, EXPR_NUMBER, at);
     number->value = value;
+    number->is_literal = true;
     return number;
 }
 
@@ -23,6 +24,7 @@ static Expr *spelt_number(Parser *parser, const Token *token)
     Expr *number = new_expr(parser, literal_is_float(token) ? EXPR_FLOAT : EXPR_NUMBER, token->at);
     number->bytes = (const uint8_t *)token->text;
     number->length = token->length;
+    number->is_literal = true;
     if (number->kind == EXPR_NUMBER)
         number->value = literal_number(parser->diagnostics, token);
     return number;
@@ -33,9 +35,9 @@ static Expr *adopt(Parser *parser, Expr *parent, Expr *child)
 {
     if (child == NULL || child->height < parent->height)
         return child;
-    if (child->height == MAX_EXPRESSION_HEIGHT)
-        report_fatal(parser->diagnostics, parent->at, "this expression chains more than %d operators",
-                     MAX_EXPRESSION_HEIGHT);
+    if (child->height == MAX_NESTING)
+        report_fatal(parser->diagnostics, parent->at, "this expression is nested more than %d deep",
+                     MAX_NESTING);
     parent->height = child->height + 1U;
     return child;
 }
@@ -44,7 +46,14 @@ static Expr *new_operation(Parser *parser, ExprKind kind, Op op, Position at, Ex
 {
     Expr *expr = new_expr(parser, kind, at);
     expr->op = op;
-    expr->left = adopt(parser, expr, left);
+    expr->is_literal = (kind == EXPR_BINARY && left->is_literal && right->is_literal) ||
+                       (kind == EXPR_UNARY && left->is_literal);
+    if (kind == EXPR_BINARY && left->kind == EXPR_BINARY && !left->forbids_temporaries) {
+        expr->height = left->height; /* they walk a chain by a loop */
+        expr->left = left;
+    } else {
+        expr->left = adopt(parser, expr, left);
+    }
     expr->right = adopt(parser, expr, right);
     return expr;
 }
@@ -76,21 +85,32 @@ static Expr *parse_quoted(Parser *parser)
     return text;
 }
 
-/* arguments = [assignment ("," assignment)*] ")" */
-static void parse_arguments(Parser *parser, Expr *call)
+/* arguments = [argument ("," argument)*] CLOSING; a list may end with a comma */
+static void parse_arguments(Parser *parser, Expr *call, TokenKind closing)
 {
     uint32_t first = parser->arguments.count;
-    if (parser->token.kind != TOKEN_CLOSE_PAREN) {
+    if (parser->token.kind != closing) {
         do {
-            Expr *argument = adopt(parser, call, parse_nested(parser, parse_assignment));
+            Expr *argument = adopt(parser, call, parse_nested(parser, parse_argument));
             VEC_PUSH(parser->arena, parser->arguments, argument);
-        } while (parser_accept(parser, TOKEN_COMMA));
+        } while (parser_accept(parser, TOKEN_COMMA) &&
+                 !(call->kind == EXPR_LIST && parser->token.kind == closing));
         call->argument_count = parser->arguments.count - first;
         call->arguments =
             arena_copy(parser->arena, parser->arguments.items + first, call->argument_count * sizeof(Expr *));
         parser->arguments.count = first;
     }
-    parser_expect(parser, TOKEN_CLOSE_PAREN, "',' or ')'");
+    parser_expect(parser, closing, call->kind == EXPR_LIST ? "',' or '}'" : "',' or ')'");
+}
+
+/* argument = assignment | "{" arguments */
+Expr *parse_argument(Parser *parser)
+{
+    if (!parser_accept(parser, TOKEN_OPEN_BRACE))
+        return parse_assignment(parser);
+    Expr *list = new_expr(parser, EXPR_LIST, parser->previous.at);
+    parse_arguments(parser, list, TOKEN_CLOSE_BRACE);
+    return list;
 }
 
 /* name = NAME ["(" arguments] | "DB" "%" "(" arguments */
@@ -104,10 +124,18 @@ static Expr *parse_name(Parser *parser)
         parser_advance(parser);
     if (parser_accept(parser, TOKEN_OPEN_PAREN)) {
         expr->kind = EXPR_CALL;
-        parse_arguments(parser, expr);
+        parse_arguments(parser, expr, TOKEN_CLOSE_PAREN);
+        parser->program.has_exports |= strcmp(text, "EXPORT") == 0;
         if (strcmp(text, "GLOBALLABELS") == 0 || strcmp(text, "lbstk0") == 0)
             VEC_PUSH(parser->arena, parser->program.label_reservations, expr);
     }
+    return expr;
+}
+
+static Expr *parse_enclosed(Parser *parser, TokenKind closing, const char *spelling)
+{
+    Expr *expr = parse_nested(parser, parse_expression);
+    parser_expect(parser, closing, spelling);
     return expr;
 }
 
@@ -115,62 +143,91 @@ static Expr *parse_name(Parser *parser)
 Expr *parse_parenthesised(Parser *parser)
 {
     parser_expect(parser, TOKEN_OPEN_PAREN, "'('");
-    Expr *expr = parse_nested(parser, parse_expression);
-    parser_expect(parser, TOKEN_CLOSE_PAREN, "')'");
-    return expr;
+    return parse_enclosed(parser, TOKEN_CLOSE_PAREN, "')'");
 }
 
-/* primary = NUMBER | quoted | name | ["%"] parenthesised */
+static Expr *parse_unary(Parser *parser);
+
+static Expr *parse_cast(Parser *parser)
+{
+    Position at = parser->previous.at;
+    Type type = parse_type(parser);
+    parser_expect(parser, TOKEN_CLOSE_PAREN, "')'");
+    Expr *cast = new_operation(parser, EXPR_CONVERT, OP_NOP, at, parse_nested(parser, parse_unary), NULL);
+    cast->type = type;
+    return cast;
+}
+
+/* primary = NUMBER | quoted | name | ["%"] parenthesised | "(" type ")" unary */
 Expr *parse_primary(Parser *parser)
 {
-    Token token = parser->token;
-    if (token.kind == TOKEN_CHARACTERS || token.kind == TOKEN_STRING)
+    TokenKind kind = parser->token.kind;
+    if (kind == TOKEN_CHARACTERS || kind == TOKEN_STRING)
         return parse_quoted(parser);
-    if (token.kind == TOKEN_NAME && !name_is_keyword(token.name))
+    if (kind == TOKEN_NAME && !name_is_keyword(parser->token.name))
         return parse_name(parser);
-    if (token.kind == TOKEN_OPEN_PAREN)
-        return parse_parenthesised(parser);
+    if (parser_accept(parser, TOKEN_OPEN_PAREN))
+        return parser_current_word(parser) == WORD_TYPE ? parse_cast(parser)
+                                                        : parse_enclosed(parser, TOKEN_CLOSE_PAREN, "')'");
     if (parser_accept(parser, TOKEN_PERCENT)) {
         Expr *expr = parse_parenthesised(parser);
         expr->forbids_temporaries = true;
         return expr;
     }
     if (parser_accept(parser, TOKEN_NUMBER))
-        return spelt_number(parser, &token);
+        return spelt_number(parser, &parser->previous);
     parser_report_expected(parser, "an expression");
-    return parser_number(parser, 0, token.at);
+    return parser_number(parser, 0, parser->token.at);
 }
 
-static Expr *new_step(Parser *parser, ExprKind kind, const Token *sign, Expr *operand)
+static Op step_operation(TokenKind sign)
 {
-    return new_operation(parser, kind, sign->kind == TOKEN_INCREMENT ? OP_ADD : OP_SUB, sign->at, operand,
-                         NULL);
+    return sign == TOKEN_INCREMENT ? OP_ADD : OP_SUB;
 }
 
-/* unary = ("+" | "-" | "~" | "!" | "++" | "--") unary | primary ("++" | "--")* */
+/* postfix = primary ("++" | "--" | "[" expression "]")* */
+static Expr *parse_postfix(Parser *parser)
+{
+    for (Expr *expr = parse_primary(parser);;) {
+        Position at = parser->token.at;
+        if (parser_accept(parser, TOKEN_INCREMENT) || parser_accept(parser, TOKEN_DECREMENT))
+            expr = new_operation(parser, EXPR_POSTFIX, step_operation(parser->previous.kind), at, expr, NULL);
+        else if (parser_accept(parser, TOKEN_OPEN_BRACKET))
+            expr = new_operation(parser, EXPR_ELEMENT, OP_NOP, expr->at, expr,
+                                 parse_enclosed(parser, TOKEN_CLOSE_BRACKET, "']'"));
+        else
+            return expr;
+    }
+}
+
+static Expr *address_of(Parser *parser, Position at, Expr *element)
+{
+    if (element->kind == EXPR_ELEMENT)
+        return new_operation(parser, EXPR_BINARY, OP_ADD, at, element->left, element->right);
+    report_error(parser->diagnostics, at, "only an element of an array has an address");
+    return element;
+}
+
+/* unary = ("+" | "-" | "~" | "!" | "*" | "&" | "++" | "--") unary | postfix */
 static Expr *parse_unary(Parser *parser)
 {
-    TokenKind kind = parser->token.kind;
-    if (kind != TOKEN_PLUS && kind != TOKEN_MINUS && kind != TOKEN_TILDE && kind != TOKEN_BANG &&
-        kind != TOKEN_INCREMENT && kind != TOKEN_DECREMENT) {
-        Expr *expr = parse_primary(parser);
-        while (parser_accept(parser, TOKEN_INCREMENT) || parser_accept(parser, TOKEN_DECREMENT))
-            expr = new_step(parser, EXPR_POSTFIX, &parser->previous, expr);
-        return expr;
-    }
-    Token sign = parser->token;
+    TokenKind sign = parser->token.kind;
+    Position at = parser->token.at;
+    if (sign != TOKEN_PLUS && sign != TOKEN_MINUS && sign != TOKEN_TILDE && sign != TOKEN_BANG &&
+        sign != TOKEN_STAR && sign != TOKEN_AMPERSAND && sign != TOKEN_INCREMENT && sign != TOKEN_DECREMENT)
+        return parse_postfix(parser);
     parser_advance(parser);
     Expr *operand = parse_nested(parser, parse_unary);
-    switch (kind) {
+    switch (sign) {
     case TOKEN_PLUS: return operand;
-    case TOKEN_MINUS:
-        return new_operation(parser, EXPR_BINARY, OP_SUB, sign.at, parser_number(parser, 0, sign.at),
-                             operand);
+    case TOKEN_MINUS: return new_operation(parser, EXPR_UNARY, OP_FNEG, at, operand, NULL);
     case TOKEN_TILDE:
-        return new_operation(parser, EXPR_BINARY, OP_XOR, sign.at, operand,
-                             parser_number(parser, -1, sign.at));
-    case TOKEN_BANG: return new_operation(parser, EXPR_NOT, OP_NOP, sign.at, operand, NULL);
-    default: return new_step(parser, EXPR_PREFIX, &sign, operand);
+        return new_operation(parser, EXPR_BINARY, OP_XOR, at, operand, parser_number(parser, -1, at));
+    case TOKEN_BANG: return new_operation(parser, EXPR_NOT, OP_NOP, at, operand, NULL);
+    case TOKEN_STAR:
+        return new_operation(parser, EXPR_ELEMENT, OP_NOP, at, operand, parser_number(parser, 0, at));
+    case TOKEN_AMPERSAND: return address_of(parser, at, operand);
+    default: return new_operation(parser, EXPR_PREFIX, step_operation(sign), at, operand, NULL);
     }
 }
 
@@ -183,8 +240,10 @@ static Expr *parse_binary(Parser *parser, unsigned above)
         Position at = parser->token.at;
         parser_advance(parser);
         ExprKind kind = sign == TOKEN_AND_AND || sign == TOKEN_OR_OR ? EXPR_LOGICAL : EXPR_BINARY;
-        left = new_operation(parser, kind, token_operation(sign), at, left,
-                             parse_binary(parser, token_precedence(sign)));
+        parser_descend(parser);
+        Expr *right = parse_binary(parser, token_precedence(sign));
+        parser->depth--;
+        left = new_operation(parser, kind, token_operation(sign), at, left, right);
     }
     return left;
 }

@@ -1,7 +1,9 @@
 /* parse_statement.c - the grammar of statements. Each rule returns a list, which may be empty. */
+#include <stdio.h>
+
 #include "aska/parser.h"
 
-static Stmt *new_stmt(Parser *parser, StmtKind kind, Position at)
+Stmt *parser_statement(Parser *parser, StmtKind kind, Position at)
 {
     Stmt *stmt = ARENA_NEW(parser->arena, Stmt);
     stmt->kind = kind;
@@ -28,48 +30,42 @@ static void end_statement(Parser *parser)
     parser_expect(parser, TOKEN_SEMICOLON, "';'");
 }
 
-/* declaration = TYPE declarator ("," declarator)* ";"
- * declarator = NAME ":" primary ["=" assignment] */
-static Stmt *parse_declaration(Parser *parser)
+/* Two names in a row are most likely a declaration. */
+static void report_unknown_type(Parser *parser, const Expr *type)
 {
-    RegisterClass class = parser->token.name->value;
-    Stmt *first = NULL;
-    Stmt **link = &first;
-    parser_advance(parser);
-    do {
-        Stmt *stmt = *link = new_stmt(parser, STMT_DECLARATION, parser->token.at);
-        link = &stmt->next;
-        if (parser->token.kind != TOKEN_NAME || parser_current_word(parser) != WORD_PLAIN) {
-            parser_report_expected(parser, "a variable's name");
-            break;
-        }
-        stmt->name = parser->token.name;
-        stmt->register_class = class;
-        parser_advance(parser);
-        parser_expect(parser, TOKEN_COLON, "':' and a register");
-        stmt->home = parse_primary(parser);
-        if (parser_accept(parser, TOKEN_ASSIGN))
-            stmt->expr = parse_assignment(parser);
-    } while (parser_accept(parser, TOKEN_COMMA));
-    end_statement(parser);
-    return first;
+    static const char from_c[][2][8] = {{"int", "Int32s"},    {"long", "Int64s"},    {"char", "Int8u"},
+                                        {"float", "Float32"}, {"double", "Float64"}, {"bool", "Int32s"}};
+    Speller speller = {.word = type->name->text};
+    for (size_t i = 0; i < COUNT_OF(from_c); i++) {
+        if (strcmp(speller.word, from_c[i][0]) == 0)
+            snprintf(speller.advice, sizeof speller.advice, "; did you mean '%s'?", from_c[i][1]);
+    }
+    offer_known_words(&speller, WORD_TYPE);
+    offer_known_words(&speller, WORD_RETURN);
+    report_error(parser->diagnostics, type->at, "'%.100s' is not a type%s", speller.word, speller.advice);
 }
 
 /* simple = declaration | NAME ":" | "_" | [expression] ";" */
 static Stmt *parse_simple(Parser *parser)
 {
-    if (parser_current_word(parser) == WORD_TYPE)
+    if (parser_current_word(parser) >= WORD_TYPE && parser_current_word(parser) <= WORD_IMPORT)
         return parse_declaration(parser);
     if (parser_accept(parser, TOKEN_SEMICOLON))
         return NULL;
-    Stmt *stmt = new_stmt(parser, STMT_EXPRESSION, parser->token.at);
+    Stmt *stmt = parser_statement(parser, STMT_EXPRESSION, parser->token.at);
     stmt->expr = parse_expression(parser);
-    if (stmt->expr->kind == EXPR_NAME && parser_accept(parser, TOKEN_COLON))
+    bool is_name = stmt->expr->kind == EXPR_NAME;
+    if (is_name && parser_accept(parser, TOKEN_COLON)) {
         stmt->kind = STMT_LABEL;
-    else if (stmt->expr->kind == EXPR_NAME && strcmp(stmt->expr->name->text, "_") == 0)
+        if (parser->function != NULL)
+            VEC_PUSH(parser->arena, parser->function->labels, stmt->expr->name);
+        return stmt;
+    }
+    if (is_name && strcmp(stmt->expr->name->text, "_") == 0)
         return NULL; /* asks for a line record, which every line has anyway */
-    else
-        end_statement(parser);
+    if (is_name && parser->token.kind == TOKEN_NAME && !parser->token.starts_line)
+        report_unknown_type(parser, stmt->expr);
+    end_statement(parser);
     return stmt;
 }
 
@@ -82,7 +78,7 @@ static Stmt *parse_if(Parser *parser)
             *link = parse_body(parser);
             return first;
         }
-        *link = new_stmt(parser, STMT_IF, parser->previous.at);
+        *link = parser_statement(parser, STMT_IF, parser->previous.at);
         (*link)->expr = parse_parenthesised(parser);
         (*link)->body = parse_body(parser);
         if (!parser_accept_word(parser, WORD_ELSE))
@@ -93,7 +89,7 @@ static Stmt *parse_if(Parser *parser)
 /* for = "for" "(" simple [expression] ";" [expression] ")" statement */
 static Stmt *parse_for(Parser *parser)
 {
-    Stmt *loop = new_stmt(parser, STMT_FOR, parser->previous.at);
+    Stmt *loop = parser_statement(parser, STMT_FOR, parser->previous.at);
     parser_expect(parser, TOKEN_OPEN_PAREN, "'('");
     loop->start = parse_simple(parser);
     if (parser->token.kind != TOKEN_SEMICOLON)
@@ -108,7 +104,7 @@ static Stmt *parse_for(Parser *parser)
 
 static Stmt *parse_while_head(Parser *parser)
 {
-    Stmt *loop = new_stmt(parser, STMT_WHILE, parser->previous.at);
+    Stmt *loop = parser_statement(parser, STMT_WHILE, parser->previous.at);
     loop->expr = parse_parenthesised(parser);
     return loop;
 }
@@ -124,7 +120,7 @@ static Stmt *parse_while_body(Parser *parser, Stmt *loop)
 /* do = "do" statement ["while" parenthesised ";"]; without that ";", the `while` is the next statement */
 static Stmt *parse_do(Parser *parser)
 {
-    Stmt *loop = new_stmt(parser, STMT_FOR, parser->previous.at);
+    Stmt *loop = parser_statement(parser, STMT_FOR, parser->previous.at);
     loop->expr = parser_number(parser, 0, loop->at);
     loop->body = parse_body(parser);
     if (parser->loop_begun != NULL || !parser_accept_word(parser, WORD_WHILE))
@@ -140,34 +136,75 @@ static Stmt *parse_do(Parser *parser)
     return loop;
 }
 
+Name *label_macro(Parser *parser, const char *name, size_t length)
+{
+    Text prefixed = {.arena = parser->arena};
+    text_append(&prefixed, "L_", 2);
+    text_append(&prefixed, name, length);
+    Name *macro = name_of(parser->preprocessor->names, text_string(&prefixed));
+    return macro->macro != NULL ? macro : NULL;
+}
+
+Expr *parse_macro(Parser *parser, Name *macro, Position at)
+{
+    preprocessor_insert(parser->preprocessor,
+                        (Token){.kind = TOKEN_NAME, .name = macro, .length = macro->length, .at = at});
+    parser_advance(parser);
+    return parse_expression(parser);
+}
+
 /* goto = "goto" NAME ";", where the macro L_NAME gives the label's number if there is such a macro */
 static Stmt *parse_goto(Parser *parser)
 {
-    Stmt *jump = new_stmt(parser, STMT_GOTO, parser->previous.at);
+    Stmt *jump = parser_statement(parser, STMT_GOTO, parser->previous.at);
     Token target = parser->token;
     if (target.kind != TOKEN_NAME && target.kind != TOKEN_NUMBER) {
         parser_report_expected(parser, "a label");
         return jump;
     }
-    Text prefixed = {.arena = parser->arena};
-    text_append(&prefixed, "L_", 2);
-    text_append(&prefixed, token_text(&target), target.length);
-    Name *name = name_of(parser->preprocessor->names, text_string(&prefixed));
-    if (name->macro != NULL) {
-        Token macro = {.kind = TOKEN_NAME, .name = name, .length = name->length, .at = target.at};
-        preprocessor_insert(parser->preprocessor, macro);
-        parser_advance(parser);
-    }
-    jump->expr = parse_expression(parser);
+    Name *macro = label_macro(parser, token_text(&target), target.length);
+    jump->expr = macro != NULL ? parse_macro(parser, macro, target.at) : parse_expression(parser);
     end_statement(parser);
     return jump;
 }
 
 static Stmt *parse_loop_exit(Parser *parser, StmtKind kind)
 {
-    Stmt *jump = new_stmt(parser, kind, parser->previous.at);
+    Stmt *jump = parser_statement(parser, kind, parser->previous.at);
     end_statement(parser);
     return jump;
+}
+
+/* return = "return" [expression] ";" */
+static Stmt *parse_return(Parser *parser)
+{
+    Stmt *stmt = parser_statement(parser, STMT_RETURN, parser->previous.at);
+    if (parser->token.kind != TOKEN_SEMICOLON)
+        stmt->expr = parse_expression(parser);
+    end_statement(parser);
+    return stmt;
+}
+
+/* switch = "switch" parenthesised block */
+static Stmt *parse_switch(Parser *parser)
+{
+    Stmt *stmt = parser_statement(parser, STMT_SWITCH, parser->previous.at);
+    stmt->expr = parse_parenthesised(parser);
+    if (parser->token.kind == TOKEN_OPEN_BRACE)
+        stmt->body = parse_block(parser)->body;
+    else
+        parser_report_expected(parser, "'{'");
+    return stmt;
+}
+
+/* case = ("case" assignment | "default") ":" */
+static Stmt *parse_case(Parser *parser, bool has_value)
+{
+    Stmt *stmt = parser_statement(parser, STMT_CASE, parser->previous.at);
+    if (has_value)
+        stmt->expr = parse_assignment(parser);
+    parser_expect(parser, TOKEN_COLON, "':'");
+    return stmt;
 }
 
 /* Skips what is left of a faulty statement, which always includes the token that it started at. */
@@ -200,9 +237,9 @@ static Stmt *parse_list(Parser *parser)
 }
 
 /* block = "{" statement* "}" */
-static Stmt *parse_block(Parser *parser)
+Stmt *parse_block(Parser *parser)
 {
-    Stmt *block = new_stmt(parser, STMT_BLOCK, parser->token.at);
+    Stmt *block = parser_statement(parser, STMT_BLOCK, parser->token.at);
     parser_descend(parser);
     parser->diagnostics->muted = false;
     parser_advance(parser);
@@ -220,7 +257,7 @@ static Stmt *parse_statement(Parser *parser)
     if (parser->token.kind == TOKEN_OPEN_BRACE)
         return parse_block(parser);
     Word word = parser_current_word(parser);
-    if (word <= WORD_TYPE)
+    if (word <= WORD_IMPORT)
         return parse_simple(parser);
     if (word == WORD_IF)
         return parse_if(parser);
@@ -229,6 +266,10 @@ static Stmt *parse_statement(Parser *parser)
     case WORD_FOR: return parse_for(parser);
     case WORD_DO: return parse_do(parser);
     case WORD_WHILE: return parse_while_body(parser, parse_while_head(parser));
+    case WORD_SWITCH: return parse_switch(parser);
+    case WORD_CASE:
+    case WORD_DEFAULT: return parse_case(parser, word == WORD_CASE);
+    case WORD_RETURN: return parse_return(parser);
     case WORD_GOTO: return parse_goto(parser);
     case WORD_BREAK: return parse_loop_exit(parser, STMT_BREAK);
     case WORD_CONTINUE: return parse_loop_exit(parser, STMT_CONTINUE);

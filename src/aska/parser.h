@@ -22,7 +22,8 @@ typedef struct {
     Program program;
     VEC(Expr *) arguments; /* of the calls that are open */
     unsigned depth;
-    Stmt *loop_begun; /* a `while` whose head was read in the hope that it ended a `do` */
+    Declarator *function; /* whose body is being read */
+    Stmt *loop_begun;     /* a `while` whose head was read in the hope that it ended a `do` */
 } Parser;
 
 void parser_advance(Parser *parser);
@@ -40,5 +41,17 @@ Expr *parse_expression(Parser *parser);
 Expr *parse_assignment(Parser *parser);
 Expr *parse_parenthesised(Parser *parser);
 Expr *parse_primary(Parser *parser);
+/* An assignment, or a list of them in braces. */
+Expr *parse_argument(Parser *parser);
+
+Stmt *parser_statement(Parser *parser, StmtKind kind, Position at);
+Stmt *parse_block(Parser *parser);
+/* The macro L_NAME, or NULL if there is none. */
+Name *label_macro(Parser *parser, const char *name, size_t length);
+/* Reads an expression that starts with this macro, in the place of the current token. */
+Expr *parse_macro(Parser *parser, Name *macro, Position at);
+
+Type parse_type(Parser *parser);
+Stmt *parse_declaration(Parser *parser);
 
 #endif

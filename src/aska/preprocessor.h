@@ -7,7 +7,6 @@
 #include "aska/lexer.h"
 
 enum {
-    MAX_NESTING = 256, /* of macros, of blocks, and of parentheses */
     MAX_INCLUDE_DEPTH = 64,
     MAX_INCLUDES = 4096,
     MAX_PARAMETERS = 256,

@@ -24,11 +24,6 @@ static void begin_raw_statement(Generator *g, const Expr *call)
     VEC_PUSH(g->arena, g->raw.statements, (RawStatement){g->raw.bytes.count, call->at});
 }
 
-static bool is_text(const Expr *expr)
-{
-    return expr->kind == EXPR_CHARACTERS || expr->kind == EXPR_STRING;
-}
-
 static void append_item(Generator *g, Expr *item, unsigned bits, bool spells_text)
 {
     if (spells_text && is_text(item)) {
@@ -171,8 +166,8 @@ static void inline_array(Generator *g, const Expr *call, uint32_t variant)
     array->packing = (uint32_t)constant_of(g, call->arguments[0]);
     array->source = constant_between(g, call->arguments[1], TEXT_BYTES, COUNTED_WORDS, "the source mode");
     array->type = constant_between(g, call->arguments[2], T_SINT8, T_UINT28, "the element type");
-    array->length_register = register_of(g, call->arguments[3], CLASS_INTEGER);
-    array->pointer_register = register_of(g, call->arguments[4], CLASS_POINTER);
+    array->length_register = numbered_register_of(g, call->arguments[3], CLASS_INTEGER);
+    array->pointer_register = numbered_register_of(g, call->arguments[4], CLASS_POINTER);
     begin_inline_array(g, array);
     g->raw.use = array->source == TEXT_IN_MEMORY ? RAW_CODE : RAW_ARRAY;
     g->raw.at = call->at;
@@ -190,7 +185,7 @@ static void flush_array(Generator *g)
     for (uint64_t i = 1; i < given; i++) {
         uint32_t word = (uint32_t)read_raw(&reader, nibbles);
         if (word - API_REG < REGISTER_COUNT)
-            VEC_PUSH(g->arena, items, (Expr){.kind = EXPR_REGISTER, .code = word - API_REG});
+            VEC_PUSH(g->arena, items, register_expr(INT32_TYPE, word - API_REG));
         else
             VEC_PUSH(g->arena, items, (Expr){.kind = EXPR_NUMBER, .value = (int32_t)word});
     }

@@ -1,7 +1,11 @@
-/* resolve.c - give names their meanings, check the classes of operands, and work out constants. */
+/* resolve.c - give names and numbers their meanings, and hand each operator to the type checker.
+ *
+ * An expression is resolved in a *context*: the type that is wanted of it, or that stands beside it. That
+ * gives a number its width, and malloc its type; it converts nothing. */
 #include <inttypes.h>
 
 #include "aska/generator.h"
+#include "aska/literal.h"
 
 const char *class_name(RegisterClass class)
 {
@@ -13,114 +17,142 @@ const char *class_name(RegisterClass class)
     }
 }
 
-static RegisterClass class_of(const Expr *expr)
+RegisterClass register_class(Type type)
 {
-    if (expr->kind == EXPR_ASSIGN)
-        expr = expr->left;
-    return expr->kind == EXPR_REGISTER ? expr->code & CLASS_MASK : CLASS_INTEGER;
+    return is_pointer(type) ? CLASS_POINTER : is_float(type) ? CLASS_FLOAT : CLASS_INTEGER;
 }
 
-/* Scopes */
-
-uint32_t scope_open(Generator *g)
+static Type plain_type(RegisterClass class)
 {
-    g->depth++;
-    return g->variables.count;
+    return class == CLASS_POINTER ? ANY_POINTER_TYPE : class == CLASS_FLOAT ? FLOAT64_TYPE : INT32_TYPE;
 }
 
-void scope_close(Generator *g, uint32_t scope)
+/* Leaves */
+
+/* Where an integer is wanted, a number that fills its width is a bit pattern, as 0xFFFFFFFF is -1. A program
+ * that has only 32-bit registers keeps the low 32 bits of any number. */
+static NOINLINE void resolve_number(Generator *g, Expr *expr, Type context)
 {
-    g->depth--;
-    while (g->variables.count > scope) {
-        Variable *variable = VEC_POP(g->variables);
-        variable->name->variable = variable->hidden;
-        if (variable->code < REGISTER_COUNT)
-            g->owners[variable->code] = variable->earlier_owner;
+    enum { DIGITS_THAT_FIT = 9 };
+    Type least = is_integer(context) ? value_type(context) : INT32_TYPE;
+    bool is_plain = least == INT32_TYPE &&
+                    (expr->length <= DIGITS_THAT_FIT || (context == least && !g->program->is_typed));
+    if (expr->bytes == NULL || is_plain) {
+        expr->bytes = NULL;
+        return;
     }
+    Exact value = literal_exact(g->diagnostics, expr);
+    bool is_pattern = is_integer(context) || literal_is_hex((const char *)expr->bytes, expr->length);
+    unsigned width = width_of(least);
+    while (width < MAX_WIDTH && !exact_fits(&value, width, !is_pattern))
+        width *= 2;
+    become_integer(g->coder, expr, integer_type(width), exact_wrap(&value, width, true));
 }
 
-void declare_variable(Generator *g, const Stmt *declaration)
+static void resolve_float(Generator *g, Expr *expr)
 {
-    Name *name = declaration->name;
-    Variable *variable = ARENA_NEW(g->arena, Variable);
-    variable->name = name;
-    variable->hidden = name->variable;
-    variable->depth = g->depth;
-    variable->code =
-        declaration->register_class + register_of(g, declaration->home, declaration->register_class);
-    if (name->variable != NULL && name->variable->depth == g->depth && name->variable->code != variable->code)
-        report_warning(g->diagnostics, declaration->at,
-                       "'%.100s' is already declared in this block, and now names another register",
-                       name->text);
-    if (variable->code < REGISTER_COUNT) {
-        variable->earlier_owner = g->owners[variable->code];
-        g->owners[variable->code] = variable;
-    }
-    name->variable = variable;
-    VEC_PUSH(g->arena, g->variables, variable);
+    bool is_single = (expr->bytes[expr->length - 1] | 0x20) == 'f';
+    become_real(expr, is_single ? FLOAT32_TYPE : FLOAT64_TYPE, literal_float(g->diagnostics, expr));
 }
 
-/* Expressions */
-
-/* After an error an expression becomes R00, which is at home in most places and folds into no more errors. */
-static void become_register(Expr *expr, Variable *variable, unsigned code)
+static void become_register(Expr *expr, unsigned code)
 {
-    expr->kind = EXPR_REGISTER;
-    expr->variable = variable;
-    expr->code = code;
+    become_faulty(expr, plain_type(code & CLASS_MASK));
+    expr->reg = code & NUMBER_MASK;
 }
 
-static void report_undeclared(Generator *g, Expr *expr)
+static void resolve_register_as_number(Generator *g, Expr *expr)
 {
-    if (!expr->name->reported)
-        report_error(g->diagnostics, expr->at, "'%.100s' is not declared", expr->name->text);
-    expr->name->reported = true;
-    g->diagnostics->muted = true;
-    become_register(expr, NULL, 0);
+    const Name *name = expr->name;
+    const Variable *variable = name->binding != NULL ? name->binding->variable : NULL;
+    g->met_register = true;
+    if (variable != NULL && is_local(variable->reg))
+        report_error(g->diagnostics, expr->at,
+                     "expected a constant or a register, but '%.100s' has no register number", name->text);
+    become_number(expr, variable != NULL
+                            ? (int32_t)(register_class(variable->type) + variable->reg % REGISTER_COUNT)
+                            : name->value);
 }
 
-static void resolve_name(Generator *g, Expr *expr)
+static NOINLINE void resolve_name(Generator *g, Expr *expr)
 {
     Name *name = expr->name;
     int32_t number;
-    if (name->variable != NULL || name->word == WORD_REGISTER) {
-        become_register(expr, name->variable, name->variable != NULL ? name->variable->code : name->value);
-        g->met_register = true;
-        if (g->registers_are_numbers)
-            become_number(expr, expr->code);
-    } else if (name->word == WORD_CONSTANT) {
+    if (g->registers_are_numbers && (name->binding != NULL || name->word == WORD_REGISTER)) {
+        resolve_register_as_number(g, expr);
+    } else if (name->binding != NULL) {
+        become_variable(g->coder, expr, name->binding->variable);
+    } else if (name->word == WORD_REGISTER) {
+        if (name->value >= CLASS_DEBUG)
+            report_error(g->diagnostics, expr->at, "a debug register has no value");
+        become_register(expr, (unsigned)name->value);
+    } else if (name->word == WORD_CONSTANT || name->word == WORD_NULL) {
         become_number(expr, name->value);
+        expr->type = name->word == WORD_NULL ? ANY_POINTER_TYPE : INT32_TYPE;
+    } else if (name->function != NULL) {
+        expose_function(g, name->function);
+        *expr = (Expr){
+            .kind = EXPR_ADDRESS, .type = ANY_POINTER_TYPE, .at = expr->at, .label = name->function->label};
     } else if (label_constant(g, expr, &number)) {
         become_number(expr, number);
     } else {
-        report_undeclared(g, expr);
+        report_unknown(g, expr);
+        become_faulty(expr, INT32_TYPE);
     }
 }
 
-static void resolve_call(Generator *g, Expr *expr)
+static NOINLINE void resolve_call(Generator *g, Expr *expr, Type context)
 {
     int32_t number;
-    if (label_constant(g, expr, &number)) {
+    if (function_named(expr->name) != NULL) {
+        resolve_invocation(g, expr, function_named(expr->name));
+    } else if (find_intrinsic(expr->name->text) != NULL) {
+        resolve_intrinsic(g, expr, find_intrinsic(expr->name->text), context);
+    } else if (label_constant(g, expr, &number)) {
         become_number(expr, number);
-    } else if (find_builtin(g, expr->name) == NULL) {
-        report_undeclared(g, expr);
     } else {
+        if (find_builtin(g, expr->name) == NULL)
+            report_unknown(g, expr);
         report_error(g->diagnostics, expr->at, "%s is a statement, and has no value", expr->name->text);
-        become_register(expr, NULL, 0);
+        become_faulty(expr, INT32_TYPE);
     }
 }
 
-static void resolve_text(Generator *g, Expr *expr)
+/* Operators */
+
+static bool is_shift(Op op)
 {
-    if (expr->kind == EXPR_STRING)
-        report_error(g->diagnostics, expr->at, "a string is not a number; a character goes in single quotes");
-    become_number(expr, expr->value);
+    return op == OP_SHL || op == OP_SAR || op == OP_SHR;
 }
 
-static void resolve_condition(Generator *g, Expr *expr)
+static Type context_beside(const Expr *operation, const Expr *other)
 {
-    resolve_as(g, expr, CLASS_INTEGER);
-    require_truth(g, expr);
+    return is_shift(operation->op) || is_pointer(other->type) ? INT32_TYPE : other->type;
+}
+
+static bool waits_for_right(const Expr *expr)
+{
+    return expr->left->is_literal && !expr->right->is_literal && !is_shift(expr->op);
+}
+
+/* A long chain is walked by a loop, to spare the stack. */
+static void resolve_chain(Generator *g, Expr *expr, Type context)
+{
+    uint32_t base = g->chain.count;
+    for (; expr->left->kind == EXPR_BINARY && !waits_for_right(expr); expr = expr->left)
+        VEC_PUSH(g->arena, g->chain, expr);
+    bool has_right = waits_for_right(expr);
+    if (has_right)
+        resolve_in(g, expr->right, context);
+    resolve_in(g, expr->left, has_right ? context_beside(expr, expr->right) : context);
+    for (;; expr = VEC_POP(g->chain), has_right = false) {
+        if (!has_right)
+            resolve_in(g, expr->right,
+                       expr->is_literal && !is_shift(expr->op) ? context : context_beside(expr, expr->left));
+        check_expr(g->coder, expr);
+        if (g->chain.count == base)
+            return;
+    }
 }
 
 static bool is_constant(const Expr *expr, bool truth)
@@ -128,129 +160,122 @@ static bool is_constant(const Expr *expr, bool truth)
     return expr->kind == EXPR_NUMBER && (expr->value & 1) == truth;
 }
 
-static void resolve_not(Generator *g, Expr *expr)
+static void resolve_arm(Generator *g, Expr *arm, Type context, bool is_ruled_out)
 {
-    Expr *operand = expr->left;
-    resolve_condition(g, operand);
-    if (operand->kind == EXPR_NUMBER) {
-        become_number(expr, is_constant(operand, true) ? 0 : -1);
-    } else if (operand->kind == EXPR_BINARY && is_comparison(operand->op)) {
-        become(expr, operand);
-        expr->op = opposite_comparison(expr->op);
-    }
+    g->coder->unevaluated += is_ruled_out;
+    resolve_in(g, arm, context);
+    g->coder->unevaluated -= is_ruled_out;
 }
 
-static void resolve_logical(Generator *g, Expr *expr)
+static void resolve_choice(Generator *g, Expr *expr, Type context)
 {
-    resolve_condition(g, expr->left);
-    bool is_decided = is_constant(expr->left, expr->op == OP_OR);
-    g->unevaluated += is_decided;
-    resolve_condition(g, expr->right);
-    g->unevaluated -= is_decided;
-    const Expr *decider = is_decided ? expr->left : expr->right;
-    if (expr->left->kind == EXPR_NUMBER && decider->kind == EXPR_NUMBER)
-        become_number(expr, is_constant(decider, true) ? -1 : 0);
+    resolve(g, expr->test);
+    bool is_left_first = !expr->left->is_literal;
+    Expr *first = is_left_first ? expr->left : expr->right,
+         *second = is_left_first ? expr->right : expr->left;
+    resolve_arm(g, first, context, is_constant(expr->test, !is_left_first));
+    bool follows_first = second->is_literal && first->type != INT32_TYPE;
+    resolve_arm(g, second, follows_first ? first->type : context, is_constant(expr->test, is_left_first));
 }
 
-static void resolve_arm(Generator *g, Expr *arm, bool is_ruled_out)
+void resolve_target(Generator *g, Expr *target)
 {
-    g->unevaluated += is_ruled_out;
-    resolve_as(g, arm, CLASS_INTEGER);
-    g->unevaluated -= is_ruled_out;
-}
-
-static void resolve_choice(Generator *g, Expr *expr)
-{
-    resolve_condition(g, expr->test);
-    resolve_arm(g, expr->left, is_constant(expr->test, false));
-    resolve_arm(g, expr->right, is_constant(expr->test, true));
-    if (expr->test->kind == EXPR_NUMBER)
-        become(expr, is_constant(expr->test, true) ? expr->left : expr->right);
-}
-
-static void resolve_target(Generator *g, Expr *target)
-{
-    bool is_name = target->kind == EXPR_NAME;
+    bool is_place = target->kind == EXPR_NAME || target->kind == EXPR_ELEMENT;
     resolve(g, target);
-    if (!is_name || target->kind != EXPR_REGISTER) {
-        report_error(g->diagnostics, target->at, "only a variable or a register can be assigned");
-        become_register(target, NULL, 0);
+    if (!is_place || target->kind == EXPR_NUMBER) {
+        report_error(g->diagnostics, target->at, "only a variable, a register or an element can be assigned");
+        become_faulty(target, INT32_TYPE);
     }
 }
 
-static void check_class(Generator *g, Expr *expr, RegisterClass class)
+static void resolve_operands(Generator *g, Expr *expr, Type context)
 {
-    if (class_of(expr) == class)
-        return;
-    bool is_register = expr->kind == EXPR_REGISTER;
-    report_error(g->diagnostics, expr->at, "expected %s %s, but this is %s %s", class_name(class),
-                 class == CLASS_INTEGER ? "value" : "register", class_name(class_of(expr)),
-                 is_register ? "register" : "value");
-    become_register(expr, NULL, class);
+    switch (expr->kind) {
+    case EXPR_UNARY: resolve_in(g, expr->left, context); break;
+    case EXPR_CHOICE: resolve_choice(g, expr, context); break;
+    case EXPR_LOGICAL:
+        resolve(g, expr->left);
+        resolve_arm(g, expr->right, INT32_TYPE, is_constant(expr->left, expr->op == OP_OR));
+        break;
+    case EXPR_NOT:
+    case EXPR_ELEMENT:
+    case EXPR_COMMA:
+        resolve(g, expr->left);
+        if (expr->right != NULL)
+            resolve_in(g, expr->right, expr->kind == EXPR_COMMA ? context : INT32_TYPE);
+        break;
+    default:
+        resolve_target(g, expr->left);
+        if (expr->right != NULL)
+            resolve_in(g, expr->right,
+                       expr->kind == EXPR_ASSIGN ? expr->left->type : context_beside(expr, expr->left));
+    }
 }
 
-static void resolve_assignment(Generator *g, Expr *expr)
+static NOINLINE void finish_cast(Generator *g, Expr *expr)
 {
-    Expr *target = expr->left;
-    resolve_target(g, target);
-    bool copies_pointer = expr->kind == EXPR_ASSIGN && class_of(target) == CLASS_POINTER;
-    if (!copies_pointer)
-        check_class(g, target, CLASS_INTEGER);
-    if (expr->right != NULL)
-        resolve_as(g, expr->right, class_of(target));
-    if (expr->kind == EXPR_UPDATE) {
-        Expr *value = arena_copy(g->arena, expr, sizeof *expr);
-        value->kind = EXPR_BINARY;
-        value->keeps_order = true;
-        fold_binary(g, value);
-        expr->kind = EXPR_ASSIGN;
-        expr->right = value;
+    cast(g->coder, expr->left, expr->type);
+    become(expr, expr->left);
+}
+
+void resolve_in(Generator *g, Expr *expr, Type context)
+{
+    switch (expr->kind) {
+    case EXPR_NUMBER: resolve_number(g, expr, context); break;
+    case EXPR_FLOAT: resolve_float(g, expr); break;
+    case EXPR_CHARACTERS: become_number(expr, expr->value); break;
+    case EXPR_STRING: become_text(g, expr); break;
+    case EXPR_NAME: resolve_name(g, expr); break;
+    case EXPR_CALL: resolve_call(g, expr, context); break;
+    case EXPR_BINARY: resolve_chain(g, expr, context); break;
+    case EXPR_LIST:
+        report_error(g->diagnostics, expr->at, "a list in braces can only be given for an array");
+        become_faulty(expr, INT32_TYPE);
+        break;
+    case EXPR_CONVERT:
+        resolve_in(g, expr->left,
+                   expr->left->is_literal || !is_integer(expr->type) ? expr->type : INT32_TYPE);
+        finish_cast(g, expr);
+        break;
+    default: resolve_operands(g, expr, context); check_expr(g->coder, expr);
     }
-    if (!copies_pointer)
-        note_assignment(g, target->variable, target->code, expr->right);
 }
 
 void resolve(Generator *g, Expr *expr)
 {
-    switch (expr->kind) {
-    case EXPR_NUMBER: break;
-    case EXPR_FLOAT:
-        report_error(g->diagnostics, expr->at, "expected an integer, but this is a float");
-        become_number(expr, 0);
-        break;
-    case EXPR_CHARACTERS:
-    case EXPR_STRING: resolve_text(g, expr); break;
-    case EXPR_NAME: resolve_name(g, expr); break;
-    case EXPR_CALL: resolve_call(g, expr); break;
-    case EXPR_NOT: resolve_not(g, expr); break;
-    case EXPR_LOGICAL: resolve_logical(g, expr); break;
-    case EXPR_CHOICE: resolve_choice(g, expr); break;
-    case EXPR_BINARY:
-        resolve_as(g, expr->left, CLASS_INTEGER);
-        resolve_as(g, expr->right, CLASS_INTEGER);
-        fold_binary(g, expr);
-        break;
-    case EXPR_COMMA:
-        resolve(g, expr->left);
-        resolve(g, expr->right);
-        break;
-    default: resolve_assignment(g, expr);
-    }
+    resolve_in(g, expr, INT32_TYPE);
 }
 
-void resolve_as(Generator *g, Expr *expr, RegisterClass class)
+void resolve_to(Generator *g, Expr *expr, Type type)
+{
+    resolve_in(g, expr, type);
+    convert(g->coder, expr, type);
+}
+
+void resolve_integer(Generator *g, Expr *expr)
 {
     resolve(g, expr);
-    while (class == CLASS_INTEGER && expr->kind == EXPR_COMMA)
-        expr = expr->right;
-    check_class(g, expr, class);
+    require_integer(g->coder, expr);
+}
+
+/* A last ++ or -- need not keep the old value. */
+void resolve_effect(Generator *g, Expr *expr)
+{
+    for (Expr *part = expr;; part = part->left) {
+        Expr *last = part->kind == EXPR_COMMA ? part->right : part;
+        if (last->kind == EXPR_POSTFIX)
+            last->kind = EXPR_PREFIX;
+        if (part->kind != EXPR_COMMA)
+            break;
+    }
+    resolve(g, expr);
 }
 
 /* Arguments of instructions */
 
 int32_t constant_of(Generator *g, Expr *expr)
 {
-    resolve(g, expr);
+    resolve_integer(g, expr);
     if (expr->kind == EXPR_NUMBER)
         return expr->value;
     report_error(g->diagnostics, expr->at, "expected a constant");
@@ -276,20 +301,34 @@ int32_t number_of(Generator *g, Expr *expr)
 }
 
 /* Arithmetic on a register, as in `R10 + 2`, names another register. */
-unsigned register_of(Generator *g, Expr *expr, RegisterClass class)
+Reg register_of(Generator *g, Expr *expr, RegisterClass class)
 {
-    if (expr->kind == EXPR_NAME) {
+    RegisterClass found = CLASS_INTEGER;
+    if (expr->kind == EXPR_NAME && expr->name->word != WORD_REGISTER) {
         resolve(g, expr);
+        found = register_class(expr->type);
     } else {
         g->met_register = false;
         uint32_t code = (uint32_t)number_of(g, expr);
         if (g->met_register && code <= UINT8_MAX)
-            become_register(expr, NULL, code);
+            become_register(expr, code);
+        found = code & CLASS_MASK;
     }
-    if (expr->kind != EXPR_REGISTER) {
-        report_error(g->diagnostics, expr->at, "expected %s register", class_name(class));
-        become_register(expr, NULL, class);
-    }
-    check_class(g, expr, class);
-    return expr->code & NUMBER_MASK;
+    if (expr->kind == EXPR_REGISTER && found == class)
+        return expr->reg;
+    if (expr->kind == EXPR_REGISTER)
+        report_error(g->diagnostics, expr->at, "expected %s register, but this is %s one", class_name(class),
+                     class_name(found));
+    report_error(g->diagnostics, expr->at, "expected %s register", class_name(class));
+    become_register(expr, class);
+    return expr->reg;
+}
+
+unsigned numbered_register_of(Generator *g, Expr *expr, RegisterClass class)
+{
+    Reg reg = register_of(g, expr, class);
+    if (is_local(reg))
+        report_error(g->diagnostics, expr->at,
+                     "expected a register, but this variable has no register number");
+    return reg % REGISTER_COUNT;
 }

@@ -5,7 +5,7 @@ enum { INSTRUCTIONS_PER_EXPRESSION = 3 }; /* seldom passed, so the module's code
 
 static const Stmt *generate_statement(Generator *g, const Stmt *stmt);
 
-static void generate_list(Generator *g, const Stmt *stmt)
+void generate_list(Generator *g, const Stmt *stmt)
 {
     while (stmt != NULL)
         stmt = generate_statement(g, stmt);
@@ -14,7 +14,7 @@ static void generate_list(Generator *g, const Stmt *stmt)
 
 static void generate_scope(Generator *g, const Stmt *list)
 {
-    uint32_t scope = scope_open(g);
+    Scope scope = scope_open(g);
     generate_list(g, list);
     scope_close(g, scope);
 }
@@ -28,21 +28,12 @@ static void move_to(Generator *g, const Stmt *stmt)
 
 static void generate_expression(Generator *g, Expr *expr)
 {
-    if (expr->kind == EXPR_CALL) {
+    if (expr->kind == EXPR_CALL && function_named(expr->name) == NULL &&
+        find_intrinsic(expr->name->text) == NULL) {
         generate_call(g, expr);
     } else {
-        resolve(g, expr);
-        generate_effect(g, expr);
-    }
-}
-
-static void generate_declaration(Generator *g, const Stmt *stmt)
-{
-    declare_variable(g, stmt);
-    if (stmt->expr != NULL) {
-        Expr name = {.kind = EXPR_NAME, .at = stmt->at, .name = stmt->name};
-        generate_expression(g,
-                            &(Expr){.kind = EXPR_ASSIGN, .at = stmt->at, .left = &name, .right = stmt->expr});
+        resolve_effect(g, expr);
+        generate_effect(g->coder, expr);
     }
 }
 
@@ -61,19 +52,26 @@ static LabelId jump_target(Generator *g, const Stmt *jump)
     }
 }
 
+/* Only the forms that upstream accepts may test bit 0 of any integer. */
+static void resolve_test(Generator *g, Expr *test, bool may_be_number)
+{
+    resolve(g, test);
+    if (may_be_number && is_integer(test->type))
+        return;
+    require_truth(g->coder, test);
+}
+
 /* Returns the `else` part. A lone conditional jump may test bit 0 of any value, as CND does. */
 static const Stmt *generate_branch_of_if(Generator *g, const Stmt *stmt, LabelId end)
 {
-    resolve_as(g, stmt->expr, CLASS_INTEGER);
     bool is_lone_jump = is_jump(stmt->body) && stmt->otherwise == NULL;
-    if (!is_lone_jump && !g->names->is_rev1)
-        require_truth(g, stmt->expr);
+    resolve_test(g, stmt->expr, is_lone_jump || g->names->is_rev1);
     if (is_jump(stmt->body)) {
-        generate_branch(g, stmt->expr, true, jump_target(g, stmt->body));
+        generate_branch(g->coder, stmt->expr, true, jump_target(g, stmt->body));
         return stmt->otherwise;
     }
     LabelId otherwise = stmt->otherwise == NULL ? end : label_new(g->code);
-    generate_branch(g, stmt->expr, false, otherwise);
+    generate_branch(g->coder, stmt->expr, false, otherwise);
     generate_scope(g, stmt->body);
     if (stmt->otherwise != NULL) {
         emit_jump(g->code, end);
@@ -91,9 +89,10 @@ static void generate_if(Generator *g, const Stmt *stmt)
     emit_label(g->code, end, LABEL_LOCAL);
 }
 
-static bool is_register(const Expr *expr, unsigned code)
+static bool is_register(const Expr *expr, const Expr *other)
 {
-    return expr->kind == EXPR_REGISTER && expr->code == code;
+    return expr->kind == EXPR_REGISTER && other->kind == EXPR_REGISTER && expr->type == INT32_TYPE &&
+           other->type == INT32_TYPE && expr->reg == other->reg;
 }
 
 /* for (v = constant; v != bound; v++), or v-- down to a constant. Gives the bound as its remark spells it. */
@@ -104,10 +103,10 @@ static bool is_counted(const Expr *start, const Expr *test, const Expr *step, ui
         (step->kind != EXPR_PREFIX && step->kind != EXPR_POSTFIX))
         return false;
     const Expr *bound = test->right;
-    if (!is_register(test->left, start->left->code) || !is_register(step->left, start->left->code))
+    if (!is_register(test->left, start->left) || !is_register(step->left, start->left))
         return false;
-    if (bound->kind == EXPR_REGISTER) {
-        *hint = API_REG + bound->code;
+    if (bound->kind == EXPR_REGISTER && !is_local(bound->reg)) {
+        *hint = API_REG + bound->reg;
         return step->op == OP_ADD;
     }
     if (bound->kind != EXPR_NUMBER)
@@ -122,34 +121,32 @@ static bool generate_loop_start(Generator *g, const Stmt *loop)
     const Stmt *start = loop->start;
     Expr *first = start != NULL && start->kind == STMT_EXPRESSION ? start->expr : NULL;
     if (first != NULL)
-        resolve(g, first);
+        resolve_effect(g, first);
     else
         generate_list(g, start);
     if (loop->expr != NULL)
-        resolve_as(g, loop->expr, CLASS_INTEGER);
-    if (loop->kind != STMT_FOR)
-        require_truth(g, loop->expr);
+        resolve_test(g, loop->expr, loop->kind == STMT_FOR);
     if (loop->step != NULL)
-        resolve(g, loop->step);
+        resolve_effect(g, loop->step);
 
     uint32_t hint;
     bool counted = is_counted(first, loop->expr, loop->step, &hint);
     if (counted)
         emit_remark(g->code, REMARK_LOOP_START, &hint, 1);
     if (first != NULL)
-        generate_effect(g, first);
+        generate_effect(g->coder, first);
     return counted;
 }
 
 /* Every loop is tested at the bottom; a `while` is tested on the way in as well. */
 static void generate_loop(Generator *g, const Stmt *loop)
 {
-    uint32_t scope = scope_open(g);
+    Scope scope = scope_open(g);
     bool counted = generate_loop_start(g, loop);
     bool is_faulty = g->diagnostics->muted;
     LabelId labels = push_labels(g, LOOP_STACK, LOOP_LABEL_COUNT, loop->at);
     if (loop->kind == STMT_WHILE)
-        generate_branch(g, loop->expr, false, labels + LOOP_BREAK);
+        generate_branch(g->coder, loop->expr, false, labels + LOOP_BREAK);
     emit_label(g->code, labels + LOOP_TOP, counted ? LABEL_LOOP : LABEL_LOCAL);
     generate_scope(g, loop->body);
 
@@ -161,14 +158,65 @@ static void generate_loop(Generator *g, const Stmt *loop)
     if (counted)
         emit_remark(g->code, REMARK_LOOP_END, NULL, 0);
     if (loop->step != NULL)
-        generate_effect(g, loop->step);
+        generate_effect(g->coder, loop->step);
     if (loop->expr != NULL)
-        generate_branch(g, loop->expr, true, labels + LOOP_TOP);
+        generate_branch(g->coder, loop->expr, true, labels + LOOP_TOP);
     else
         emit_jump(g->code, labels + LOOP_TOP);
     emit_label(g->code, labels + LOOP_BREAK, LABEL_LOCAL);
     pop_labels(g, LOOP_STACK, loop->at);
     scope_close(g, scope);
+}
+
+/* Gives each case a label, in order from the one that is returned, and jumps to the right one. */
+static LabelId generate_cases(Generator *g, const Stmt *stmt, LabelId end)
+{
+    VEC(Case) cases = {0};
+    LabelId first = g->code->labels.count, otherwise = end;
+    for (const Stmt *item = stmt->body; item != NULL; item = item->next) {
+        if (item->kind != STMT_CASE)
+            continue;
+        LabelId label = label_new(g->code);
+        if (item->expr == NULL && otherwise != end)
+            report_error(g->diagnostics, item->at, "this switch already has a default");
+        if (item->expr == NULL)
+            otherwise = label;
+        else
+            VEC_PUSH(g->arena, cases, (Case){item->expr, label});
+    }
+    uint32_t count = 0;
+    VEC_EACH (const Case, item, cases) {
+        resolve_to(g, item->value, stmt->expr->type);
+        if (item->value->kind == EXPR_NUMBER)
+            cases.items[count++] = *item;
+        else
+            report_error(g->diagnostics, item->value->at, "a case must be a constant");
+    }
+    generate_dispatch(g->coder, stmt->expr, cases.items, count, otherwise);
+    return first;
+}
+
+static void generate_switch(Generator *g, const Stmt *stmt)
+{
+    resolve_integer(g, stmt->expr);
+    generate_held(g->coder, stmt->expr);
+    LabelId end = push_labels(g, LOOP_STACK, LOOP_LABEL_COUNT, stmt->at) + LOOP_BREAK;
+    VEC_LAST(g->labels.stacks[LOOP_STACK]).is_switch = true;
+    LabelId next_case = generate_cases(g, stmt, end);
+    Scope scope = scope_open(g);
+    for (const Stmt *item = stmt->body; item != NULL;) {
+        if (item->kind != STMT_CASE) {
+            item = generate_statement(g, item);
+            continue;
+        }
+        flush_raw(g);
+        emit_label(g->code, next_case++, LABEL_LOCAL);
+        item = item->next;
+    }
+    flush_raw(g);
+    scope_close(g, scope);
+    emit_label(g->code, end, LABEL_LOCAL);
+    pop_labels(g, LOOP_STACK, stmt->at);
 }
 
 static BuiltinRole role_of(Generator *g, const Stmt *stmt)
@@ -182,7 +230,8 @@ static BuiltinRole role_of(Generator *g, const Stmt *stmt)
 /* Whether a CND before this statement reaches past it to the next. */
 static bool is_codeless(Generator *g, const Stmt *stmt)
 {
-    return (stmt->kind == STMT_DECLARATION && stmt->expr == NULL) || role_of(g, stmt) == BUILTIN_MODIFIER;
+    return (stmt->kind == STMT_DECLARATION && stmt->expr == NULL && !stmt->declarator->is_array) ||
+           role_of(g, stmt) == BUILTIN_MODIFIER;
 }
 
 /* CND guards the whole of the next statement; of raw bytes, it guards the first instruction. */
@@ -192,7 +241,7 @@ static const Stmt *generate_guarded(Generator *g, const Stmt *condition)
     const Stmt *stmt = condition->next;
     if (!check_argument_count(g, call, call->name->builtin))
         return stmt;
-    unsigned reg = register_of(g, call->arguments[0], CLASS_INTEGER);
+    Reg reg = register_of(g, call->arguments[0], CLASS_INTEGER);
     while (stmt != NULL && is_codeless(g, stmt))
         stmt = generate_statement(g, stmt);
     move_to(g, condition);
@@ -201,7 +250,7 @@ static const Stmt *generate_guarded(Generator *g, const Stmt *condition)
     } else if (role_of(g, stmt) == BUILTIN_GUARD || stmt->kind == STMT_LABEL) {
         report_error(g->diagnostics, stmt->at, "CND cannot guard a label or another CND");
     } else if (g->code->verbatim || role_of(g, stmt) == BUILTIN_RAW) {
-        emit(g->code, (Instr){.op = OP_CND, .a = reg});
+        emit_using(g->code, (Instr){.op = OP_CND}, (Operands){.a = reg});
     } else {
         Guard guard = guard_begin(g->code, reg);
         stmt = generate_statement(g, stmt);
@@ -224,6 +273,12 @@ static void generate_by_kind(Generator *g, const Stmt *stmt)
     case STMT_DECLARATION: generate_declaration(g, stmt); break;
     case STMT_BLOCK: generate_scope(g, stmt->body); break;
     case STMT_IF: generate_if(g, stmt); break;
+    case STMT_FUNCTION: generate_function(g, stmt); break;
+    case STMT_RETURN: generate_return_statement(g, stmt); break;
+    case STMT_SWITCH: generate_switch(g, stmt); break;
+    case STMT_CASE:
+        report_error(g->diagnostics, stmt->at, "a case must be directly in the block of a switch");
+        break;
     case STMT_FOR:
     case STMT_WHILE:
     case STMT_DO_WHILE: generate_loop(g, stmt); break;
@@ -251,17 +306,18 @@ static const Stmt *generate_statement(Generator *g, const Stmt *stmt)
 
 void generate_program(const Program *program, Names *names, Emitter *emitter)
 {
-    Generator g = {
-        .arena = names->arena, .diagnostics = emitter->diagnostics, .names = names, .code = emitter};
+    Coder coder = {.arena = names->arena, .diagnostics = emitter->diagnostics, .code = emitter};
+    Generator g = {names->arena, emitter->diagnostics, names, emitter, &coder, .program = program};
     Module *module = emitter->module;
     size_t expected = (size_t)program->expression_count * INSTRUCTIONS_PER_EXPRESSION;
     VEC_RESERVE(module->arena, module->code, expected < MAX_INSTRUCTIONS ? expected : MAX_INSTRUCTIONS);
 
     reserve_global_labels(&g, program);
+    declare_functions(&g);
     generate_list(&g, program->statements);
     if (emitter->prefixes != 0)
         report_error(g.diagnostics, emitter->at, "this prefix has no instruction after it");
     check_label_stacks(&g);
-    check_truth_uses(&g);
+    check_truth_uses(&coder);
     settle_format_types(&g);
 }

@@ -14,6 +14,7 @@ enum {
     MAX_INSTRUCTIONS = 1 << 23, /* so a label's index fits the 24 bits that a code pointer has for it */
     MAX_ARRAY_LENGTH = 1 << 28,
     MAX_POINTER_CELLS = 1 << 22, /* in all data blocks, which the size of a file does not bound */
+    ANY_LENGTH = INT32_MIN,      /* MFREE takes it for an array of any length */
     PRELOADED_BLOCKS = 4,
     MAX_SYMBOL_LENGTH = 255,
     MAX_PASSED_REGISTERS = 8
@@ -36,6 +37,19 @@ typedef struct {
     uint32_t number;
     const char *name;
 } LabelName;
+
+typedef enum { SUBJECT_ARRAY, SUBJECT_VARIABLE, SUBJECT_RESULT } SubjectKind;
+
+/* What the source calls the thing that an instruction works on, for trap reports. */
+typedef struct {
+    const char *name;
+    uint8_t kind;
+} Subject;
+
+typedef struct {
+    uint32_t instr;
+    Subject subject;
+} InstrSubject;
 
 enum { PASSED_INTEGERS, PASSED_POINTERS, PASSED_FLOATS, PASSED_KINDS };
 
@@ -71,6 +85,7 @@ typedef struct OseModule {
     VEC(Symbol) symbols;        /* one for each EXPORT and XCALL */
     VEC(Source) sources;        /* empty for a program file */
     VEC(LabelName) label_names; /* likewise */
+    VEC(InstrSubject) subjects; /* in order; if there are any, each instruction's origin is its index */
 
     /* Set for a packed or compressed file. */
     OseBytes file;

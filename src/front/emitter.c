@@ -3,6 +3,11 @@
 
 #include <inttypes.h>
 
+#include "bytecode/arithmetic.h"
+#include "bytecode/operand.h"
+#include "front/passes.h"
+#include "front/spelling.h"
+
 enum { FIRST_FRESH_NUMBER = 1 << 30 }; /* far above the label numbers that people write */
 
 void emit_from(Emitter *emitter, Position at)
@@ -36,6 +41,12 @@ void emit(Emitter *emitter, Instr instr)
         instr.prefixes |= emitter->prefixes;
         emitter->prefixes = 0;
     }
+    Operands *operands = operands_of(emitter, &instr);
+    if (operands != NULL) {
+        operands->a = is_local(operands->a) ? operands->a : instr.a;
+        operands->b = is_local(operands->b) ? operands->b : instr.b;
+        operands->d = is_local(operands->d) ? operands->d : instr.d;
+    }
     instr.origin = emitter->at;
     module_append(emitter->module, instr);
 }
@@ -53,40 +64,174 @@ void *emit_data(Emitter *emitter, ElementType type, uint32_t length)
     return cells;
 }
 
-void emit_constant(Emitter *emitter, unsigned d, int32_t value)
+static uint8_t field_for(Reg reg)
 {
-    emit(emitter, (Instr){.op = OP_LIMM, .d = d, .imm = value, .bit = FULL_WIDTH});
+    return is_local(reg) ? 0 : (uint8_t)reg;
 }
 
-void emit_operation(Emitter *emitter, Op op, unsigned d, unsigned a, unsigned b)
+static bool has_locals(const Operands *operands)
+{
+    return is_local(operands->a) || is_local(operands->b) || is_local(operands->d);
+}
+
+void emit_using(Emitter *emitter, Instr instr, Operands operands)
+{
+    instr.a = field_for(operands.a);
+    instr.b = field_for(operands.b);
+    instr.d = field_for(operands.d);
+    instr.line = 0;
+    if (has_locals(&operands) || operands.subject.name != NULL || operands.arrays != NULL ||
+        operands.fits_frame) {
+        VEC_PUSH(scratch_of(emitter), emitter->operands, operands);
+        instr.line = emitter->operands.count;
+    }
+    emit(emitter, instr);
+}
+
+static Operands *own_operands(Emitter *emitter, Instr *instr)
+{
+    if (instr->line == 0) {
+        VEC_PUSH(scratch_of(emitter), emitter->operands, (Operands){0});
+        instr->line = emitter->operands.count;
+    }
+    return operands_of(emitter, instr);
+}
+
+void set_register_in(Emitter *emitter, Instr *instr, Operand operand, Reg reg)
+{
+    operand_set(instr, operand, field_for(reg));
+    if (is_local(reg))
+        *operand_field(own_operands(emitter, instr), field_of(operand)) = reg;
+}
+
+Reg register_in(const Emitter *emitter, const Instr *instr, Operand operand)
+{
+    Reg reg = instr->line != 0 ? *operand_field(operands_of(emitter, instr), field_of(operand)) : 0;
+    return is_local(reg) ? reg : (Reg)operand_get(instr, operand);
+}
+
+void set_subject(Emitter *emitter, Instr *instr, Subject subject)
+{
+    if (subject.name != NULL)
+        own_operands(emitter, instr)->subject = subject;
+}
+
+void emit_wide_constant(Emitter *emitter, Reg d, Wide value, unsigned bit)
+{
+    Instr instr = {.op = OP_LIMM, .bit = (uint16_t)bit, .imm = (int32_t)value.limbs[0]};
+    if (!wide_fits_64(&value) || (int64_t)value.limbs[0] != instr.imm) {
+        instr.op = OP_LIMMW;
+        instr.imm = 0;
+        instr.aux = module_add_wide_constant(emitter->module, value);
+    }
+    emit_using(emitter, instr, (Operands){.d = d});
+}
+
+void emit_float_constant(Emitter *emitter, Reg d, uint64_t pattern, unsigned bit)
+{
+    Instr instr = {.op = OP_FLIMM, .bit = (uint16_t)bit, .imm = (int64_t)pattern};
+    instr.type = bit == 32 ? FLOAT_BINARY32 : FLOAT_BINARY64;
+    double value = float_constant(&instr);
+    if (value > FLOAT_BELOW_INT32 && value < FLOAT_ABOVE_INT32 &&
+        float_pattern((int32_t)value, bit) == pattern) {
+        instr.type = FLOAT_INTEGER;
+        instr.imm = (int32_t)value;
+    } else if (float_at_width(value, 32) == value) {
+        instr.type = FLOAT_BINARY32;
+        instr.imm = (int64_t)float_pattern(value, 32);
+    }
+    emit_using(emitter, instr, (Operands){.d = d});
+}
+
+void emit_constant(Emitter *emitter, Reg d, int32_t value)
+{
+    emit_using(emitter, (Instr){.op = OP_LIMM, .imm = value, .bit = FULL_WIDTH}, (Operands){.d = d});
+}
+
+void emit_operation(Emitter *emitter, Op op, Reg d, Reg a, Reg b)
 {
     unsigned result_width = op_table[op].shape->source[0] == OPD_BIT2 ? FULL_WIDTH : 0;
-    emit(emitter, (Instr){.op = op, .d = d, .a = a, .b = b, .bit = FULL_WIDTH, .bit2 = result_width});
+    emit_using(emitter, (Instr){.op = op, .bit = FULL_WIDTH, .bit2 = result_width},
+               (Operands){.a = a, .b = b, .d = d});
 }
 
-void emit_pointer_copy(Emitter *emitter, unsigned d, unsigned a)
+void emit_pointer_copy(Emitter *emitter, Reg d, Reg a)
 {
-    emit(emitter, (Instr){.op = OP_PCP, .d = d, .a = a});
+    emit_using(emitter, (Instr){.op = OP_PCP}, (Operands){.a = a, .d = d});
 }
 
-void emit_allocation(Emitter *emitter, Op op, unsigned pointer, unsigned type, unsigned length)
+void emit_allocation(Emitter *emitter, Op op, Reg pointer, Reg type, Reg length)
 {
-    emit(emitter,
-         (Instr){.op = op, .d = pointer, .a = type, .b = length, .bit = FULL_WIDTH, .bit2 = FULL_WIDTH});
+    emit_using(emitter, (Instr){.op = op, .bit = FULL_WIDTH, .bit2 = FULL_WIDTH},
+               (Operands){.a = type, .b = length, .d = pointer});
 }
 
-void emit_pointer_step(Emitter *emitter, unsigned pointer, ElementType type)
+void emit_pointer_step(Emitter *emitter, Reg pointer, ElementType type)
 {
     emit_constant(emitter, REG_SCRATCH, 1);
-    emit(emitter,
-         (Instr){
-             .op = OP_PADD, .d = pointer, .a = pointer, .b = REG_SCRATCH, .type = type, .bit = FULL_WIDTH});
+    emit_using(emitter, (Instr){.op = OP_PADD, .type = type, .bit = FULL_WIDTH},
+               (Operands){.a = pointer, .b = REG_SCRATCH, .d = pointer});
 }
 
-void emit_store_and_step(Emitter *emitter, unsigned pointer, ElementType type, unsigned source)
+void emit_store_and_step(Emitter *emitter, Reg pointer, ElementType type, Reg source)
 {
-    emit(emitter, (Instr){.op = OP_SMEM, .d = pointer, .a = source, .type = type, .bit = FULL_WIDTH});
+    emit_using(emitter, (Instr){.op = OP_SMEM, .type = type, .bit = FULL_WIDTH},
+               (Operands){.a = source, .d = pointer});
     emit_pointer_step(emitter, pointer, type);
+}
+
+/* Typed values */
+
+void emit_copy(Emitter *emitter, Type type, Reg d, Reg a)
+{
+    uint16_t width = (uint16_t)width_of(type);
+    if (is_pointer(type))
+        emit_pointer_copy(emitter, d, a);
+    else if (is_float(type))
+        emit_using(emitter, (Instr){.op = OP_FCP, .bit = width, .bit2 = width}, (Operands){.a = a, .d = d});
+    else
+        emit_using(emitter, (Instr){.op = OP_OR, .bit = width}, (Operands){.a = a, .b = a, .d = d});
+}
+
+static Instr access_of(Type stored, const Op ops[CLASS_COUNT])
+{
+    return (Instr){.op = ops[class_of(stored)],
+                   .type = element_of(stored),
+                   .bit = (uint16_t)width_of(value_type(stored))};
+}
+
+void emit_load(Emitter *emitter, Type stored, Reg pointer, Reg data, Subject subject)
+{
+    static const Op loads[] = {[TYPE_INTEGER] = OP_LMEM, [TYPE_FLOAT] = OP_FLMEM, [TYPE_POINTER] = OP_PLMEM};
+    emit_using(emitter, access_of(stored, loads), (Operands){.a = pointer, .d = data, .subject = subject});
+}
+
+void emit_store(Emitter *emitter, Type stored, Reg pointer, Reg data, Subject subject)
+{
+    static const Op stores[] = {[TYPE_INTEGER] = OP_SMEM, [TYPE_FLOAT] = OP_FSMEM, [TYPE_POINTER] = OP_PSMEM};
+    emit_using(emitter, access_of(stored, stores), (Operands){.a = data, .d = pointer, .subject = subject});
+}
+
+void emit_width_check(Emitter *emitter, Reg reg, unsigned width, Subject subject)
+{
+    emit_using(emitter, (Instr){.op = OP_OR, .bit = (uint16_t)width},
+               (Operands){.a = reg, .b = reg, .d = reg, .subject = subject});
+}
+
+Reg local_new(Emitter *emitter, const char *name, Type type)
+{
+    VEC_PUSH(scratch_of(emitter), emitter->locals, (Local){name, type});
+    return REGISTER_COUNT + emitter->locals.count - 1;
+}
+
+bool is_temporary(const Emitter *emitter, Reg reg)
+{
+    return is_local(reg) && emitter->locals.items[reg - REGISTER_COUNT].name == NULL;
+}
+
+void emit_unassigned(Emitter *emitter, Reg local)
+{
+    emit_using(emitter, (Instr){.op = OP_LIMM, .type = UNASSIGNS}, (Operands){.d = local});
 }
 
 /* Labels */
@@ -94,8 +239,7 @@ void emit_store_and_step(Emitter *emitter, unsigned pointer, ElementType type, u
 LabelId label_new(Emitter *emitter)
 {
     LabelId label = emitter->labels.count;
-    VEC_PUSH(&emitter->diagnostics->task->scratch, emitter->labels,
-             (EmitterLabel){.number = FIRST_FRESH_NUMBER + label});
+    VEC_PUSH(scratch_of(emitter), emitter->labels, (EmitterLabel){.number = FIRST_FRESH_NUMBER + label});
     return label;
 }
 
@@ -114,6 +258,7 @@ void emit_label(Emitter *emitter, LabelId label, LabelKind kind)
     if (emitter->labels.items[label].placed)
         report_label(emitter, emitter->at, &emitter->labels.items[label], "is defined twice");
     emitter->labels.items[label].placed = true;
+    emitter->labels.items[label].arrays = emitter->arrays;
     emit(emitter, (Instr){.op = OP_LB, .imm = label, .type = kind});
     emitter->record_is_stale = true;
 }
@@ -126,19 +271,27 @@ void emit_entry(Emitter *emitter, LabelId label, LabelKind kind)
 
 void emit_jump(Emitter *emitter, LabelId label)
 {
-    emit(emitter, (Instr){.op = OP_PLIMM, .d = REG_SCRATCH, .imm = label});
+    emit_using(emitter, (Instr){.op = OP_PLIMM, .imm = label},
+               (Operands){.d = REG_SCRATCH, .arrays = emitter->arrays});
 }
 
-void emit_jump_if(Emitter *emitter, unsigned condition, LabelId label)
+void emit_jump_if(Emitter *emitter, Reg condition, LabelId label)
 {
-    emit(emitter, (Instr){.op = OP_CND, .a = condition});
+    emit_using(emitter, (Instr){.op = OP_CND}, (Operands){.a = condition});
     emit_jump(emitter, label);
+}
+
+LabelId emit_return_address(Emitter *emitter)
+{
+    LabelId back = label_new(emitter);
+    emit(emitter, (Instr){.op = OP_PLIMM, .d = REG_RETURN, .imm = back});
+    return back;
 }
 
 /* Guards. CND skips one instruction, so longer code is jumped over. That form is emitted first, and is
  * taken back if the code turns out to be short. */
 
-Guard guard_begin(Emitter *emitter, unsigned condition)
+Guard guard_begin(Emitter *emitter, Reg condition)
 {
     LabelId body = label_new(emitter);
     Guard guard = {.end = label_new(emitter)};
@@ -168,7 +321,8 @@ void guard_end(Emitter *emitter, Guard guard)
     if (rest + 1 < module->code.count && code[rest].op == OP_LIMM && code[rest].d == REG_SCRATCH &&
         code[rest].bit == FULL_WIDTH && condition.a != REG_SCRATCH)
         rest++;
-    bool can_be_skipped = last.op != OP_NOP && last.op != OP_LB && last.op != OP_DATA && last.op != OP_CND;
+    bool can_be_skipped = last.op != OP_NOP && last.op != OP_LB && last.op != OP_DATA && last.op != OP_CND &&
+                          (last.line == 0 || !has_locals(&emitter->operands.items[last.line - 1]));
     if (rest + 1 != module->code.count || !can_be_skipped) {
         emit_label(emitter, guard.end, LABEL_LOCAL);
         return;
@@ -181,18 +335,37 @@ void guard_end(Emitter *emitter, Guard guard)
 
 /* Finishing */
 
+static void report_undefined(Emitter *emitter, Position at, const EmitterLabel *label)
+{
+    Speller speller = {.word = label->name};
+    VEC_EACH (const EmitterLabel, other, emitter->labels) {
+        if (label->name != NULL && other->name != NULL && other->placed)
+            speller_offer(&speller, other->name);
+    }
+    Text fault = {.arena = scratch_of(emitter)};
+    text_printf(&fault, "is never defined%s", speller.advice);
+    emitter->diagnostics->muted = false;
+    report_label(emitter, at, label, text_string(&fault));
+}
+
+static void check_labels_are_placed(Emitter *emitter)
+{
+    VEC_EACH (Instr, instr, emitter->module->code) {
+        EmitterLabel *label = instr->op == OP_PLIMM ? &emitter->labels.items[instr->imm] : NULL;
+        if (label != NULL && !label->placed && !label->used) {
+            report_undefined(emitter, instr->origin, label);
+            label->used = true;
+        }
+    }
+}
+
 static void mark_used_labels(Emitter *emitter, bool *address_taken)
 {
     VEC_EACH (Instr, instr, emitter->module->code) {
-        if (instr->op != OP_PLIMM)
-            continue;
-        EmitterLabel *label = &emitter->labels.items[instr->imm];
-        if (!label->placed && !label->used) {
-            emitter->diagnostics->muted = false;
-            report_label(emitter, instr->origin, label, "is never defined");
+        if (instr->op == OP_PLIMM) {
+            emitter->labels.items[instr->imm].used = true;
+            address_taken[instr->imm] |= !instr_is_jump(instr);
         }
-        label->used = true;
-        address_taken[instr->imm] |= !instr_is_jump(instr);
     }
 }
 
@@ -231,6 +404,14 @@ static void name_label(Module *module, const EmitterLabel *label)
     VEC_PUSH(module->arena, module->label_names, (LabelName){label->number, name});
 }
 
+static void name_subject(Module *module, uint32_t instr, Subject subject)
+{
+    if (subject.name == NULL)
+        return;
+    subject.name = arena_string(module->arena, subject.name, strlen(subject.name));
+    VEC_PUSH(module->arena, module->subjects, (InstrSubject){instr, subject});
+}
+
 /* Puts numbers in the place of label ids. Dropping a label may leave a line record with no purpose. */
 static void rewrite_code(Emitter *emitter)
 {
@@ -256,9 +437,35 @@ static void rewrite_code(Emitter *emitter)
             line = instr.imm;
             kept -= is_line_record(&code[kept - 1]) && (kept == 1 || code[kept - 2].op != OP_CND);
         }
+        if (instr.line != 0)
+            name_subject(module, kept, emitter->operands.items[instr.line - 1].subject);
         code[kept++] = instr;
     }
     module->code.count = kept;
+}
+
+Code take_code(Emitter *emitter)
+{
+    Module *module = emitter->module;
+    Code code = {arena_copy(scratch_of(emitter), module->code.items, module->code.count * sizeof(Instr)),
+                 module->code.count};
+    module->code.count = 0;
+    return code;
+}
+
+/* The passes add to lines that have their records already. */
+static void run_passes(Emitter *emitter)
+{
+    bool records_lines = emitter->records_lines;
+    emitter->records_lines = false;
+    emitter->arrays = NULL;
+    if (emitter->has_arrays)
+        free_arrays_at_jumps(emitter);
+    diagnostics_settle(emitter->diagnostics);
+    if ((emitter->has_arrays || emitter->locals.count > 0) && emitter->module->code.count > 0)
+        place_locals(emitter);
+    diagnostics_settle(emitter->diagnostics);
+    emitter->records_lines = records_lines;
 }
 
 void emitter_finish(Emitter *emitter)
@@ -266,9 +473,12 @@ void emitter_finish(Emitter *emitter)
     Diagnostics *diagnostics = emitter->diagnostics;
     Module *module = emitter->module;
     diagnostics_settle(diagnostics);
-    bool *address_taken = ARENA_ARRAY(&diagnostics->task->scratch, bool, emitter->labels.count);
-    mark_used_labels(emitter, address_taken);
+    check_labels_are_placed(emitter);
     diagnostics_settle(diagnostics);
+    run_passes(emitter);
+    bool *address_taken = ARENA_ARRAY(scratch_of(emitter), bool, emitter->labels.count);
+    mark_used_labels(emitter, address_taken);
+    append_static_data(emitter);
     if (!emitter->verbatim)
         number_labels(emitter, address_taken);
     rewrite_code(emitter);
@@ -280,4 +490,6 @@ void emitter_finish(Emitter *emitter)
     Problem problem;
     if (!module_verify(diagnostics->task, module, &problem))
         report_fatal(diagnostics, problem.origin, "%s", problem.cause);
+    for (uint32_t i = 0; module->subjects.count > 0 && i < module->code.count; i++)
+        module->code.items[i].origin = i;
 }

@@ -49,27 +49,27 @@ static const char *const mistakes[][2] = {
     {"R00 = 12q;",                      "1:7: error: '12q' is not a decimal or hexadecimal integer"},
     {"R00 = 'a;\n",                     "1:7: error: this quote is not closed"},
     {"DB('\\q');",                      "unknown escape '\\q'"},
-    {"R00 = \"a\";",                    "a string is not a number"},
+    {"R00 = \"a\";",                    "expected Int32s, but this is Int8u *"},
     {"R00 = 1 @ 2;",                    "1:9: error: '@' has no meaning"},
     {"/* \xC3\xA9 */ \xC3\xA9",         "1:9: error: only comments and quoted text"},
     {"\xFF\xFER",                       "1:1: error: the file is UTF-16"},
     {"\n /* open",                      "2:2: error: this comment has no end"},
-    {"Int32s a;",                       "1:9: error: expected ':' and a register"},
+    {"Int32s a:;",                      "1:10: error: expected an expression"},
     {"Int32s R00:R01;",                 "1:8: error: expected a variable's name"},
     {"Int32s a:P01;",                   "1:10: error: expected an integer"},
 
     {"R00 = x + 1; x = 2;",             "1:7: error: 'x' is not declared"},
     {"{ Int32s a:R00; } a = 1;",        "1:19: error: 'a' is not declared"},
-    {"api_nothing(1);",                 "'api_nothing' is not an instruction"},
+    {"api_nothing(1);",                 "'api_nothing' is not a function, an instruction or a macro"},
     {"ADD(32, R00, R01);",              "ADD takes 4 arguments, not 3"},
     {"ADD(32, R00, R01, 1);",           "1:19: error: expected an integer register"},
     {"ADD(257, R00, R01, R02);",         "1:5: error: the width of ADD is 257, not 0 to 256"},
     {"ADDI(32, R00, R01, R02);",        "1:20: error: expected a constant"},
     {"\n R3F = R00 + R01;",             "2:2: error: ADD cannot have integer register 3F"},
     {"R00 = R3F + 1;",                  "1:7: error: R3F is needed"},
-    {"P01 = R00;",                      "1:7: error: expected a pointer register"},
-    {"R00 = P01 + 1;",                  "1:7: error: expected an integer value, but this is a pointer"},
-    {"R00 + 0 = 2;",                    "only a variable or a register can be assigned"},
+    {"P01 = R00;",                      "1:7: error: expected VPtr, but this is Int32s"},
+    {"R00 = P01 + 1;",                  "1:7: error: expected an array or a typed pointer, but this is VPtr"},
+    {"R00 + 0 = 2;",                    "only a variable, a register or an element can be assigned"},
     {"R00 = R01 / (2 - 2);",            "1:11: error: division by zero"},
     {"R00 = 1 << 32;",                  "the shift count is 32"},
     {"R00 = %(R00 * 2 + 1);",           "no register is left for a temporary"},
@@ -132,7 +132,8 @@ static const char *const excesses[][3] = {
     {"R00 = ",           "~",        "nested more than 256 deep"},
     {"",                 "R00 = ",   "nested more than 256 deep"},
     {"",                 "for(;;)",  "nested more than 256 deep"},
-    {"R00 = 1",          "+ R01",    "chains more than 1024 operators"},
+    {"R00 = 1",          "|| R01",   "nested more than 256 deep"},
+    {"Int32s f",         "(Int32s",  "nested more than 256 deep"},
     {"#if ",             "(",        "nested more than 256 deep"},
 };
 // clang-format on
@@ -177,7 +178,7 @@ static void a_report_shows_lines_carets_and_macros(void **state)
                         "t.ask:1:22: note: in the macro 'bump'\n"
                         "    1 | #define bump(r) r += step\n"
                         "      |                      ^\n"
-                        "t.ask:3:7: error: expected a pointer register, but this is an integer value\n"
+                        "t.ask:3:7: error: expected VPtr, but this is Int32s\n"
                         "    3 | P01 = 1;\n"
                         "      |       ^");
 }
