@@ -217,7 +217,8 @@ static void expand_escape(Expander *expander)
     if (instr->op == OP_LB)
         expander->last_label = instr->imm;
     if (instr->op == OP_DATA)
-        expansion_reserve_data(expander, VEC_LAST(expander->module->blocks).type, VEC_LAST(expander->module->blocks).length);
+        expansion_reserve_data(expander, VEC_LAST(expander->module->blocks).type,
+                               VEC_LAST(expander->module->blocks).length);
     expander->module->extends_packing = true;
 }
 

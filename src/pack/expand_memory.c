@@ -108,7 +108,8 @@ void expand_data(Expander *expander)
     expansion_reserve(expander, 1);
     expansion_reserve_data(expander, type, length);
     void *cells = module_append_data(expander->module, type, length, expander->origin);
-    read_cells(field_begin(expander, ROLE_DATA, bits < 4 || bits > FULL_WIDTH ? 8 : bits), type, cells, length);
+    read_cells(field_begin(expander, ROLE_DATA, bits < 4 || bits > FULL_WIDTH ? 8 : bits), type, cells,
+               length);
 }
 
 static void fill(Expander *expander, unsigned pointer, Integer type)

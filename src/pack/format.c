@@ -46,10 +46,11 @@ void state_touch_pixel_registers(PackState *state)
 void state_recent_sources(const PackState *state, Bank bank, uint8_t recent[RECENT_COUNT])
 {
     unsigned count = 0;
-    for (const uint8_t *reg = state->history[bank]; count < RECENT_COUNT; reg++) {
-        bool is_shadowed = *reg >= FIRST_RECENT_SOURCE && *reg < FIRST_RECENT_SOURCE + RECENT_COUNT;
-        if (count < SHORT_RECENT_COUNT ? *reg != 0 : is_shadowed)
-            recent[count++] = *reg;
+    for (unsigned place = 0; count < RECENT_COUNT; place++) {
+        uint8_t reg = state->history[bank][place];
+        bool is_shadowed = reg >= FIRST_RECENT_SOURCE && reg < FIRST_RECENT_SOURCE + RECENT_COUNT;
+        if (place < SHORT_RECENT_COUNT ? reg != 0 : is_shadowed)
+            recent[count++] = reg;
     }
 }
 

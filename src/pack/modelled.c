@@ -25,7 +25,8 @@ static unsigned code_nibble(NibbleReader *reader)
         unpack_refuse(modelled->unpacker, SIGNATURE_SIZE + reader->at / 2, "the code is longer than %d KiB",
                       MAX_MODELLED_NIBBLES / 2048);
     if (modelled->code == NULL && coder->at > coder->input.size + sizeof coder->code)
-        unpack_refuse(&(Unpacker){modelled->unpacker->task, modelled->unpacker->module, .depth = modelled->unpacker->depth - 1},
+        unpack_refuse(&(Unpacker){modelled->unpacker->task, modelled->unpacker->module,
+                                  .depth = modelled->unpacker->depth - 1},
                       SIGNATURE_SIZE + coder->input.size, "the file ends inside a modelled container");
     if (modelled->stream.field_is_new)
         predictor_begin_field(modelled->predictor, modelled->stream.field);
@@ -46,13 +47,13 @@ static bool code_has_more(FieldStream *stream)
 
 OseBytes modelled_code(Unpacker *unpacker, RangeCoder *coder, Predictor *predictor, NibbleReader *code)
 {
-    ModelledStream modelled = {
-        .stream = {.nibbles = {.count = MAX_MODELLED_NIBBLES, .source = code_nibble}, .has_more = code_has_more},
-        .unpacker = unpacker,
-        .coder = coder,
-        .predictor = predictor,
-        .code = code,
-        .copy.arena = unpacker->module->arena};
+    ModelledStream modelled = {.stream = {.nibbles = {.count = MAX_MODELLED_NIBBLES, .source = code_nibble},
+                                          .has_more = code_has_more},
+                               .unpacker = unpacker,
+                               .coder = coder,
+                               .predictor = predictor,
+                               .code = code,
+                               .copy.arena = unpacker->module->arena};
     unpacker->depth++;
     packed_expand(unpacker, &modelled.stream);
     return (OseBytes){modelled.copy.bytes.items, modelled.copy.bytes.count};

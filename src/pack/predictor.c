@@ -1,7 +1,12 @@
 /* predictor.c - contexts, bit histories and their weighing. FROZEN: see predictor.h. */
 #include "pack/predictor.h"
 
-enum { FIRST_SEEN_SIZE = 1 << 12, CORRECTION_BITS = 16, LEARNING_SHIFT = 3, MAX_LOG_ODDS = 12 * WEIGHT_UNIT - 1 };
+enum {
+    FIRST_SEEN_SIZE = 1 << 12,
+    CORRECTION_BITS = 16,
+    LEARNING_SHIFT = 3,
+    MAX_LOG_ODDS = 12 * WEIGHT_UNIT - 1
+};
 
 Predictor *predictor_new(Arena *arena, const int8_t *weights)
 {
@@ -121,7 +126,8 @@ static uint32_t probability_of(int32_t log_odds)
     static const uint16_t powers[WEIGHT_UNIT] = {4096, 4277, 4467, 4664, 4871, 5087, 5312, 5547,
                                                  5793, 6049, 6317, 6597, 6889, 7194, 7512, 7845};
     uint32_t size = narrower((uint32_t)(log_odds < 0 ? -log_odds : log_odds), MAX_LOG_ODDS);
-    uint32_t unlikely = (65536U * powers[0]) / (powers[0] + ((uint32_t)powers[size % WEIGHT_UNIT] << size / WEIGHT_UNIT));
+    uint32_t unlikely =
+        (65536U * powers[0]) / (powers[0] + ((uint32_t)powers[size % WEIGHT_UNIT] << size / WEIGHT_UNIT));
     return log_odds < 0 ? unlikely : 65536 - unlikely;
 }
 
@@ -146,7 +152,8 @@ uint32_t predictor_guess(Predictor *predictor)
         predictor->features[2 * i + 1] = (uint16_t)(first + HISTORIES + TRENDS * last_trend + trend);
         /* One program's tables say nothing about another's, so data gets a weight that is never learnt. */
         if (i < TRAINED_CONTEXTS)
-            predictor->features[2 * CONTEXTS + i] = role == ROLE_DATA ? IDLE_WEIGHT : (uint16_t)(HISTORY_WEIGHTS + key % CONTEXT_WEIGHTS);
+            predictor->features[2 * CONTEXTS + i] =
+                role == ROLE_DATA ? IDLE_WEIGHT : (uint16_t)(HISTORY_WEIGHTS + key % CONTEXT_WEIGHTS);
         last_trend = trend;
     }
     int64_t sum = 0;
@@ -168,7 +175,8 @@ void predictor_learn(Predictor *predictor, unsigned bit)
     }
     for (unsigned i = 0; i < CONTEXTS; i++) {
         uint32_t *entry = predictor->histories[i], history = 2 * (*entry % HISTORIES) + bit;
-        *entry = *entry / HISTORIES * HISTORIES + (history < HISTORIES ? history : history % (HISTORIES / 2) + HISTORIES / 2);
+        *entry = *entry / HISTORIES * HISTORIES +
+                 (history < HISTORIES ? history : history % (HISTORIES / 2) + HISTORIES / 2);
     }
     predictor->partial = (predictor->partial << 1 | bit) ^ (predictor->partial >> 31) * 0x9E3779B0U;
     if (++predictor->length < predictor->wanted_length)

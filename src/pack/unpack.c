@@ -59,7 +59,8 @@ static void read_code(Unpacker *unpacker, OseBytes body)
         module->packed = (OseBytes){arena_copy(module->arena, body.data, body.size), body.size};
     } else if (body.data[0] == BODY_MODELLED) {
         RangeCoder coder = range_decoder(body, 1);
-        module->packed = modelled_code(unpacker, &coder, predictor_new(&unpacker->task->scratch, predictor_weights), NULL);
+        module->packed =
+            modelled_code(unpacker, &coder, predictor_new(&unpacker->task->scratch, predictor_weights), NULL);
         module->extends_packing = true;
     } else {
         unpack_refuse(unpacker, SIGNATURE_SIZE, "unknown container %02X", body.data[0]);

@@ -20,13 +20,14 @@ static void numbers_are_read_by_their_form(void **state)
         const char *nibbles;
         uint32_t payload;
         int32_t value;
-    } cases[] = {{"3", 3, 3},           {"4", 4, -4},     {"84", 4, 4},       {"BF", 63, -1},
-                 {"DFF", 511, -1},      {"C2A", 42, 42},  {"E800", 2048, -2048}, {"718", 8, -8},
-                 {"70", 0, 0},          {"FF7F2F1", 241, -15}, {"771212", 0x12, 0x12},
-                 {"78880000000", 0x80000000, INT32_MIN}};
+    } cases[] = {{"3", 3, 3},           {"4", 4, -4},           {"84", 4, 4},
+                 {"BF", 63, -1},        {"DFF", 511, -1},       {"C2A", 42, 42},
+                 {"E800", 2048, -2048}, {"718", 8, -8},         {"70", 0, 0},
+                 {"FF7F2F1", 241, -15}, {"771212", 0x12, 0x12}, {"78880000000", 0x80000000, INT32_MIN}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         file_from_nibbles(&file, cases[i].nibbles);
-        NibbleReader reader = nibble_reader((OseBytes){file.data + SIGNATURE_SIZE, file.size - SIGNATURE_SIZE});
+        NibbleReader reader =
+            nibble_reader((OseBytes){file.data + SIGNATURE_SIZE, file.size - SIGNATURE_SIZE});
         Number number = read_number(&reader);
         assert_int_equal(number.payload, cases[i].payload);
         assert_int_equal(number_signed(number), cases[i].value);
@@ -56,6 +57,33 @@ static void numbers_round_trip(void **state)
     (void)state;
     OseError error;
     assert_int_equal(task_run(NULL, &error, write_numbers, NULL), OSE_OK);
+}
+
+static void write_long_blocks(Task *task, void *argument)
+{
+    (void)argument;
+    enum { LENGTH = 5003 };
+    Dice dice = {2};
+    for (unsigned type = T_SINT8; is_narrow_type(type); type++) {
+        int32_t *cells = ARENA_ARRAY(&task->scratch, int32_t, LENGTH),
+                *again = ARENA_ARRAY(&task->scratch, int32_t, LENGTH);
+        for (size_t i = 0; i < LENGTH; i++)
+            cell_store(cells, type, i, cell_wrap(type, (int32_t)roll(&dice, UINT32_MAX)));
+        NibbleWriter writer = {.arena = &task->scratch};
+        write_raw(&writer, 0, type % 3);
+        write_cells(&writer, type, cells, LENGTH);
+        NibbleReader reader = {.bytes = writer.bytes.items, .count = writer.count, .at = type % 3};
+        read_cells(&reader, type, again, LENGTH);
+        assert_int_equal(reader.at, writer.count);
+        assert_memory_equal(again, cells, LENGTH * sizeof *cells);
+    }
+}
+
+static void long_blocks_round_trip(void **state)
+{
+    (void)state;
+    OseError error;
+    assert_int_equal(task_run(NULL, &error, write_long_blocks, NULL), OSE_OK);
 }
 
 static void mistakes_are_refused_with_their_place(void **state)
@@ -105,7 +133,8 @@ static void data_is_preloaded_by_label_number(void **state)
 {
     (void)state;
     OseError error;
-    file_from_nibbles(&file, "00 1 788FFFFFFFF 1 AE 3 0  1 741000 1 CFE 0 0 AE 3 0  1 1 1 CFD 1 0 AE 3 0  1 87 1 AE 3 0");
+    file_from_nibbles(
+        &file, "00 1 788FFFFFFFF 1 AE 3 0  1 741000 1 CFE 0 0 AE 3 0  1 1 1 CFD 1 0 AE 3 0  1 87 1 AE 3 0");
     Module *module = file_load(&file, &error);
     assert_non_null(module);
     assert_memory_equal(module->preloaded, ((uint32_t[]){3, 1, 0, NO_INDEX}), sizeof module->preloaded);
@@ -121,7 +150,9 @@ static void both_layouts_round_trip(void **state)
         OseModule *module = random_module_load(&program.main, "random.ask");
         OseError error;
         assert_int_equal(ose_module_write(module, file_sink(&file), &error), OSE_OK);
-        assert_int_equal((seed % 2 ? ose_module_write_aligned : ose_module_write)(module, file_sink(&other), &error), OSE_OK);
+        assert_int_equal(
+            (seed % 2 ? ose_module_write_aligned : ose_module_write)(module, file_sink(&other), &error),
+            OSE_OK);
         OseModule *again = file_load(&other, &error);
         assert_non_null(again);
         assert_int_equal(again->code.count, module->code.count);
@@ -136,9 +167,11 @@ static void both_layouts_round_trip(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(numbers_are_read_by_their_form), cmocka_unit_test(numbers_round_trip),
-        cmocka_unit_test(mistakes_are_refused_with_their_place), cmocka_unit_test(data_is_preloaded_by_label_number),
-        cmocka_unit_test(both_layouts_round_trip)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(numbers_are_read_by_their_form),
+                                       cmocka_unit_test(numbers_round_trip),
+                                       cmocka_unit_test(long_blocks_round_trip),
+                                       cmocka_unit_test(mistakes_are_refused_with_their_place),
+                                       cmocka_unit_test(data_is_preloaded_by_label_number),
+                                       cmocka_unit_test(both_layouts_round_trip)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -62,7 +62,8 @@ static void random_programs_survive_every_form(void **state)
     for (uint32_t seed = first_seed; seed <= last_seed; seed++) {
         RandomProgram program = random_program(seed);
         OseModule *module = random_module_load(&program.main, "random.ask");
-        OseModule *library = program.library.source == NULL ? NULL : random_module_load(&program.library, "library.ask");
+        OseModule *library =
+            program.library.source == NULL ? NULL : random_module_load(&program.library, "library.ask");
         OseModule *packed_library = library == NULL ? NULL : packed_copy(library, (OsePackOptions){0});
         provable += !has_exports(module);
         RandomOutcome expected = run(module, library, program.max_frames);
@@ -113,7 +114,8 @@ static bool is_proved(const Module *original, const Module *changed)
 
 #define READ "api_inkey(R00, 2); api_inkey(R01, 2);"
 #define SHOW(reg) "api_putStringDec('\\1', " reg ", 9, 1);"
-#define WITH_FUNCTION(main, body) "LOCALLABELS(1);" READ main "api_end(); beginFunc(LOCAL(0));" body "endFunc();"
+#define WITH_FUNCTION(main, body)                                                                            \
+    "LOCALLABELS(1);" READ main "api_end(); beginFunc(LOCAL(0));" body "endFunc();"
 
 static void the_proof_tells_programs_apart(void **state)
 {
@@ -121,32 +123,43 @@ static void the_proof_tells_programs_apart(void **state)
     static const struct {
         const char *original, *same, *different;
     } cases[] = {
-        {READ "R02 = R00 - R01;" SHOW("R02"), READ "R05 = R00 - R01;" SHOW("R05"), READ "R02 = R01 - R00;" SHOW("R02")},
-        {READ "R02 = R00 * 2;" SHOW("R02"), READ "R02 = R00 + R00;" SHOW("R02"), READ "R02 = R00 << 2;" SHOW("R02")},
-        {READ "if (R00 < 5) { api_exit(1); }", READ "if (R00 <= 4) { api_exit(1); }", READ "if (R00 <= 5) { api_exit(1); }"},
+        {READ "R02 = R00 - R01;" SHOW("R02"), READ "R05 = R00 - R01;" SHOW("R05"),
+         READ "R02 = R01 - R00;" SHOW("R02")},
+        {READ "R02 = R00 * 2;" SHOW("R02"), READ "R02 = R00 + R00;" SHOW("R02"),
+         READ "R02 = R00 << 2;" SHOW("R02")},
+        {READ "if (R00 < 5) { api_exit(1); }", READ "if (R00 <= 4) { api_exit(1); }",
+         READ "if (R00 <= 5) { api_exit(1); }"},
         {READ "R02 = R00 / R01;", READ "R03 = R00 / R01; R04 = R00 / 3;", READ},
         {"R00 = 0;" SHOW("R00"), SHOW("R00"), "R00 = 1;" SHOW("R00")},
-        {"for (;;) { R00 = 0;" SHOW("R00") "R00++; }", "for (;;) {" SHOW("R01") "}", "for (;;) {" SHOW("R00") "R00++; }"},
+        {"for (;;) { R00 = 0;" SHOW("R00") "R00++; }", "for (;;) {" SHOW("R01") "}",
+         "for (;;) {" SHOW("R00") "R00++; }"},
         {"for (;;) { }", "for (;;) { R00++; }", ""},
-        {"for (R00 = 0; R00 < 9; R00++) {" SHOW("R00") "}", "for (R00 = 0; R00 != 9; R00++) {" SHOW("R00") "}",
+        {"for (R00 = 0; R00 < 9; R00++) {" SHOW("R00") "}",
+         "for (R00 = 0; R00 != 9; R00++) {" SHOW("R00") "}",
          "for (R00 = 0; R00 != 8; R00++) {" SHOW("R00") "}"},
         {"for (R00 = 0; R00 < 9; R00 += 2) { }", "for (R01 = 0; R01 <= 8; R01 += 2) { }",
          "for (R00 = 0; R00 != 9; R00 += 2) { }"},
-        {"api_drawLine(0, 7, 0, 0, 639, 479);", "api_drawLine(0, -1, 0, 0, -1, -1);", "api_drawLine(0, 7, 0, 0, 639, 478);"},
-        {"api_openWin(700, 480); api_drawLine(3, 7, 0, 0, 639, 479);", "api_openWin(700, 480); api_drawLine(3, 7, 0, 0, 639, -1);",
+        {"api_drawLine(0, 7, 0, 0, 639, 479);", "api_drawLine(0, -1, 0, 0, -1, -1);",
+         "api_drawLine(0, 7, 0, 0, 639, 478);"},
+        {"api_openWin(700, 480); api_drawLine(3, 7, 0, 0, 639, 479);",
+         "api_openWin(700, 480); api_drawLine(3, 7, 0, 0, 639, -1);",
          "api_openWin(700, 480); api_drawLine(3, 7, 0, 0, -1, 479);"},
-        {READ "api_drawPoint(3, 7, R00, 0);", READ "CP(16, R02, R00); R30 = 2; R31 = 3; R32 = 7; CP(16, R33, R02); R34 = 0; PCALL(P2F);",
+        {READ "api_drawPoint(3, 7, R00, 0);",
+         READ "CP(16, R02, R00); R30 = 2; R31 = 3; R32 = 7; CP(16, R33, R02); R34 = 0; PCALL(P2F);",
          READ "CP(16, R02, R01); api_drawPoint(3, 7, R00, 0);"},
-        {READ SHOW("R00"), READ "CP(32, R02, R00);" SHOW("R02"), READ "PREFIX(0); CP(16, R02, R00);" SHOW("R02")},
+        {READ SHOW("R00"), READ "CP(32, R02, R00);" SHOW("R02"),
+         READ "PREFIX(0); CP(16, R02, R00);" SHOW("R02")},
         {WITH_FUNCTION("R05 = R00; CALL(LOCAL(0));" SHOW("R05"), "R05 = 1; R25 = 1;"),
          WITH_FUNCTION("R06 = R00; CALL(LOCAL(0));" SHOW("R06"), ""),
          WITH_FUNCTION("R25 = R00; CALL(LOCAL(0));" SHOW("R25"), "R05 = 1; R25 = 1;")},
         {"LOCALLABELS(1); LMEM0(32, R00, T_UINT8, P01); DAT_SA(LOCAL(0), T_UINT8, 1); DB(1); DAT_END();",
-         "LOCALLABELS(1); DAT_SA(LOCAL(0), T_UINT8, 1); DB(1); DAT_END(); PLIMM(P05, LOCAL(0)); LMEM0(32, R01, T_UINT8, P05);",
+         "LOCALLABELS(1); DAT_SA(LOCAL(0), T_UINT8, 1); DB(1); DAT_END(); PLIMM(P05, LOCAL(0)); LMEM0(32, "
+         "R01, T_UINT8, P05);",
          "LOCALLABELS(1); LMEM0(32, R00, T_UINT8, P01); DAT_SA(LOCAL(0), T_UINT8, 1); DB(2); DAT_END();"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        OseModule *original = module_from_source(cases[i].original), *same = module_from_source(cases[i].same);
+        OseModule *original = module_from_source(cases[i].original),
+                  *same = module_from_source(cases[i].same);
         OseModule *different = module_from_source(cases[i].different);
         if (!is_proved(original, same) || is_proved(original, different))
             fail_msg("case %zu", i);
@@ -163,7 +176,8 @@ static OseModule *mutant_of(OseModule *module, Dice *dice)
     unsigned operand = op_table[instr->op].shape->stream[roll(dice, 4)];
     int64_t value = operand_get(instr, operand) + (roll(dice, 2) == 0 ? 1 : -1);
     Problem problem;
-    if (operand == OPD_END || (operand & OPD_KIND_MASK) > OPD_CONSTANT || !operand_check(instr, operand, value, &problem))
+    if (operand == OPD_END || (operand & OPD_KIND_MASK) > OPD_CONSTANT ||
+        !operand_check(instr, operand, value, &problem))
         return NULL;
     operand_set(instr, operand, value);
     OseError error;
@@ -179,14 +193,17 @@ static void a_mutant_that_is_proved_equivalent_is_so(void **state)
     for (uint32_t seed = first_seed; seed <= last_seed; seed++) {
         RandomProgram program = random_program(seed);
         OseModule *module = random_module_load(&program.main, "random.ask");
-        OseModule *packed = packed_copy(module, (OsePackOptions){.skips_search = true, .forms = 1 << OSE_FORM_PACKED});
+        OseModule *packed =
+            packed_copy(module, (OsePackOptions){.skips_search = true, .forms = 1 << OSE_FORM_PACKED});
         Dice dice = {seed};
         for (int trial = 0; trial < 30 && packed != NULL && program.library.source == NULL; trial++) {
             OseModule *mutant = mutant_of(packed, &dice);
             if (mutant != NULL && is_proved(module, mutant)) {
-                RandomOutcome expected = run(module, NULL, program.max_frames), outcome = run(mutant, NULL, program.max_frames);
+                RandomOutcome expected = run(module, NULL, program.max_frames),
+                              outcome = run(mutant, NULL, program.max_frames);
                 if (difference(&expected, &outcome) != NULL)
-                    fail_msg("seed %u, trial %d: wrong %s", (unsigned)seed, trial, difference(&expected, &outcome));
+                    fail_msg("seed %u, trial %d: wrong %s", (unsigned)seed, trial,
+                             difference(&expected, &outcome));
                 accepted++;
             } else {
                 rejected += mutant != NULL;
@@ -250,7 +267,8 @@ static void running_out_of_memory_leaks_nothing(void **state)
         OseError error;
         status = ose_module_load(file_bytes(&file), &options, &module, &error);
         if (status == OSE_OK)
-            status = ose_module_pack(module, &(OsePackOptions){.skips_search = true}, file_sink(&other), NULL, &error);
+            status = ose_module_pack(module, &(OsePackOptions){.skips_search = true}, file_sink(&other), NULL,
+                                     &error);
         ose_module_free(module);
         assert_true(status == OSE_OK || status == OSE_NO_MEMORY);
         assert_int_equal(ration.held, 0);
@@ -264,9 +282,10 @@ int main(void)
         first_seed = (uint32_t)strtoul(seeds, &seeds, 10);
         last_seed = *seeds == '-' ? (uint32_t)strtoul(seeds + 1, NULL, 10) : first_seed;
     }
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_programs_survive_every_form), cmocka_unit_test(the_proof_tells_programs_apart),
-        cmocka_unit_test(a_mutant_that_is_proved_equivalent_is_so), cmocka_unit_test(forms_are_found_without_hints),
-        cmocka_unit_test(running_out_of_memory_leaks_nothing)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(random_programs_survive_every_form),
+                                       cmocka_unit_test(the_proof_tells_programs_apart),
+                                       cmocka_unit_test(a_mutant_that_is_proved_equivalent_is_so),
+                                       cmocka_unit_test(forms_are_found_without_hints),
+                                       cmocka_unit_test(running_out_of_memory_leaks_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,7 +20,8 @@ static void assert_prints(const char *expected)
     OseModule *module = file_load(&file, &error);
     if (module == NULL)
         fail_msg("%s", error.message);
-    assert_string_equal(transcript_of(module, (OseCompileOptions){.engine = OSE_ENGINE_INTERP}, 0).text, expected);
+    assert_string_equal(transcript_of(module, (OseCompileOptions){.engine = OSE_ENGINE_INTERP}, 0).text,
+                        expected);
     ose_module_free(module);
 }
 
@@ -38,7 +39,9 @@ static void packed_code_means_what_it_says(void **state)
         {"88 1 0 0  51 4 0  AE 3 1 5A", "Z\n"},                  /* the type of P01 is inferred */
         {"4 B2 3 3 5 C58  88 1 1 2 0  51 4 0  B3 3 3 1", "X\n"}, /* the fill reaches the last element */
         {"2 C41 0  BE 1  51 4 0  BC  0 0 1  51 4 0", "BA\n"},    /* a function restores R00 */
-        {"8A 2 C51 0 A0  51 4 0", "Q\n"},                        /* an escape */
+        {"2 C41 6  2 0 1  2 0 2  2 0 3  2 0 4  2 0 5  2 1 0  0 6 C42  51 4 D20 0",
+         "B\n"},                          /* R00 uses up a place */
+        {"8A 2 C51 0 A0  51 4 0", "Q\n"}, /* an escape */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         file_from_nibbles(&file, cases[i][0]);
@@ -64,9 +67,9 @@ static void write_tek5(Task *task, void *argument)
     uint8_t text[SIZE] = {0x51, 0x49};
     memset(text + 2, 0x79, SIZE - 3);
     text[SIZE - 1] = 0x70;
-    Tek5Token tokens[] = {{TEK5_LITERAL, 1, 0x51}, {TEK5_LITERAL, 1, 0x49},   {TEK5_LITERAL, 1, 0x79},
+    Tek5Token tokens[] = {{TEK5_LITERAL, 1, 0x51},  {TEK5_LITERAL, 1, 0x49},   {TEK5_LITERAL, 1, 0x79},
                           {TEK5_RECENT_COPY, 1, 0}, {TEK5_RECENT_COPY, 12, 1}, {TEK5_RECENT_COPY, 583, 3},
-                          {TEK5_COPY, 400, 500},   {TEK5_LITERAL, 1, 0x70}};
+                          {TEK5_COPY, 400, 500},    {TEK5_LITERAL, 1, 0x70}};
     Tek5Rule rules[TEK5_MODELS];
     for (unsigned i = 0; i < TEK5_MODELS; i++)
         rules[i] = (Tek5Rule){(uint8_t)(i % 4), (uint8_t)(3 + i % 3)};
@@ -164,7 +167,8 @@ static void damage_is_refused_or_harmless(void **state)
 {
     (void)state;
     OseModule *module = module_from_source(
-        "LOCALLABELS(2); api_malloc_initInt(P02, T_UINT8, 9, 1); FLIMM1(64, F00, 1, 3); CNVFI(32, 64, R05, F00);"
+        "LOCALLABELS(2); api_malloc_initInt(P02, T_UINT8, 9, 1); FLIMM1(64, F00, 1, 3); CNVFI(32, 64, R05, "
+        "F00);"
         "for (R00 = 0; R00 != 9; R00++) { PALMEM0(32, R01, T_UINT4, P01, R00); CALL(LOCAL(0)); } api_end();"
         "beginFunc(LOCAL(0)); if (R01 > 2) { api_putStringDec('is \\1\\n', R01, 3, 1); } endFunc();"
         "DAT_SA(LOCAL(1), T_UINT4, 10); D4B(1, 2, 3, 4, 5, 6, 7, 8, 9, 0); DAT_END();");
@@ -192,9 +196,11 @@ static void damage_is_refused_or_harmless(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(packed_code_means_what_it_says), cmocka_unit_test(upx_copies_and_ends),
-        cmocka_unit_test(tek5_has_three_variants), cmocka_unit_test(mistakes_are_refused_with_their_place),
-        cmocka_unit_test(nesting_has_a_limit), cmocka_unit_test(damage_is_refused_or_harmless)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(packed_code_means_what_it_says),
+                                       cmocka_unit_test(upx_copies_and_ends),
+                                       cmocka_unit_test(tek5_has_three_variants),
+                                       cmocka_unit_test(mistakes_are_refused_with_their_place),
+                                       cmocka_unit_test(nesting_has_a_limit),
+                                       cmocka_unit_test(damage_is_refused_or_harmless)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
