@@ -57,3 +57,11 @@ class Revision1(CommandCase):
         self.expect([self.source('#include "old.inc"\n' + body)], output=b"1\n")
         self.expect(["--lang", "aska1", self.source(body, "plain")], output=b"1\n")
         self.expect([self.source(body)], status=65, errors="p.ask:2:1: error: LIMM takes 3 arguments")
+
+    def test_functions_are_native_and_characters_need_no_array(self):
+        program = self.source("int32s n:R20; n = 3; CALL(count); beginFunc(count); do {"
+                              "junkApi_putchar('0' + n); n--; if (n == 0) break; CALL(count); } endFunc();")
+        self.expect([program], output=b"321\n")
+        listing = self.expect(["dis", "--stage", "ir", program]).decode()
+        self.assertRegex(listing, r"(?m)^function 1: count$")
+        self.assertIn("put_char", listing.lower())

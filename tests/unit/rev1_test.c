@@ -153,6 +153,10 @@ static const Case sources[] = {
     {"PLIMM(P1F, f); CALL(f); PLIMM(P02, f); PCMPE(R00, P1F, P02); show(R00);"
      "beginFunc(f); P1F = P00; junkApi_putConstString5('once'); endFunc();",
      "once-1 \n"},
+    {"VPtr p:P01, q:P02, unset:P27; junkApi_malloc(p, T_VPTR, 1); PLMEM0(q, T_VPTR, p);"
+     "if ((q == unset) & (p != q)) { show(1); } for (q = p; q != unset;) { PLMEM0(q, T_VPTR, q); show(2); }"
+     "R00 = p == q; show(R00);",
+     "1 2 0 \n"},
     {"junkApi_putchar2('a', 'b'); junkApi_putchar3(1 + 'b', 'd', 'e'); junkApi_putchar4('f', 'g', 'h', "
      "0x169);"
      "R00 = 255; junkApi_putStringHex0('[\\1]', R00, 4, 2); junkApi_inkey(R00, 2); show(R00);"
@@ -251,7 +255,7 @@ static void compress(Task *task, void *argument)
     for (uint32_t i = 0; i < size; i++)
         tek5_code(tek5, body, i, &(Tek5Token){TEK5_LITERAL, 1, body[i]});
     ByteVec stream = {0};
-    range_finish(&coder, &stream);
+    range_finish(&coder, &stream, false);
     *file = (File){{0x05, 0xE1, 0xF0, (uint8_t)(0x30 | size >> 8), (uint8_t)size}, 5};
     append(file, (OseBytes){stream.items, stream.count});
 }
