@@ -75,8 +75,10 @@ void count_instruction(const void *address, const char *name); /* in tools/super
 #define CALL_OUT(goes_on, step)                                                                              \
     do {                                                                                                     \
         machine->trap.line = (step)->line;                                                                   \
-        if (UNLIKELY(!(goes_on)))                                                                            \
+        if (UNLIKELY(!(goes_on))) {                                                                          \
+            machine->trap.step = (step);                                                                     \
             goto stop;                                                                                       \
+        }                                                                                                    \
         CLEAR_ACCUMULATORS();                                                                                \
     } while (0)
 
@@ -184,6 +186,7 @@ static NOINLINE void fault_at(Machine *machine, Fault fault, const Instr *step, 
 {
     machine_fault(machine, fault, step, x, y);
     machine->trap.line = step->line;
+    machine->trap.step = step;
 }
 
 /* With no machine, gives the handler of `asked`: only this function can name its labels. */

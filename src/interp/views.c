@@ -53,6 +53,7 @@ static NOINLINE void *cell_after_checks(Views *views, size_t offset, int32_t dis
     if (!(is_load(step->op) ? machine_check_load : machine_check_store)(views->machine, element.array,
                                                                         element.index, step->type)) {
         views->machine->trap.line = step->line;
+        views->machine->trap.step = step;
         return NULL;
     }
     fill(view_at(views, offset), element, step->type);
@@ -112,4 +113,5 @@ void view_refuse_store(Views *views, size_t offset, int32_t distance, const Inst
     if (machine_check_writable(views->machine, element.array, element.index, step->type))
         machine_fault(views->machine, FAULT_STORE_RANGE, step, value, step->type);
     views->machine->trap.line = step->line;
+    views->machine->trap.step = step;
 }

@@ -45,6 +45,7 @@ void jit_report_stop(Machine *machine, void **return_slot)
     if (machine->trap.kind == OSE_TRAP_NONE)
         return;
     machine->trap.line = point->site.line;
+    machine->trap.step = point->site.step;
     for (void **slot = return_slot;;) {
         for (const InlinedCall *call = point->site.inside; call != NULL; call = call->caller)
             trap_add_native_call(machine, &machine->flow->blocks.items[call->block]);

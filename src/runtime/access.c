@@ -20,15 +20,23 @@ static NOINLINE bool trap_no_element(Machine *machine, const Array *array, int64
     blame(machine, array);
     if (slot < SLOT_DEAD)
         return machine_fault(machine, FAULT_POINTER_TYPE, NULL, slot, type);
-    if (slot == SLOT_DEAD)
-        return machine_trap(machine, OSE_TRAP_DEAD_POINTER,
-                            "index %" PRId64 " is in an array of %s that has been freed", index, name);
-    if (length == 0)
-        return machine_trap(machine, OSE_TRAP_OUT_OF_BOUNDS,
-                            "index %" PRId64 " is outside an empty array of %s", index, name);
-    return machine_trap(machine, OSE_TRAP_OUT_OF_BOUNDS,
-                        "index %" PRId64 " is outside an array of %" PRIu32 " %s (0 to %" PRIu32 ")", index,
-                        length, name, length - 1);
+    if (slot == SLOT_DEAD) {
+        machine_trap(machine, OSE_TRAP_DEAD_POINTER,
+                     "index %" PRId64 " is in an array of %s that has been freed", index, name);
+        return trap_if_named(machine, SUBJECT_NAME " points to an array that has been freed");
+    }
+    if (length == 0) {
+        machine_trap(machine, OSE_TRAP_OUT_OF_BOUNDS, "index %" PRId64 " is outside an empty array of %s",
+                     index, name);
+        return trap_if_named(machine, "index %" PRId64 " is outside " SUBJECT_NAME ", which is empty", index);
+    }
+    machine_trap(machine, OSE_TRAP_OUT_OF_BOUNDS,
+                 "index %" PRId64 " is outside an array of %" PRIu32 " %s (0 to %" PRIu32 ")", index, length,
+                 name, length - 1);
+    return trap_if_named(machine,
+                         "index %" PRId64 " is outside " SUBJECT_NAME ", which has %" PRIu32
+                         " element%s (0 to %" PRIu32 ")",
+                         index, length, length == 1 ? "" : "s", length - 1);
 }
 
 bool machine_check_element(Machine *machine, const Array *array, int64_t index, unsigned type)
@@ -46,9 +54,11 @@ bool machine_check_load(Machine *machine, Array *array, int64_t index, unsigned 
     if (machine_trusts(machine))
         return true;
     blame(machine, array);
-    return machine_trap(machine, OSE_TRAP_UNINITIALISED,
-                        "element %" PRId64 " of an array of %" PRIu32 " %s is read before it is written",
-                        index, array_length(&machine->heap, array), type_table[type].name);
+    machine_trap(machine, OSE_TRAP_UNINITIALISED,
+                 "element %" PRId64 " of an array of %" PRIu32 " %s is read before it is written", index,
+                 array_length(&machine->heap, array), type_table[type].name);
+    return trap_if_named(machine, "element %" PRId64 " of " SUBJECT_NAME " is read before it is written",
+                         index);
 }
 
 bool machine_check_writable(Machine *machine, const Array *array, int64_t index, unsigned type)
@@ -58,7 +68,8 @@ bool machine_check_writable(Machine *machine, const Array *array, int64_t index,
     if (array->kind != ARRAY_READ_ONLY)
         return true;
     blame(machine, array);
-    return machine_trap(machine, OSE_TRAP_BAD_ACCESS, "element %" PRId64 " is in a read-only array", index);
+    machine_trap(machine, OSE_TRAP_BAD_ACCESS, "element %" PRId64 " is in a read-only array", index);
+    return trap_if_named(machine, "element %" PRId64 " of " SUBJECT_NAME " is read-only", index);
 }
 
 bool machine_check_store(Machine *machine, Array *array, int64_t index, unsigned type)

@@ -121,6 +121,18 @@ void trap_add_native_call(Machine *machine, const FlowBlock *call)
         trap_add_call(&machine->trap, machine->trap.last_callee, call->line);
 }
 
+static void use_source_name(Trap *trap, const Subject *subject)
+{
+    const char *mark = strstr(trap->named_detail, SUBJECT_NAME);
+    if (subject->kind != SUBJECT_ARRAY && trap->kind == OSE_TRAP_UNINITIALISED)
+        snprintf(trap->detail, sizeof trap->detail, "'%.60s' %s", subject->name,
+                 subject->kind == SUBJECT_RESULT ? "ends without returning a value"
+                                                 : "is read before it is assigned");
+    else if (mark != NULL)
+        snprintf(trap->detail, sizeof trap->detail, "%.*s'%.60s'%s", (int)(mark - trap->named_detail),
+                 trap->named_detail, subject->name, mark + 1);
+}
+
 /* Completes what the trap has from the running activation. */
 static void settle(Machine *machine)
 {
@@ -129,6 +141,9 @@ static void settle(Machine *machine)
     if (trap->module == NULL) {
         trap->module = module;
         trap->settled_line = trap->line;
+        VEC_EACH (const InstrSubject, item, module->subjects)
+            if (trap->step != NULL && item->instr == trap->step->origin)
+                use_source_name(trap, &item->subject);
     }
     frames_add_calls(machine);
     for (uint32_t i = 0; i < trap->call_count && i < REPORTED_CALLS; i++)

@@ -24,7 +24,27 @@ bool machine_trap(Machine *machine, OseTrapKind kind, const char *format, ...)
     vsnprintf(machine->trap.detail, sizeof machine->trap.detail, format, values);
     va_end(values);
     machine->trap.kind = kind;
+    machine->trap.named_detail[0] = '\0';
     return false;
+}
+
+bool trap_if_named(Machine *machine, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    vsnprintf(machine->trap.named_detail, sizeof machine->trap.named_detail, format, values);
+    va_end(values);
+    return false;
+}
+
+static bool trap_pointer_type(Machine *machine, unsigned tag, unsigned wanted)
+{
+    machine_trap(machine, OSE_TRAP_TYPE_MISMATCH, "a pointer to %s is used as a pointer to %s", tag_name(tag),
+                 tag_name(wanted));
+    if (tag == TAG_INVALID)
+        return trap_if_named(machine, SUBJECT_NAME " is null");
+    return trap_if_named(machine, SUBJECT_NAME " points to %s, but is used as a pointer to %s", tag_name(tag),
+                         tag_name(wanted));
 }
 
 static bool trap_width(Machine *machine, char bank, unsigned reg, int64_t width, int64_t needed)
@@ -65,8 +85,8 @@ bool trap_width_range(Machine *machine, const Exact *value, unsigned bit)
 
 bool trap_type_range(Machine *machine, const Exact *value, unsigned type)
 {
-    return trap_range(machine, value, type_table[type].name, type_table[type].bits,
-                      type_table[type].is_signed);
+    trap_range(machine, value, type_table[type].name, type_table[type].bits, type_table[type].is_signed);
+    return trap_if_named(machine, "%s, as an element of " SUBJECT_NAME " must", machine->trap.detail);
 }
 
 bool trap_distance(Machine *machine, const Instr *step, const Exact *a, const Exact *b)
@@ -107,9 +127,7 @@ bool machine_fault(Machine *machine, Fault fault, const Instr *step, int64_t x, 
     case FAULT_DISTANCE: return trap_distance(machine, step, &first, &second);
     case FAULT_SHIFT: return trap_count(machine, step, &first);
     case FAULT_ZERO_DIVISOR: return trap_zero_divisor(machine, &first);
-    case FAULT_POINTER_TYPE:
-        return machine_trap(machine, OSE_TRAP_TYPE_MISMATCH, "a pointer to %s is used as a pointer to %s",
-                            tag_name((unsigned)x), tag_name((unsigned)y));
+    case FAULT_POINTER_TYPE: return trap_pointer_type(machine, (unsigned)x, (unsigned)y);
     case FAULT_UNRELATED:
         return machine_trap(machine, OSE_TRAP_TYPE_MISMATCH, "the two pointers are not to the same array");
     case FAULT_FOREIGN_CODE:

@@ -44,7 +44,9 @@ typedef struct {
 typedef struct {
     OseTrapKind kind;
     uint32_t line;
+    const Instr *step; /* may be NULL */
     char detail[256];
+    char named_detail[256];             /* see trap_if_named; may be empty */
     Handle array;                       /* the one that it is about, if that is known; or 0 */
     ReportedCall calls[REPORTED_CALLS]; /* the innermost */
     ReportedCall last_call;
@@ -57,9 +59,15 @@ typedef struct {
 } Trap;
 
 /* These stop the machine and return false, for `return machine_trap(...)`. The engine then sets trap.line
- * and adds its native calls. */
+ * and trap.step, and adds its native calls. */
 bool machine_trap(Machine *machine, OseTrapKind kind, const char *format, ...) PRINTF_LIKE(3);
 bool machine_fault(Machine *machine, Fault fault, const Instr *step, int64_t x, int64_t y);
+
+#define SUBJECT_NAME "\1"
+
+/* Words the trap again, for when the source has a name for the step's pointer. That name, in quotes, takes
+ * the place of SUBJECT_NAME. Returns false. */
+bool trap_if_named(Machine *machine, const char *format, ...) PRINTF_LIKE(2);
 
 /* FAULT_RANGE, FAULT_STORE_RANGE, FAULT_DISTANCE, FAULT_SHIFT and FAULT_ZERO_DIVISOR, for any value. */
 bool trap_width_range(Machine *machine, const Exact *value, unsigned bit);

@@ -141,6 +141,8 @@ class Language(CommandCase):
                 (self.folder / "p.ask").write_text(program)
                 if ": error: " in shown:
                     self.expect(["p.ask"], 65, errors=re.escape(shown) + r"\Z")
+                elif ": trap: " in shown:
+                    self.expect(["p.ask"], 70, errors=re.escape(shown) + r"\Z")
                 else:
                     self.expect(["p.ask"], output=shown.encode())
 
@@ -160,11 +162,12 @@ class Examples(CommandCase):
 
     def test_overrun(self):
         self.expect([self.example("overrun.ask")], 70, b"Adding up 8 numbers.\n",
-                    r".*overrun.ask:23: trap: out-of-bounds: index 8 .*in sum, called from .*overrun.ask:11")
+                    r".*overrun.ask:8: trap: out-of-bounds: index 8 is outside 'numbers', "
+                    r".*in sum, called from .*overrun.ask:15")
 
     def test_mandelbrot_is_black_just_where_points_stay(self):
         def stays(x, y):
-            z, c = 0j, complex((-7464400 + (x - 320) * 140) / 1e7, (1146000 - (y - 240) * 140) / 1e7)
+            z, c = 0j, complex(-0.74644 + (x - 320) * 1.4e-5, 0.1146 - (y - 240) * 1.4e-5)
             for _ in range(400):
                 if abs(z) > 16:
                     return False
