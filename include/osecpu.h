@@ -28,10 +28,13 @@ typedef struct {
 
 typedef enum {
     OSE_OK,
-    OSE_REFUSED,  /* the source or program file is not valid, is past a limit, or cannot be linked */
-    OSE_TRAPPED,  /* the running program made a mistake */
-    OSE_NO_MEMORY /* the allocator failed */
+    OSE_REFUSED,   /* the source or program file is not valid, is past a limit, or cannot be linked */
+    OSE_TRAPPED,   /* the running program made a mistake */
+    OSE_NO_MEMORY, /* the allocator failed */
+    OSE_STOPPED    /* a limit or a request has stopped the running program, which can go on */
 } OseStatus;
+
+typedef enum { OSE_STOP_NONE, OSE_STOP_FUEL, OSE_STOP_TIME, OSE_STOP_REQUESTED } OseStop;
 
 typedef enum {
     OSE_TRAP_NONE,
@@ -54,6 +57,7 @@ typedef enum {
 typedef struct {
     OseStatus status;
     OseTrapKind trap;   /* when status is OSE_TRAPPED */
+    OseStop stop;       /* when status is OSE_STOPPED */
     uint32_t line;      /* 0 when no source line is known */
     char message[4096]; /* the whole report, without a last newline */
 } OseError;
@@ -112,6 +116,9 @@ typedef struct {
     int level;           /* the main module's */
     uint32_t max_frames; /* how deep calls may nest; 0 means 262,144 */
     uint32_t passes_off; /* for testing: bits of OsePass, in osecpu_tools.h */
+    /* Leaves out the safe points, for the last few percent of speed. Fuel, time limits and ose_instance_stop
+     * then have no effect. */
+    bool unstoppable;
     /* Only their exports ever run. The array is not needed afterwards, but the modules are. */
     const OseLibrary *libraries;
     size_t library_count;
@@ -203,8 +210,28 @@ OseStatus ose_instance_new(const OseProgram *program, const OseInstanceOptions *
                            OseInstance **instance, OseError *error);
 void ose_instance_free(OseInstance *instance);
 
-/* Runs the program, once, to its end. On OSE_OK, *exit_status is the program's own. */
+/* Runs the main program, which can end only once. On OSE_OK, *exit_status is the program's own. After
+ * OSE_STOPPED, call this again to go on. */
 OseStatus ose_instance_run(OseInstance *instance, int32_t *exit_status, OseError *error);
+
+/* Limits
+ *
+ * A run stops only at a safe point: a call, a jump backwards or a jump through a pointer. Each takes one unit
+ * of fuel, and work on many bytes or pixels takes one more for each 64. Fuel runs out at the same place in
+ * both engines, and a run that goes on always reaches at least the next safe point. */
+
+#define OSE_UNLIMITED UINT64_MAX
+
+/* Replaces what is left. An instance starts with OSE_UNLIMITED. */
+void ose_instance_set_fuel(OseInstance *instance, uint64_t fuel);
+uint64_t ose_instance_fuel(const OseInstance *instance);
+
+/* The real time that each run or call may take from now on, each time that it starts or goes on. Waiting in a
+ * callback counts, but only the host can cut it short. */
+void ose_instance_set_time_limit(OseInstance *instance, uint64_t microseconds);
+
+/* Stops the run or call that is under way, or else the next. Any thread or signal handler may call this. */
+void ose_instance_stop(OseInstance *instance);
 
 /* What the program has drawn, presented or not. The pixels are NULL if it has opened no window. */
 OsePicture ose_instance_picture(const OseInstance *instance);

@@ -12,7 +12,8 @@ enum {
     STATUS_FILE = 66,
     STATUS_TRAP = 70,
     STATUS_NO_MEMORY = 71,
-    STATUS_OUTPUT = 74
+    STATUS_OUTPUT = 74,
+    STATUS_STOPPED = 75
 };
 
 /* Bits, so that an option can name the subcommands that take it. */
@@ -30,7 +31,7 @@ typedef struct {
 
     const char *input;
     OseLanguage language; /* of --lang, or OSE_PROGRAM_FILE */
-    const char *output;                                        /* of build, or of --frame */
+    const char *output;   /* of build, or of --frame */
     OseCompileOptions compile;
     OseStage stage;
     Link *links; /* the options own these, and their paths */
@@ -44,6 +45,8 @@ typedef struct {
     bool stats;
     uint32_t seed;
     uint64_t max_memory;
+    uint64_t fuel;    /* these two may be OSE_UNLIMITED */
+    uint64_t timeout; /* in microseconds */
     bool headless;
     Schedule schedule; /* the options own its keys */
 } Options;

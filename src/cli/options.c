@@ -137,6 +137,25 @@ static const char *set_max_memory(Options *options, const char *value)
     return options->max_memory >> shift == size ? NULL : "the size does not fit in 64 bits";
 }
 
+static const char *set_fuel(Options *options, const char *value)
+{
+    options->compile.unstoppable = false;
+    return read_number(value, INT64_MAX, &options->fuel) && options->fuel > 0 ? NULL
+                                                                              : "expected a number above 0";
+}
+
+static const char *set_timeout(Options *options, const char *value)
+{
+    char *unit = NULL;
+    double amount = strtod(value, &unit);
+    double microseconds = amount * (strcmp(unit, "ms") == 0 ? 1e3 : unit[*unit == 's'] == '\0' ? 1e6 : 0);
+    if (!(microseconds >= 1 && microseconds <= (double)MAX_TIME))
+        return "expected a time above 0, such as 10, 2.5s or 100ms";
+    options->compile.unstoppable = false;
+    options->timeout = (uint64_t)microseconds;
+    return NULL;
+}
+
 static const char *set_output(Options *options, const char *value)
 {
     options->output = value;
@@ -214,6 +233,8 @@ enum { COMPILING = COMMAND_RUN | COMMAND_DIS, ALL = COMMAND_RUN | COMMAND_BUILD 
 static const Option table[] = {
     {0, COMMAND_RUN, "link", VALUE("LIB[:LEVEL]", add_link), "link a library, at level 2 unless told"},
     {0, COMMAND_RUN, "seed", VALUE("N", set_seed), "seed the random numbers (default: the time)"},
+    {0, COMMAND_RUN, "fuel", VALUE("N", set_fuel), "stop after about N calls and turns of loops"},
+    {0, COMMAND_RUN, "timeout", VALUE("TIME", set_timeout), "stop after this many seconds, or as in 100ms"},
     {0, COMMAND_RUN, "max-memory", VALUE("SIZE", set_max_memory), "limit the program's memory (default: 1G)"},
     {0, COMMAND_RUN, "headless", FLAG(headless), "no window; time moves only in sleeps"},
     {0, COMMAND_RUN, "frame", VALUE("OUT", set_frame), "headless: write the last picture, .png or .ppm"},
@@ -273,7 +294,8 @@ void options_print_help(void)
         printf("%*s%s\n", HELP_COLUMN - column, "", option->help);
     }
     puts("\nExit status: the program's own, or 64 wrong command line, 65 program refused,\n"
-         "66 file error, 70 trap, 71 out of memory, 74 output failed, 1 window closed.");
+         "66 file error, 70 trap, 71 out of memory, 74 output failed, 75 stopped by a limit,\n"
+         "1 window closed.");
 }
 
 /* Parsing */
@@ -373,7 +395,12 @@ static int read_operands(int count, char **words, Options *options)
 
 int options_parse(int count, char **words, Options *options)
 {
-    *options = (Options){.command = COMMAND_RUN, .seed = (uint32_t)time(NULL), .schedule.stop_at = NEVER};
+    *options = (Options){.command = COMMAND_RUN,
+                         .compile.unstoppable = true,
+                         .fuel = OSE_UNLIMITED,
+                         .timeout = OSE_UNLIMITED,
+                         .seed = (uint32_t)time(NULL),
+                         .schedule.stop_at = NEVER};
     const char *command_name = "run";
     for (size_t i = 0; i < COUNT_OF(commands) && count > 1; i++) {
         if (strcmp(words[1], commands[i].name) == 0) {

@@ -26,6 +26,7 @@ int report_library_error(const OseError *error)
     switch (error->status) {
     case OSE_TRAPPED: return STATUS_TRAP;
     case OSE_NO_MEMORY: return STATUS_NO_MEMORY;
+    case OSE_STOPPED: return STATUS_STOPPED;
     default: return STATUS_REFUSED;
     }
 }

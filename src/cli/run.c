@@ -55,6 +55,8 @@ static int run_program(const Options *options, const OseProgram *program)
     OseError error;
     if (ose_instance_new(program, &setup, &instance, &error) != OSE_OK)
         return report_library_error(&error);
+    ose_instance_set_fuel(instance, options->fuel);
+    ose_instance_set_time_limit(instance, options->timeout);
     int status = run_instance(options, instance, &host);
     ose_instance_free(instance);
     return status;

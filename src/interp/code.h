@@ -11,10 +11,15 @@ typedef enum {
 } Opcode;
 #undef INST_ADDR
 
-/* What a call stack needs to know of a native call. */
+/* A native call. Its caller pushes the `saved` pointers, floats and integers in that order, each kind's
+ * unknown widths before its values, and then the longs. */
 typedef struct {
     const FlowBlock *block;
     uint32_t saved_cells; /* on the return stack, below the return address */
+    RegSet saved;
+    uint64_t saved_longs;
+    RegSet plain; /* these two have widths that the machine may not have been given */
+    uint64_t is_64;
 } CallSite;
 
 /* Code is a handler and then its operands, a cell each. The return stack is made of cells too. */
@@ -31,6 +36,7 @@ union Cell {
     Handle handle;
     const Instr *step;
     const CallSite *site;
+    const FlowBlock *block;
     const Cell *target;
 };
 
@@ -41,9 +47,18 @@ enum {
     MAX_CALL_CELLS = (3 * 2 + 1) * REGISTER_COUNT + 1
 };
 
+/* What a native function does for its frame. */
+typedef enum {
+    FRAME_UNCOUNTED, /* there is no call inside it */
+    FRAME_COUNTED,
+    FRAME_WHOLE /* it is on the machine's stack of explicit frames */
+} FrameForm;
+
 struct InterpCode {
-    const Cell **entries; /* where each entry function starts: the root, and then the exports */
-    uint64_t pointers;    /* the registers whose views the code may fill */
+    const Cell **labels;     /* by block; each that the engine may be entered at has one */
+    const Cell *way_out;     /* where a native function that was entered from outside returns to */
+    const FrameForm *frames; /* by function */
+    uint64_t pointers;       /* the registers whose views the code may fill */
 };
 
 /* The cell that makes the engine run an instruction. */

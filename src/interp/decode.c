@@ -32,7 +32,7 @@ typedef struct {
     Arena *arena;
     Arena *scratch;
     RegSet *clobbers;  /* by function: what it, or anything that it calls, may overwrite */
-    bool *makes_calls; /* by function */
+    FrameForm *frames; /* by function */
     Placement *placements;
     IndexVec waiting; /* wanted blocks that may have no label yet */
     VEC(Jump) jumps;
@@ -53,18 +53,23 @@ static void survey_calls(Decoder *decoder)
     RegSet *clobbers = ARENA_ARRAY(decoder->scratch, RegSet, flow->functions.count);
     IndexVec *callers = ARENA_ARRAY(decoder->scratch, IndexVec, flow->functions.count);
     IndexVec changed = {0};
-    decoder->makes_calls = ARENA_ARRAY(decoder->scratch, bool, flow->functions.count);
+    decoder->frames = ARENA_ARRAY(decoder->arena, FrameForm, flow->functions.count);
+    bool is_left = flow->module->symbols.count > 0 || flow->stoppable; /* before the program ends */
     VEC_EACH (const FlowBlock, block, flow->blocks) {
-        for (uint32_t i = 0; i < block->step_count && flow->module->symbols.count > 0; i++) {
-            decoder->makes_calls[block->function] |= block->steps[i].op == OP_XCALL;
+        for (uint32_t i = 0; i < block->step_count && is_left; i++) {
+            if (block->steps[i].op == OP_XCALL)
+                decoder->frames[block->function] = FRAME_COUNTED;
             decoder->pointers |= step_reads(&block->steps[i]).p | step_writes(&block->steps[i]).p;
         }
         if (block->exit == EXIT_CALL) {
             VEC_PUSH(decoder->scratch, callers[block->target], block->function);
-            decoder->makes_calls[block->function] = true;
+            decoder->frames[block->function] = FRAME_COUNTED;
         }
     }
     for (uint32_t function = 0; function < flow->functions.count; function++) {
+        /* Callers save what they need, so a frame must hold registers only for code after its own LEAVE. */
+        if (!decoder->selector.specialises || regs_any(flow->functions.items[function].restored))
+            decoder->frames[function] = FRAME_WHOLE;
         clobbers[function] = flow->functions.items[function].touches;
         VEC_PUSH(decoder->scratch, changed, function);
     }
@@ -252,7 +257,7 @@ static uint32_t decode_call(Decoder *decoder, const FlowBlock *block)
     hand_over(selector, kept, plain, is_64);
 
     CallSite *site = ARENA_NEW(decoder->arena, CallSite);
-    site->block = block;
+    *site = (CallSite){block, 0, saved, saved_longs, plain, is_64};
     site->saved_cells = 2 * emit_saves(emitter, DO_save_pointer, saved.p);
     site->saved_cells += save_bank(&selector->floats, saved.f, plain.f);
     site->saved_cells += save_bank(&selector->integers, saved.r & ~is_64, plain.r);
@@ -277,7 +282,7 @@ static void decode_return(Selector *selector, RegSet live)
 {
     if (selector->function->is_entry) {
         hand_over(selector, live, (RegSet){0}, 0);
-        EMIT(&selector->emitter, DO_cross, {.step = NULL});
+        EMIT(&selector->emitter, DO_cross, {.block = NULL});
     } else {
         hand_over(selector, live, selector->function->plain_at_return,
                   selector->function->widths_at_return.is_64);
@@ -301,6 +306,17 @@ static void decode_dispatch(Decoder *decoder)
         want_label(decoder, way->block);
     }
     EMIT(&decoder->selector.emitter, DO_dispatch, {.target = table.targets});
+}
+
+/* The run may be captured during this step, so the machine is first given all that outlasts it. */
+static void decode_pause(Decoder *decoder, const FlowBlock *block, const Instr *step)
+{
+    const FlowBlock *next = block_at(decoder, block->next);
+    hand_over(&decoder->selector, flow_kept_past(decoder->flow, block), next->plain, next->widths.is_64);
+    if (step->op == OP_XCALL)
+        select_steps(&decoder->selector, step, &next->live, 1);
+    else
+        EMIT(&decoder->selector.emitter, DO_safe_point, {.block = block});
 }
 
 static void find_live(Decoder *decoder, const FlowBlock *block, RegSet live)
@@ -357,14 +373,22 @@ static uint32_t decode_block(Decoder *decoder, uint32_t index)
     RegSet live = flow_live_at_exit(decoder->flow, block);
     decoder->placements[index].decoded = true;
     selector->function = &decoder->flow->functions.items[block->function];
-    selector->is_leaf = !decoder->makes_calls[block->function];
+    selector->block = block;
+    selector->frame_form = decoder->frames[block->function];
     selector->widths = block->widths;
     find_live(decoder, block, live);
 
     const Instr *steps = steps_to_run(decoder, block);
     uint32_t count = block->step_count - (comparison != NULL);
+    bool may_pause = decoder->flow->stoppable && count > 0 &&
+                     (steps[count - 1].op == STEP_SAFE_POINT || steps[count - 1].op == OP_XCALL);
+    count -= may_pause;
     for (uint32_t at = 0; at < count;)
         at += select_steps(selector, &steps[at], &decoder->live.items[at], count - at);
+    if (may_pause)
+        decode_pause(decoder, block, &steps[count]);
+    if (may_pause || (decoder->flow->stoppable && block->exit == EXIT_CALL))
+        want_label(decoder, block->next);
     if (comparison != NULL && !is_simple_comparison(selector, comparison)) {
         select_steps(selector, &steps[count], &decoder->live.items[count], 1);
         comparison = NULL;
@@ -430,10 +454,15 @@ const InterpCode *interp_decode(Task *task, Arena *arena, const Flow *flow, uint
             index = decode_block(&decoder, index);
     }
     InterpCode *code = ARENA_NEW(arena, InterpCode);
+    uint32_t way_out = emitter_end_run(&decoder.selector.emitter);
+    EMIT(&decoder.selector.emitter, DO_cross, {.block = NULL});
     const Cell *cells = link_code(&decoder);
-    code->entries = ARENA_ARRAY(arena, const Cell *, 1 + flow->exports.count);
-    for (uint32_t n = 0; n <= flow->exports.count; n++)
-        code->entries[n] = &cells[decoder.placements[entry_block(flow, n)].position];
+    code->labels = ARENA_ARRAY(arena, const Cell *, flow->blocks.count);
+    for (uint32_t index = 0; index < flow->blocks.count; index++)
+        if (decoder.placements[index].position != NO_INDEX)
+            code->labels[index] = &cells[decoder.placements[index].position];
+    code->way_out = &cells[way_out];
+    code->frames = decoder.frames;
     code->pointers = decoder.pointers;
     return code;
 }

@@ -31,6 +31,7 @@
 #define vm_Cell2handle(cell, value) ((value) = (cell).handle)
 #define vm_Cell2step(cell, value) ((value) = (cell).step)
 #define vm_Cell2site(cell, value) ((value) = (cell).site)
+#define vm_Cell2block(cell, value) ((value) = (cell).block)
 #define vm_Cell2target(cell, value) ((value) = (cell).target)
 
 #ifdef __GNUC__

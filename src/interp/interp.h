@@ -9,8 +9,6 @@ typedef struct InterpCode InterpCode;
 /* The code lives in `arena`, and never changes. Of OsePass this heeds FUSE. */
 const InterpCode *interp_decode(Task *task, Arena *arena, const Flow *flow, uint32_t passes_off);
 
-/* Runs a new machine, whose modules each have an InterpCode, until it stops. After a trap, machine->trap has
- * its line and the native calls. False means that there was no memory to start. */
-bool interp_run(Machine *machine);
+extern const Engine interp_engine;
 
 #endif

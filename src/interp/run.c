@@ -1,39 +1,32 @@
-/* run.c - runs a program in the interpreter, from module to module.
- *
- * All activations share the return stack. A heavy call pushes where its caller goes on, and the caller's
- * floor; what lies above the new floor is the callee's. */
+/* run.c - the interpreter as an Engine. It runs from module to module, and to pause is to return. */
 #include "interp/engine.h"
-
-enum { HEAVY_CALL_CELLS = 2 };
-
-typedef struct {
-    Machine *machine;
-    Views *views;
-    size_t floor;
-} Runner;
 
 static const InterpCode *running_code(const Machine *machine)
 {
     return machine->linked->code;
 }
 
-static void add_native_calls(const Runner *runner)
+static void drop_views(Machine *machine)
 {
-    Machine *machine = runner->machine;
+    views_drop(&machine->interpreter->views, running_code(machine)->pointers);
+}
 
+static void add_native_calls(Machine *machine)
+{
     for (const Cell *top = stack_cell(&machine->calls, machine->calls.size);
-         top > stack_cell(&machine->calls, runner->floor); top -= site_below(top)->saved_cells + 1)
+         top > stack_cell(&machine->calls, machine->interpreter->floor);
+         top -= site_below(top)->saved_cells + 1)
         trap_add_native_call(machine, site_below(top)->block);
 }
 
 /* These give where to go on, or NULL if the activation that is now running has stopped. */
 
-static const Cell *enter_module(Runner *runner, const Instr *step, const Cell *back)
+static const Cell *enter_module(Machine *machine, const Instr *step, const Cell *back)
 {
-    Machine *machine = runner->machine;
+    InterpState *state = machine->interpreter;
     FrameStack *calls = &machine->calls;
     machine->trap.line = step->line;
-    views_drop(runner->views, running_code(machine)->pointers);
+    drop_views(machine);
     if (!frame_stack_reserve(machine, calls, (HEAVY_CALL_CELLS + MAX_CALL_CELLS) * sizeof(Cell)))
         return NULL;
     const FlowExport *entry = heavy_enter(machine, step);
@@ -41,56 +34,113 @@ static const Cell *enter_module(Runner *runner, const Instr *step, const Cell *b
         return NULL;
     Cell *pushed = stack_cell(calls, calls->size);
     pushed[0].target = back;
-    pushed[1].mask = runner->floor;
-    runner->floor = calls->size += HEAVY_CALL_CELLS * sizeof(Cell);
-    return running_code(machine)->entries[1 + (entry - machine->flow->exports.items)];
+    pushed[1].mask = state->floor;
+    state->floor = calls->size += HEAVY_CALL_CELLS * sizeof(Cell);
+    return running_code(machine)->labels[machine->flow->functions.items[entry->function].first_block];
 }
 
-static const Cell *leave_module(Runner *runner, bool returned)
+static const Cell *leave_module(Machine *machine, bool returned)
 {
-    Machine *machine = runner->machine;
-    views_drop(runner->views, running_code(machine)->pointers);
-    machine->calls.size = runner->floor - HEAVY_CALL_CELLS * sizeof(Cell);
+    InterpState *state = machine->interpreter;
+    drop_views(machine);
+    machine->calls.size = state->floor - HEAVY_CALL_CELLS * sizeof(Cell);
     const Cell *pushed = stack_cell(&machine->calls, machine->calls.size);
-    runner->floor = (size_t)pushed[1].mask;
+    state->floor = (size_t)pushed[1].mask;
     return heavy_leave(machine, returned) ? pushed[0].target : NULL;
 }
 
 /* Ends activations until one catches the trap. */
-static const Cell *unwind(Runner *runner)
+static const Cell *unwind(Machine *machine)
 {
-    Machine *machine = runner->machine;
     for (;;) {
         if (machine->trap.kind != OSE_TRAP_NONE)
-            add_native_calls(runner);
-        if (machine->activation->caller == NULL)
+            add_native_calls(machine);
+        if (machine->activation == machine->interpreter->entered)
             return NULL;
-        const Cell *next = leave_module(runner, false);
+        const Cell *next = leave_module(machine, false);
         if (next != NULL)
             return next;
     }
 }
 
-static void run_modules(Runner *runner)
+static RunResult finish(Machine *machine, RunResult result)
 {
-    for (const Cell *next = running_code(runner->machine)->entries[0]; next != NULL;) {
-        next = engine_run(runner->views, next);
-        if (next != NULL)
-            next = next[-1].step != NULL ? enter_module(runner, next[-1].step, next)
-                                         : leave_module(runner, true);
-        if (next == NULL)
-            next = unwind(runner);
-    }
+    const FlowFunction *function = machine->interpreter->function;
+    drop_views(machine);
+    if (result == RUN_RETURNED && !function->is_entry)
+        settle_widths(machine->registers, function->gives, function->plain_at_return,
+                      function->widths_at_return.is_64);
+    return result;
 }
 
-bool interp_run(Machine *machine)
+static RunResult run_from(Machine *machine, const Cell *next)
 {
-    Views *views = memory_allocate_zeroed(&machine->allocator, sizeof *views);
-    bool starts = views != NULL && make_room_for_call(machine);
-    if (starts) {
-        views->machine = machine;
-        run_modules(&(Runner){machine, views, 0});
+    InterpState *state = machine->interpreter;
+    while (next != NULL || (next = unwind(machine)) != NULL) {
+        next = engine_run(&state->views, next);
+        if (next == NULL)
+            continue;
+        const FlowBlock *block = next[-1].block;
+        if (block == NULL) {
+            if (machine->activation == state->entered)
+                return finish(machine, RUN_RETURNED);
+            next = leave_module(machine, true);
+        } else if (block->steps->op != STEP_SAFE_POINT) {
+            next = enter_module(machine, &block->steps[block->step_count - 1], next);
+        } else if (machine_must_pause(machine)) {
+            state->paused_at = block;
+            return RUN_PAUSED;
+        } else {
+            next = running_code(machine)->labels[block->next];
+        }
     }
-    memory_free(&machine->allocator, views, sizeof *views);
-    return starts;
+    return finish(machine, RUN_STOPPED);
 }
+
+static NOINLINE bool start_state(Machine *machine)
+{
+    if (!frame_stack_reserve(machine, &machine->calls, (1 + MAX_CALL_CELLS) * sizeof(Cell)))
+        return false;
+    machine->interpreter = memory_allocate_zeroed(&machine->allocator, sizeof(InterpState));
+    if (machine->interpreter != NULL)
+        machine->interpreter->views.machine = machine;
+    return machine->interpreter != NULL;
+}
+
+static RunResult enter(Machine *machine, uint32_t index)
+{
+    const FlowBlock *block = &machine->flow->blocks.items[index];
+    if ((UNLIKELY(machine->interpreter == NULL) && !start_state(machine)) ||
+        (block->frame != NULL && !interp_reopen_frame(machine, block)))
+        return RUN_NO_MEMORY;
+    InterpState *state = machine->interpreter;
+    state->entered = machine->activation;
+    state->function = &machine->flow->functions.items[block->function];
+    stack_cell(&machine->calls, 0)->target = running_code(machine)->way_out;
+    state->floor = machine->calls.size = sizeof(Cell);
+    return run_from(machine, running_code(machine)->labels[index]);
+}
+
+static RunResult go_on(Machine *machine)
+{
+    return run_from(machine, running_code(machine)->labels[machine->interpreter->paused_at->next]);
+}
+
+static bool capture(Machine *machine)
+{
+    drop_views(machine);
+    return interp_capture(machine);
+}
+
+static const FlowBlock *paused_at(const Machine *machine)
+{
+    return machine->interpreter->paused_at;
+}
+
+static void release(Machine *machine)
+{
+    memory_free(&machine->allocator, machine->interpreter, sizeof(InterpState));
+    machine->interpreter = NULL;
+}
+
+const Engine interp_engine = {enter, go_on, capture, paused_at, release};

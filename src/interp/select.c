@@ -21,11 +21,18 @@ static void expire_views(Selector *selector)
         EMIT(&selector->emitter, DO_expire_views, {.mask = selector->live.p});
 }
 
+static bool is_native_frame(const Selector *selector, const Instr *step)
+{
+    return (step->op == OP_ENTER || step->op == OP_LEAVE) && !selector->function->is_entry;
+}
+
 /* Emits any checks that the opcode needs first. */
 static Opcode defining_opcode(Selector *selector, const Instr *step)
 {
     if (step->op == OP_XCALL)
         return DO_cross;
+    if (is_native_frame(selector, step))
+        return DO_whole_frame;
     if (!selector->specialises || selector->longs.trusts || step->op < OP_ADD || step->op > OP_MUL ||
         step->bit <= LIMB_WIDTH || (step->prefixes & PREFIX_LOOSE) != 0)
         return DO_step;
@@ -53,7 +60,8 @@ static void select_by_definition(Selector *selector, const Instr *step)
         EMIT(&selector->emitter, DO_drop_views, {.mask = written.p});
 
     Opcode opcode = defining_opcode(selector, step);
-    EMIT(&selector->emitter, opcode, {.step = step});
+    EMIT(&selector->emitter, opcode,
+         opcode == DO_cross ? (Cell){.block = selector->block} : (Cell){.step = step});
 
     RegSet plain = flow_plain_after(selector->function, step, (RegSet){integers->full, 0, floats->full});
     bank_forget(integers, written.r, plain.r);
@@ -110,20 +118,15 @@ static bool select_plot(Selector *selector, const Instr *step)
     return true;
 }
 
-static bool is_native(const Selector *selector)
-{
-    return !selector->function->is_entry;
-}
-
-/* Callers save what they need, so a frame must hold registers only for code after its own LEAVE. */
 static bool select_frame(Selector *selector, const Instr *step)
 {
     Bank *bank = &selector->integers;
-    if (!is_native(selector) || regs_any(selector->function->restored))
+    if (!is_native_frame(selector, step) || selector->frame_form == FRAME_WHOLE)
         return false;
     if (step->op == OP_ENTER) {
-        EMIT(&selector->emitter, selector->is_leaf ? DO_enter_leaf : DO_enter, {.step = step});
-    } else if (!selector->is_leaf) {
+        EMIT(&selector->emitter, selector->frame_form == FRAME_COUNTED ? DO_enter : DO_enter_leaf,
+             {.step = step});
+    } else if (selector->frame_form == FRAME_COUNTED) {
         bank_store_values(bank, bank->held & bank->kept); /* so that nothing parts `leave` from `return` */
         EMIT_BARE(&selector->emitter, DO_leave);
     }
@@ -198,7 +201,7 @@ static uint32_t select_first(Selector *selector, const Instr *steps, const RegSe
     if (selector->specialises && select_specialised(selector, steps))
         return 1;
     /* A frame with no return label stays out of call stacks: the return stack already has this call. */
-    if (steps->op == OP_ENTER && is_native(selector))
+    if (steps->op == OP_ENTER && is_native_frame(selector, steps))
         EMIT(&selector->emitter, DO_set_pointer, {.reg = REG_RETURN}, {.handle = 0});
     select_by_definition(selector, steps);
     return 1;

@@ -7,8 +7,9 @@
 typedef struct {
     const Flow *flow;
     const FlowFunction *function;
-    bool is_leaf;     /* the function makes no call */
-    bool specialises; /* otherwise every step goes to machine_step */
+    const FlowBlock *block;
+    FrameForm frame_form; /* if the function is native */
+    bool specialises;     /* otherwise every step goes to machine_step */
     Emitter emitter;
     Bank integers;
     Bank longs;

@@ -116,3 +116,9 @@ bool native_stack_capture(Machine *machine)
     }
     return true;
 }
+
+const FlowBlock *native_stack_paused_at(const Machine *machine)
+{
+    const ReturnPoint *point = point_at(machine, machine->linked, machine->native.state->paused_slot);
+    return &machine->flow->blocks.items[point->site.block];
+}

@@ -37,5 +37,6 @@ struct JitState {
 const JitCode *code_holding(const Machine *machine, const Linked *linked, const void *address);
 
 bool native_stack_capture(Machine *machine);
+const FlowBlock *native_stack_paused_at(const Machine *machine);
 
 #endif

@@ -161,7 +161,7 @@ static void release(Machine *machine)
     machine->native.state = NULL;
 }
 
-const Engine jit_engine = {enter, go_on, native_stack_capture, release};
+const Engine jit_engine = {enter, go_on, native_stack_capture, native_stack_paused_at, release};
 
 bool jit_place_at(const Machine *machine, const void *address, JitPlace *place)
 {

@@ -40,7 +40,7 @@ void api_finish(Machine *machine)
         host->close_window(host->context, !trapped && !devices->cut_short);
 }
 
-bool api_call(Machine *machine, int32_t number)
+static bool dispatch(Machine *machine, int32_t number)
 {
     if (number == API_UNKNOWN) {
         if (!api_check(machine, 0, api_is_junk(api_argument(machine, 0)) ? 32 : 16))
@@ -56,6 +56,14 @@ bool api_call(Machine *machine, int32_t number)
     case API_JUNK_BITBLT: return API_ERROR(machine, "%s is not supported", api_unsupported_name(number));
     default: return API_ERROR(machine, "there is no API function 0x%04X", (unsigned)number);
     }
+}
+
+bool api_call(Machine *machine, int32_t number)
+{
+    bool goes_on = dispatch(machine, number);
+    machine_charge(machine, machine->devices.canvas.painted);
+    machine->devices.canvas.painted = 0;
+    return goes_on;
 }
 
 /* Text */
@@ -104,13 +112,14 @@ int32_t api_get_char(Machine *machine)
 
 static void print_piece(void *context, OseBytes bytes)
 {
-    Devices *devices = context;
-    console_write(&devices->console, &devices->host, bytes);
+    Machine *machine = context;
+    machine_charge(machine, bytes.size);
+    console_write(&machine->devices.console, &machine->devices.host, bytes);
 }
 
 bool api_call_print_format(Machine *machine)
 {
-    return format_arguments(machine, 1, print_piece, &machine->devices) &&
+    return format_arguments(machine, 1, print_piece, machine) &&
            api_obey_host(machine, !machine->devices.console.output_failed);
 }
 
@@ -140,6 +149,7 @@ bool api_call_read_bytes(Machine *machine)
             return false;
         size = (int32_t)console_read(&devices->console, &devices->host, cells, size);
     }
+    machine_charge(machine, (uint32_t)size);
     if (size > 0)
         machine_mark_range(machine, heap_resolve(&machine->heap, pointer.handle, T_UINT8), pointer.index,
                            pointer.index + size - 1);
@@ -252,6 +262,7 @@ bool api_call_file_read(Machine *machine)
     if (problem != NULL)
         return API_ERROR(machine, "cannot read file argument %d: %s", (int)number, problem);
 
+    machine_charge(machine, contents.size);
     Handle handle = machine_new_read_only(machine, contents);
     if (handle == 0)
         return false;

@@ -31,6 +31,7 @@ bool api_array_argument(Machine *machine, unsigned n, ElementType type, int32_t 
 {
     if (!api_check_length(machine, count))
         return false;
+    machine_charge(machine, (uint32_t)count);
     *cells = count == 0
                  ? NULL
                  : machine_read_cells(machine, machine->registers->p[API_FIRST_REGISTER + n], type, count);

@@ -5,6 +5,8 @@
 
 #include "runtime/font.h"
 
+enum { OVAL_ROW_WORK = 64 }; /* finding its ends, in pixels */
+
 static int32_t clamp(int32_t value, uint32_t limit)
 {
     return value < 0 ? 0 : value > (int32_t)limit ? (int32_t)limit : value;
@@ -31,8 +33,10 @@ void canvas_fill_box(Canvas *canvas, Pen pen, Box box)
     int32_t bottom = clamp(box.y + box.height, canvas->height);
     if (left >= right)
         return;
-    for (int32_t y = clamp(box.y, canvas->height); y < bottom; y++)
+    for (int32_t y = clamp(box.y, canvas->height); y < bottom; y++) {
         paint_run(&canvas->pixels[(size_t)y * canvas->width + left], (size_t)(right - left), pen);
+        canvas->painted += (uint32_t)(right - left);
+    }
 }
 
 /* The corners belong to two strips each, so XOR cancels there. Existing programs show that. */
@@ -58,6 +62,7 @@ void canvas_line(Canvas *canvas, Pen pen, int32_t x0, int32_t y0, int32_t x1, in
     int32_t major = steep ? down : across;
     int32_t minor = steep ? across : down;
     int32_t error = major - 1;
+    canvas->painted += (uint32_t)major;
     for (int32_t i = 0; i <= major; i++) {
         canvas_plot(&target, pen, x0, y0);
         error += 2 * minor;
@@ -98,6 +103,7 @@ void canvas_oval(Canvas *canvas, Pen pen, Box box, bool outline)
 {
     int32_t bottom = clamp(box.y + box.height, canvas->height);
     for (int32_t y = clamp(box.y, canvas->height); y < bottom; y++) {
+        canvas->painted += OVAL_ROW_WORK;
         int32_t outer = oval_margin(box.width, box.height, y - box.y);
         int32_t inner = outline ? 1 + oval_margin(box.width - 2, box.height - 2, y - box.y - 1) : box.width;
         if (2 * inner >= box.width) {

@@ -12,6 +12,7 @@ typedef struct {
     uint32_t *pixels; /* 0xRRGGBB, row after row */
     uint32_t width;
     uint32_t height;
+    uint64_t painted; /* pixels of shapes, since the API last took fuel for them */
 } Canvas;
 
 /* Turns a pixel into (pixel & keep) ^ flip, which covers setting, OR, XOR and AND. */

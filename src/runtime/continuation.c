@@ -22,7 +22,23 @@ Continuation *continuation_insert(Machine *machine, Continuation **link, const F
     return *link = made;
 }
 
-static const SavedRegister *restore(Registers *registers, RegSet set, const SavedRegister *saved)
+SavedRegister *registers_save(const Registers *registers, RegSet set, SavedRegister *saved)
+{
+    EACH_BIT (reg, set.r) {
+        bool is_wide = registers->r_width[reg] > FULL_WIDTH;
+        *saved++ = (SavedRegister){is_wide ? registers->wide[reg].limbs[0] : (uint64_t)registers->r[reg],
+                                   registers->r_width[reg]};
+    }
+    EACH_BIT (reg, set.p)
+        *saved++ = (SavedRegister){registers->p[reg].handle, registers->p[reg].index};
+    EACH_BIT (reg, set.f) {
+        memcpy(&saved->value, &registers->f[reg], sizeof saved->value);
+        saved++->extra = registers->f_width[reg];
+    }
+    return saved;
+}
+
+const SavedRegister *registers_restore(Registers *registers, RegSet set, const SavedRegister *saved)
 {
     EACH_BIT (reg, set.r) {
         registers->r[reg] = (int32_t)saved->value;
@@ -52,7 +68,8 @@ uint32_t continuation_take(Machine *machine)
     const Flow *flow = machine->flow;
     const Continuation *taken = machine->activation->continuations;
     const FlowBlock *stopped = &flow->blocks.items[taken->block];
-    const SavedRegister *frame = restore(machine->registers, flow_kept_past(flow, stopped), taken->registers);
+    const SavedRegister *frame =
+        registers_restore(machine->registers, flow_kept_past(flow, stopped), taken->registers);
     memcpy(machine->resumed_frame, frame, (size_t)(taken->registers + taken->count - frame) * sizeof *frame);
     if (flow->blocks.items[stopped->next].frame != NULL && machine->frame_room < machine->max_frames)
         machine->frame_room++;

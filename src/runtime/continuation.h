@@ -26,6 +26,10 @@ typedef struct Continuation {
     SavedRegister registers[];
 } Continuation;
 
+/* These copy a set of registers in a continuation's order, and return the end of the saved ones. */
+SavedRegister *registers_save(const Registers *registers, RegSet set, SavedRegister *saved);
+const SavedRegister *registers_restore(Registers *registers, RegSet set, const SavedRegister *saved);
+
 /* Puts a continuation for a block of `flow` in front of *link. The caller fills in its registers. NULL if
  * there is no memory. */
 Continuation *continuation_insert(Machine *machine, Continuation **link, const Flow *flow, uint32_t block);
@@ -55,6 +59,8 @@ typedef struct {
     /* Makes continuations, in every activation, and counts their frames in frame_room. False means no memory,
      * and the run cannot go on. */
     bool (*capture)(Machine *machine);
+    /* The block that the paused engine has stopped at the end of. */
+    const FlowBlock *(*paused_at)(const Machine *machine);
     /* Releases what the engine keeps in the machine, paused or not. */
     void (*release)(Machine *machine);
 } Engine;

@@ -43,21 +43,28 @@ bool frame_stack_reserve(Machine *machine, FrameStack *stack, size_t more)
     return true;
 }
 
-static void exchange_registers(Machine *machine, const Instr *step, char *frame, bool saving)
+static void exchange_registers(Registers *registers, const Instr *step, char *frame, bool saving)
 {
     const struct {
         void *registers;
         size_t size;
-    } parts[] = {{machine->registers->p, step->b * sizeof(Pointer)},
-                 {machine->registers->f, step->d * sizeof(double)},
-                 {machine->registers->wide, wide_size(step)},
-                 {machine->registers->r, step->a * sizeof(int32_t)},
-                 {machine->registers->r_width, step->a * sizeof(uint16_t)},
-                 {machine->registers->f_width, step->d}};
+    } parts[] = {{registers->p, step->b * sizeof(Pointer)},
+                 {registers->f, step->d * sizeof(double)},
+                 {registers->wide, wide_size(step)},
+                 {registers->r, step->a * sizeof(int32_t)},
+                 {registers->r_width, step->a * sizeof(uint16_t)},
+                 {registers->f_width, step->d}};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         memcpy(saving ? frame : parts[i].registers, saving ? parts[i].registers : frame, parts[i].size);
         frame += parts[i].size;
     }
+}
+
+size_t frames_read(const FrameStack *stack, size_t top, Registers *registers)
+{
+    Instr enter = header_below(stack, top).enter;
+    exchange_registers(registers, &enter, stack->bytes + top - frame_size(&enter), false);
+    return top - frame_size(&enter);
 }
 
 bool frames_enter(Machine *machine, const Instr *step)
@@ -69,7 +76,7 @@ bool frames_enter(Machine *machine, const Instr *step)
         return false;
 
     FrameHeader header = {*step, machine->registers->p[REG_RETURN], machine->heap.stack_top};
-    exchange_registers(machine, step, stack->bytes + stack->size, true);
+    exchange_registers(machine->registers, step, stack->bytes + stack->size, true);
     stack->size += frame_size(step);
     memcpy(stack->bytes + stack->size - sizeof header, &header, sizeof header);
     machine->heap.stack_top = 0;
@@ -110,7 +117,7 @@ bool frames_leave(Machine *machine, const Instr *step)
                             enter->bit2);
 
     stack->size -= frame_size(step);
-    exchange_registers(machine, step, stack->bytes + stack->size, false);
+    exchange_registers(machine->registers, step, stack->bytes + stack->size, false);
     frames_narrow(machine, step, BIT(step->a) - 1, BIT(step->d) - 1);
     machine->registers->p[REG_RETURN] = header.return_to;
     machine->heap.stack_top = header.stack_top;

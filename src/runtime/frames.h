@@ -19,6 +19,10 @@ bool frame_stack_reserve(Machine *machine, FrameStack *stack, size_t more);
 bool frames_enter(Machine *machine, const Instr *step);
 bool frames_leave(Machine *machine, const Instr *step);
 
+/* Gives `registers` what the frame that ends at offset `top` has saved, and returns where the frame starts.
+ */
+size_t frames_read(const FrameStack *stack, size_t top, Registers *registers);
+
 /* Gives integer and float registers, just restored, the values that a frame of this shape would hold. */
 void frames_narrow(Machine *machine, const Instr *step, uint64_t integers, uint64_t floats);
 

@@ -126,6 +126,8 @@ static NOINLINE Handle allocate_or_trap(Machine *machine, int32_t type, int32_t 
     if (array == NULL)
         return trap_no_room(machine, kind == ARRAY_STACK ? OSE_TRAP_STACK_OVERFLOW : OSE_TRAP_BAD_ALLOC,
                             (unsigned)type, (uint32_t)length);
+    if (block_size(kind, array->type, array->length) / SIZE_CLASS_BYTES >= SIZE_CLASSES)
+        machine_charge(machine, cells_size(array->type, array->length));
     return array->handle;
 }
 

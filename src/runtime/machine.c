@@ -12,6 +12,7 @@ bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOpt
     machine->linked = linkage->modules;
     machine->flow = flow;
     machine->allocator = flow->module->arena->allocator;
+    machine->fuel = ENDLESS_FUEL;
     machine->max_frames = linkage->max_frames;
     machine->frame_room = linkage->max_frames;
     machine->keeps_records = linkage->keeps_records;

@@ -10,9 +10,11 @@
 #include "runtime/frames.h"
 #include "runtime/heap.h"
 #include "runtime/history.h"
+#include "runtime/limits.h"
 #include "runtime/linkage.h"
 #include "runtime/trap.h"
 
+typedef struct InterpState InterpState;
 typedef struct JitState JitState;
 
 struct Machine {
@@ -48,6 +50,8 @@ struct Machine {
     Trap trap; /* its kind is OSE_TRAP_NONE until there is one */
     FrameStack frames;
     FrameStack calls; /* the interpreter's return stack */
+    InterpState *interpreter;
+    Limits limits;
     Devices devices;
     History history;
     SavedRegister *resumed_frame; /* see continuation_take */
@@ -56,10 +60,10 @@ struct Machine {
 
 enum { DEFAULT_MAX_FRAMES = 1 << 18, RESUMED_FRAME_SIZE = 3 * REGISTER_COUNT * sizeof(SavedRegister) };
 
-/* Called at a safe point whose fuel is below the floor. */
-static inline bool machine_must_pause(Machine *machine)
+/* Takes the fuel for work on this many bytes, pixels or the like. */
+static inline void machine_charge(Machine *machine, uint64_t size)
 {
-    return machine->fuel < machine->fuel_floor;
+    machine->fuel -= (int64_t)(size / BYTES_PER_FUEL);
 }
 
 /* Whether the running module goes unchecked. A step then lets pass what cannot harm the host. */

@@ -197,3 +197,15 @@ void trap_report(Machine *machine, OseError *error)
     if (trap->array != 0)
         history_describe(machine, trap->array, error);
 }
+
+void stop_report(const Machine *machine, OseStop reason, uint32_t line, OseError *error)
+{
+    static const char *const causes[] = {[OSE_STOP_FUEL] = "the fuel ran out",
+                                         [OSE_STOP_TIME] = "the time limit was reached",
+                                         [OSE_STOP_REQUESTED] = "the run was interrupted"};
+    const Module *module = machine->flow->module;
+    *error = (OseError){.status = OSE_STOPPED, .stop = reason, .line = place_of(module, line).line};
+    say_place(error, module, line);
+    say(error, ": stopped: %s", causes[reason]);
+    say_source_line(error, module, line);
+}

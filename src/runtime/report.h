@@ -11,4 +11,7 @@ void say_place(OseError *error, const Module *module, uint32_t line);
 void say_source_line(OseError *error, const Module *module, uint32_t line);
 void say_function(OseError *error, const Module *module, uint32_t label);
 
+/* Writes the whole report of a run that has stopped at this line of the running module. */
+void stop_report(const Machine *machine, OseStop reason, uint32_t line, OseError *error);
+
 #endif

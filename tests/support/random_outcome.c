@@ -7,6 +7,8 @@
 
 #include <cmocka.h>
 
+#include "embed/instance.h"
+
 static const OseBytes input = {(const uint8_t *)RANDOM_PROGRAM_INPUT, sizeof RANDOM_PROGRAM_INPUT - 1};
 
 typedef struct {
@@ -80,8 +82,29 @@ OseModule *random_module_load(const RandomModule *random, const char *name)
     return module;
 }
 
-RandomOutcome random_program_run(const OseModule *module, OseCompileOptions options)
+/* Compiled code is made anew for each place that it is entered at, so captures become rare. */
+static OseStatus run_in_slices(OseInstance *instance, Slicing slicing, RandomOutcome *outcome,
+                               OseError *error)
 {
+    for (uint64_t count = 1, next_capture = 1;; count++) {
+        ose_instance_set_fuel(instance, slicing.fuel == 0 ? OSE_UNLIMITED : slicing.fuel << count / 1000);
+        OseStatus status = ose_instance_run(instance, &outcome->exit_status, error);
+        if (status == OSE_TRAPPED)
+            return status;
+        uint64_t stop[] = {ose_instance_fuel(instance), status == OSE_STOPPED ? error->line : 0};
+        digest(&outcome->stops, (OseBytes){(const uint8_t *)stop, sizeof stop});
+        if (status != OSE_STOPPED)
+            return status;
+        if (slicing.captures && count == next_capture) {
+            assert_true(instance_capture(instance));
+            next_capture += 1 + count / 2;
+        }
+    }
+}
+
+RandomOutcome random_program_run(const OseModule *module, OseCompileOptions options, Slicing slicing)
+{
+    options.unstoppable = slicing.fuel == 0;
     World world = {0};
     OseInstanceOptions instance_options = {
         .host = {.context = &world,
@@ -101,7 +124,7 @@ RandomOutcome random_program_run(const OseModule *module, OseCompileOptions opti
         fail_msg("%s", error.message);
 
     RandomOutcome *outcome = &world.outcome;
-    OseStatus status = ose_instance_run(instance, &outcome->exit_status, &error);
+    OseStatus status = run_in_slices(instance, slicing, outcome, &error);
     if (status != OSE_OK) {
         assert_int_equal(status, OSE_TRAPPED);
         outcome->trap = error.trap;

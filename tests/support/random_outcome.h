@@ -16,13 +16,19 @@ typedef struct {
     uint32_t line;
     char report[sizeof(OseError){0}.message];
     Digest output, files, picture, warnings;
+    Digest stops; /* where each slice ended, and the fuel that was left */
 } RandomOutcome;
 
 /* Fails the test if the source is refused. The caller frees the module. */
 OseModule *random_module_load(const RandomModule *random, const char *name);
 
+typedef struct {
+    uint64_t fuel; /* of each slice, doubling after each thousand; 0 for one run with no safe points */
+    bool captures; /* at some of the stops */
+} Slicing;
+
 /* Fails the test if the module cannot be compiled. */
-RandomOutcome random_program_run(const OseModule *module, OseCompileOptions options);
+RandomOutcome random_program_run(const OseModule *module, OseCompileOptions options, Slicing slicing);
 
 /* Names the first thing that differs, or returns NULL. Of a report only the first line counts, since the
  * call stack depends on which functions are recovered. */

@@ -60,6 +60,7 @@ typedef struct {
     OseModule *module;
     OseModule *library; /* or NULL */
     RandomOutcome expected;
+    Slicing slicing;
 } Trial;
 
 typedef struct {
@@ -72,16 +73,17 @@ static RandomOutcome run(const Trial *trial, OseEngine engine, Levels levels, ui
 {
     const char *kept_off = getenv("OSE_PASSES_OFF");
     passes_off |= kept_off == NULL ? 0 : (uint32_t)strtoul(kept_off, NULL, 0);
-    snprintf(current_run, sizeof current_run, "seed %u, %s, levels %d and %d, passes off 0x%X\n",
-             (unsigned)trial->seed, engine == OSE_ENGINE_JIT ? "jit" : "interp", levels.main, levels.library,
-             (unsigned)passes_off);
+    snprintf(current_run, sizeof current_run,
+             "seed %u, %s, levels %d and %d, passes off 0x%X, slices of %u%s\n", (unsigned)trial->seed,
+             engine == OSE_ENGINE_JIT ? "jit" : "interp", levels.main, levels.library, (unsigned)passes_off,
+             (unsigned)trial->slicing.fuel, trial->slicing.captures ? " with captures" : "");
     OseCompileOptions options = {.engine = engine,
                                  .level = levels.main,
                                  .max_frames = trial->program.max_frames,
                                  .passes_off = passes_off,
                                  .libraries = &(OseLibrary){trial->library, levels.library},
                                  .library_count = trial->library != NULL};
-    return random_program_run(trial->module, options);
+    return random_program_run(trial->module, options, trial->slicing);
 }
 
 static Trial start_trial(uint32_t seed)
@@ -142,6 +144,10 @@ static bool both_agree(const Trial *trial, Levels levels, uint32_t passes_off)
     if (!agrees(trial, OSE_ENGINE_INTERP, levels, passes_off, &interpreted) ||
         !agrees(trial, OSE_ENGINE_JIT, levels, passes_off, &compiled))
         return false;
+    if (interpreted.stops.hash != compiled.stops.hash) {
+        print_difference("stops", &interpreted, &compiled);
+        return false;
+    }
     if (strcmp(interpreted.report, compiled.report) == 0)
         return true;
     print_difference("report", &interpreted, &compiled);
@@ -163,6 +169,16 @@ static bool passes_agree(const Trial *trial)
         if (!both_agree(trial, checked, 1U << (trial->seed * PASSES_PER_SEED + i) % PASS_BITS))
             return false;
     return true;
+}
+
+static bool slices_agree(Trial trial)
+{
+    static const uint64_t sizes[] = {1, 7, 1000};
+    trial.slicing = (Slicing){sizes[trial.seed % COUNT_OF(sizes)], true};
+    if (!both_agree(&trial, checked, 0))
+        return false;
+    trial.slicing = (Slicing){sizes[trial.seed / 2 % COUNT_OF(sizes)], trial.seed % 2 == 0};
+    return both_agree(&trial, checked, some_passes(&trial));
 }
 
 /* Calls go both ways, so a program that catches traps needs its checks in both modules. */
@@ -201,7 +217,8 @@ static void engines_agree(void **state)
     int failures = 0;
     for (uint32_t seed = (uint32_t)first; seed <= last && failures < MOST_FAILURES; seed++) {
         Trial trial = start_trial(seed);
-        failures += !passes_agree(&trial) || !trusted_levels_agree(&trial) || !strict_level_agrees(&trial);
+        failures += !passes_agree(&trial) || !slices_agree(trial) || !trusted_levels_agree(&trial) ||
+                    !strict_level_agrees(&trial);
         end_trial(&trial);
     }
     assert_int_equal(failures, 0);

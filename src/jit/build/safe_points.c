@@ -60,6 +60,9 @@ void build_safe_point(Builder *builder)
 {
     builder->fuel = append_with_state(builder, IR_SAFE_POINT, IR_I64, 1, &builder->fuel,
                                       *site_here(builder, builder->step->line, FAULT_RECORDED));
+    /* A trap does not store the fuel, and after one in an export the instance goes on. */
+    if (builder->program->settings.flow->exports.count > 0)
+        store_fuel(builder);
 }
 
 /* Register n of machine->resumed_frame. */

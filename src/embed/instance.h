@@ -1,0 +1,25 @@
+/* instance.h - a machine, its engine, and how far it has run. */
+#ifndef OSE_EMBED_INSTANCE_H
+#define OSE_EMBED_INSTANCE_H
+
+#include "embed/program.h"
+
+typedef enum {
+    INSTANCE_NEW,
+    INSTANCE_PAUSED,   /* the engine holds the run */
+    INSTANCE_CAPTURED, /* the continuations do */
+    INSTANCE_ENDED,
+    INSTANCE_BROKEN /* the engine ran out of memory, and the run is lost */
+} InstanceState;
+
+struct OseInstance {
+    Machine machine;
+    const OseProgram *program;
+    const Engine *engine;
+    InstanceState state;
+};
+
+/* Makes the engine give up a paused run, so that the heap may change. False if the instance is broken. */
+bool instance_capture(OseInstance *instance);
+
+#endif
