@@ -143,7 +143,7 @@ static bool create_window(Machine *machine, uint32_t width, uint32_t height)
         memory_free(&machine->allocator, pixels, size);
         return API_ERROR(machine, "cannot open a window: %s", problem);
     }
-    devices->canvas = (Canvas){pixels, width, height};
+    devices->canvas = (Canvas){pixels, width, height, 0};
     return true;
 }
 
