@@ -48,13 +48,15 @@ static bool take_integer(Formatter *formatter, PrintedInteger *value)
     const void *cell = take_cell(formatter, BANK_INTEGERS);
     if (cell == NULL)
         return false;
-    unsigned count = (type_table[type].bits + WORD_BITS - 1) / WORD_BITS;
-    for (unsigned i = 0; i < count; i++)
-        value->words[i] =
-            is_narrow_type(type) ? (uint32_t)cell_load(cell, type, 0) : cell_word(cell, type, 0, i);
-    value->is_negative = type_table[type].is_signed && value->words[count - 1] > INT32_MAX;
-    for (unsigned i = count; i < INTEGER_WORDS; i++)
-        value->words[i] = value->is_negative ? UINT32_MAX : 0;
+    uint32_t word = 0;
+    unsigned count = 0;
+    for (; count * WORD_BITS < type_table[type].bits; count++) {
+        word = is_narrow_type(type) ? (uint32_t)cell_load(cell, type, 0) : cell_word(cell, type, 0, count);
+        value->words[count] = word;
+    }
+    value->is_negative = type_table[type].is_signed && word > INT32_MAX;
+    for (; count < INTEGER_WORDS; count++)
+        value->words[count] = value->is_negative ? UINT32_MAX : 0;
     return true;
 }
 
