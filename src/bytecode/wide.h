@@ -7,8 +7,10 @@
 
 #include "base/compiler.h"
 
-#ifdef __x86_64__
-#include <x86gprintrin.h>
+#if defined(__x86_64__) && __GNUC__ >= 11
+#include <x86gprintrin.h> /* far quicker to compile than the other */
+#elif defined(__x86_64__)
+#include <immintrin.h>
 #endif
 
 enum { WIDE_LIMBS = 4 };

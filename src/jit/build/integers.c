@@ -186,7 +186,7 @@ void build_shift(Builder *builder)
         set_result(builder, ir_binary(function, IR_SAR, a, count), step->bit);
     } else {
         Node *bits =
-            step->bit == LIMB_WIDTH ? a : ir_binary_const(function, IR_AND, a, (int64_t)BIT(step->bit) - 1);
+            step->bit == LIMB_WIDTH ? a : ir_binary_const(function, IR_AND, a, (int64_t)(BIT(step->bit) - 1));
         set_integer(builder, step->d,
                     low_bits_signed(builder, ir_binary(function, IR_SHR, bits, count), step->bit), step->bit);
     }
