@@ -179,8 +179,8 @@ static inline int64_t long_quotient(int64_t value, uint64_t reciprocal, int32_t 
 {
     uint64_t sign = sign_limb((uint64_t)value);
     uint64_t high = 0;
-    multiply_limbs(((uint64_t)value ^ sign) - sign, reciprocal, 0, &high);
-    return (int64_t)((high >> shift ^ sign) - sign);
+    multiply_limbs((uint64_t)value, reciprocal, 0, &high);
+    return ((int64_t)(high - (reciprocal & sign)) >> shift) - (int64_t)sign;
 }
 
 static NOINLINE void fault_at(Machine *machine, Fault fault, const Instr *step, int64_t x, int64_t y)

@@ -128,8 +128,7 @@ void select_long_fitted(Selector *selector, const Instr *step, unsigned bit)
     bank_assign(bit > FULL_WIDTH ? &selector->longs : &selector->integers, step->d, bit);
 }
 
-/* Granlund and Montgomery, "Division by invariant integers using multiplication" (1994), theorem 4.2, for
- * the dividend's magnitude. */
+/* Granlund and Montgomery, "Division by invariant integers using multiplication" (1994), theorem 5.1. */
 static void emit_division(Emitter *emitter, Opcode opcode, int64_t divisor)
 {
     unsigned shift = highest_bit((uint64_t)divisor - 1);

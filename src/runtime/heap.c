@@ -18,20 +18,32 @@ static uint64_t counted_size(unsigned type, uint32_t length)
     return ARRAY_OVERHEAD + ((uint64_t)length << type_table[type].cell_shift) + (length + 7) / 8;
 }
 
-/* A free slot already shows no run and no bitmap. */
-static ALWAYS_INLINE Handle open_array(Heap *heap, Array *array, ArrayKind kind, unsigned type,
-                                       uint32_t length)
+typedef struct {
+    unsigned type;
+    uint32_t length;
+    uint64_t counted;
+    uint64_t size_class;
+} Sizes;
+
+static ALWAYS_INLINE Sizes sizes_of(ArrayKind kind, unsigned type, uint32_t length)
 {
-    heap->room -= counted_size(type, length);
-    array->length = length;
-    array->append_limit = length;
-    array->type = (uint8_t)type;
+    return (Sizes){type, length, counted_size(type, length),
+                   block_size(kind, type, length) / SIZE_CLASS_BYTES};
+}
+
+/* A free slot already shows no run and no bitmap. */
+static ALWAYS_INLINE Handle open_array(Heap *heap, Array *array, ArrayKind kind, Sizes sizes)
+{
+    heap->room -= sizes.counted;
+    array->length = sizes.length;
+    array->append_limit = sizes.length;
+    array->type = (uint8_t)sizes.type;
     array->kind = (uint8_t)kind;
     if (kind == ARRAY_STACK) {
         array->next = heap->stack_top;
         heap->stack_top = (uint32_t)array->handle;
     }
-    return array->handle |= (Handle)type << HANDLE_TAG_SHIFT;
+    return array->handle |= (Handle)sizes.type << HANDLE_TAG_SHIFT;
 }
 
 /* NULL when the limit or the host refuses. Data blocks take consecutive slots, so they are not in slabs. */
@@ -41,7 +53,7 @@ static Array *make_array(Machine *machine, ArrayKind kind, unsigned type, uint32
         return NULL;
     Array *array = storage_take_block(machine, block_size(kind, type, length), kind != ARRAY_STATIC);
     if (array != NULL) {
-        open_array(&machine->heap, array, kind, type, length);
+        open_array(&machine->heap, array, kind, sizes_of(kind, type, length));
         array->ready = machine->keeps_records ? 0 : length;
     }
     return array;
@@ -52,10 +64,10 @@ static bool is_last_generation(const Array *array)
     return array->handle >> HANDLE_GENERATION_SHIFT == LAST_GENERATION;
 }
 
-static ALWAYS_INLINE void close_array(Heap *heap, Array *array)
+static ALWAYS_INLINE void close_array(Heap *heap, Array *array, Sizes sizes)
 {
-    heap->room += counted_size(array->type, array->length);
-    array->handle += BIT(HANDLE_GENERATION_SHIFT) - ((Handle)array->type << HANDLE_TAG_SHIFT);
+    heap->room += sizes.counted;
+    array->handle += BIT(HANDLE_GENERATION_SHIFT) - ((Handle)sizes.type << HANDLE_TAG_SHIFT);
     array->first = 0;
     array->ready = 0;
     array->written = NULL;
@@ -67,12 +79,12 @@ static ALWAYS_INLINE void close_array(Heap *heap, Array *array)
 
 static void free_slot(Machine *machine, Array *array)
 {
-    uint64_t size = block_size(array->kind, array->type, array->length);
+    Sizes sizes = sizes_of(array->kind, array->type, array->length);
     bool retires = is_last_generation(array);
     if (array->is_view)
         view_detach(&machine->heap, array);
-    close_array(&machine->heap, array);
-    storage_give_back(machine, array, size, retires);
+    close_array(&machine->heap, array, sizes);
+    storage_give_back(machine, array, sizes.size_class * SIZE_CLASS_BYTES, retires);
 }
 
 /* Freeing a view does not move the table. */
@@ -85,13 +97,12 @@ static NOINLINE bool free_any_array(Machine *machine, Array *array)
 }
 
 /* Returns true, so that the rare case is a tail call and the usual one needs no stack frame. */
-static ALWAYS_INLINE bool free_array(Machine *machine, Array *array, ArrayKind kind)
+static ALWAYS_INLINE bool free_array(Machine *machine, Array *array, Sizes sizes)
 {
     if (UNLIKELY(array->slab_place == 0 || array->has_views || is_last_generation(array)))
         return free_any_array(machine, array);
-    size_t size_class = (size_t)block_size(kind, array->type, array->length) / SIZE_CLASS_BYTES;
-    close_array(&machine->heap, array);
-    slot_push(&machine->heap, size_class, array);
+    close_array(&machine->heap, array, sizes);
+    slot_push(&machine->heap, (size_t)sizes.size_class, array);
     return true;
 }
 
@@ -131,16 +142,42 @@ static NOINLINE Handle allocate_or_trap(Machine *machine, int32_t type, int32_t 
     return array->handle;
 }
 
-static ALWAYS_INLINE Handle allocate(Machine *machine, int32_t type, int32_t length, ArrayKind kind)
+static ALWAYS_INLINE Handle allocate_small(Machine *machine, Sizes sizes, ArrayKind kind)
 {
     Heap *heap = &machine->heap;
-    if (LIKELY(is_valid_array(type, length) && machine->keeps_records && !machine->zero_fills &&
-               counted_size(type, length) <= heap->room)) {
-        uint64_t size_class = block_size(kind, type, length) / SIZE_CLASS_BYTES;
-        if (LIKELY(size_class < SIZE_CLASSES && heap->free[size_class] != 0))
-            return open_array(heap, slot_pop(heap, size_class), kind, type, length);
+    if (UNLIKELY(machine->zero_fills || sizes.counted > heap->room || heap->free[sizes.size_class] == 0))
+        return allocate_or_trap(machine, (int32_t)sizes.type, (int32_t)sizes.length, kind);
+    return open_array(heap, slot_pop(heap, (size_t)sizes.size_class), kind, sizes);
+}
+
+static ALWAYS_INLINE Handle allocate(Machine *machine, int32_t type, int32_t length, ArrayKind kind)
+{
+    if (LIKELY(is_valid_array(type, length))) {
+        Sizes sizes = sizes_of(kind, (unsigned)type, (uint32_t)length);
+        if (LIKELY(sizes.size_class < SIZE_CLASSES))
+            return allocate_small(machine, sizes, kind);
     }
     return allocate_or_trap(machine, type, length, kind);
+}
+
+uint64_t heap_plan(int64_t type, int64_t length)
+{
+    if (!is_data_type(type) || (uint64_t)length > MAX_ARRAY_LENGTH)
+        return 0;
+    Sizes sizes = sizes_of(ARRAY_HEAP, (unsigned)type, (uint32_t)length);
+    return sizes.size_class >= SIZE_CLASSES
+               ? 0
+               : (uint64_t)length << 32 | sizes.counted << 16 | sizes.size_class << 8 | sizes.type;
+}
+
+static ALWAYS_INLINE Sizes planned_sizes(uint64_t plan)
+{
+    return (Sizes){(uint8_t)plan, (uint32_t)(plan >> 32), (uint32_t)plan >> 16, (uint8_t)(plan >> 8)};
+}
+
+Handle machine_malloc_planned(Machine *machine, uint64_t plan)
+{
+    return allocate_small(machine, planned_sizes(plan), ARRAY_HEAP);
 }
 
 Handle machine_malloc(Machine *machine, int32_t type, int32_t length)
@@ -190,7 +227,8 @@ Handle machine_new_view(Machine *machine, Pointer start, uint32_t length, bool r
                             heap->max_memory);
     Array *view = storage_take_slot(machine);
     if (view != NULL && view_attach(machine, view, start, length))
-        return open_array(heap, view, read_only ? ARRAY_READ_ONLY : ARRAY_VIEW, type, 0);
+        return open_array(heap, view, read_only ? ARRAY_READ_ONLY : ARRAY_VIEW,
+                          sizes_of(ARRAY_VIEW, type, 0));
     if (view != NULL)
         slot_push(heap, 0, view);
     return machine_trap(machine, OSE_TRAP_BAD_ALLOC, "the host has no memory for a view");
@@ -229,13 +267,28 @@ static NOINLINE bool free_view_or_trap(Machine *machine, int32_t type, int32_t l
                         length);
 }
 
+static ALWAYS_INLINE bool is_start_of(const Array *array, int32_t type, int32_t length, Handle handle,
+                                      int64_t index)
+{
+    return array->handle == handle && array->kind == ARRAY_HEAP && array->type == type &&
+           array->length == (uint32_t)length && index == 0;
+}
+
 bool machine_mfree(Machine *machine, int32_t type, int32_t length, Handle handle, int64_t index)
 {
     Array *array = heap_slot(&machine->heap, (uint32_t)handle);
-    if (UNLIKELY(array->handle != handle || array->kind != ARRAY_HEAP || array->type != type ||
-                 array->length != (uint32_t)length || index != 0))
+    if (UNLIKELY(!is_start_of(array, type, length, handle, index)))
         return free_view_or_trap(machine, type, length, handle, index);
-    return free_array(machine, array, ARRAY_HEAP);
+    return free_array(machine, array, sizes_of(ARRAY_HEAP, array->type, array->length));
+}
+
+bool machine_mfree_planned(Machine *machine, uint64_t plan, Handle handle, int64_t index)
+{
+    Sizes sizes = planned_sizes(plan);
+    Array *array = heap_slot(&machine->heap, (uint32_t)handle);
+    if (UNLIKELY(!is_start_of(array, (int32_t)sizes.type, (int32_t)sizes.length, handle, index)))
+        return free_view_or_trap(machine, (int32_t)sizes.type, (int32_t)sizes.length, handle, index);
+    return free_array(machine, array, sizes);
 }
 
 bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer *pointer)
@@ -252,7 +305,7 @@ bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer
         return machine_trap(machine, OSE_TRAP_STACK_MISMATCH,
                             "the pointer is not at the start of the array on top of the stack");
     machine->heap.stack_top = top->next;
-    return free_array(machine, top, ARRAY_STACK);
+    return free_array(machine, top, sizes_of(ARRAY_STACK, top->type, top->length));
 }
 
 /* Data blocks count against the limit but are never refused by it: the module's size bounds them. */

@@ -118,6 +118,12 @@ Handle machine_talloc(Machine *machine, int32_t type, int32_t length);
 bool machine_mfree(Machine *machine, int32_t type, int32_t length, Handle handle, int64_t index);
 bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer *pointer);
 
+/* MALLOC and MFREE of a small array whose type and length are known beforehand, with the sizes worked out
+ * once. The plan is 0 for any other array. */
+uint64_t heap_plan(int64_t type, int64_t length);
+Handle machine_malloc_planned(Machine *machine, uint64_t plan);
+bool machine_mfree_planned(Machine *machine, uint64_t plan, Handle handle, int64_t index);
+
 /* PVIEW, of elements that have passed machine_check_span. 0 after a trap. */
 Handle machine_new_view(Machine *machine, Pointer start, uint32_t length, bool read_only);
 

@@ -175,16 +175,24 @@ void build_allocation(Builder *builder)
     Node *type = low_bits_signed(builder, read_a(builder, step->bit), step->bit);
     Node *length = low_bits_signed(builder, read_b(builder, step->bit2), step->bit2);
     Node *zero = ir_const(builder->function, IR_I64, 0);
-    if (step->op == OP_MFREE) {
-        Register pointer = builder->registers[P + step->d];
+    uint64_t plan = ir_is_const(type) && ir_is_const(length) ? heap_plan(type->imm, length->imm) : 0;
+    Node *planned = ir_const(builder->function, IR_I64, (int64_t)plan);
+    Register pointer = builder->registers[P + step->d];
+    if (step->op == OP_MFREE && plan != 0) {
+        call_helper(builder, IR_HELPER, HELPER_MFREE_PLANNED, 3,
+                    (Node *[]){planned, pointer.value, pointer.extra});
+    } else if (step->op == OP_MFREE) {
         call_helper(builder, IR_HELPER, HELPER_MFREE, 4,
                     (Node *[]){type, length, pointer.value, pointer.extra});
     } else if (step->op == OP_TFREE) {
         call_helper(builder, IR_HELPER, HELPER_TFREE, 3, (Node *[]){type, length, zero});
     } else {
         store_fuel(builder);
-        Node *handle = call_helper(builder, IR_HELPER, step->op == OP_MALLOC ? HELPER_MALLOC : HELPER_TALLOC,
-                                   2, (Node *[]){type, length});
+        Node *handle =
+            step->op == OP_MALLOC && plan != 0
+                ? call_helper(builder, IR_HELPER, HELPER_MALLOC_PLANNED, 1, &planned)
+                : call_helper(builder, IR_HELPER, step->op == OP_MALLOC ? HELPER_MALLOC : HELPER_TALLOC, 2,
+                              (Node *[]){type, length});
         load_fuel(builder);
         if (ir_is_const(type) && is_data_type(type->imm))
             handle->range = type->range;
