@@ -244,10 +244,18 @@ static void search_modelled(Packer *packer, Script starts[2])
     offer_script(packer, best);
 }
 
+static bool can_be_script(const Module *module)
+{
+    VEC_EACH (const Instr, instr, module->code)
+        if (instr->op == OP_EXPORT)
+            return false;
+    return module->code.count <= MAX_SCRIPT_INSTRUCTIONS;
+}
+
 static bool offer_scripts(Packer *packer)
 {
     Script scripts[2];
-    if (packer->stripped->code.count > MAX_SCRIPT_INSTRUCTIONS || !find_script(packer, &scripts[0]))
+    if (!can_be_script(packer->stripped) || !find_script(packer, &scripts[0]))
         return false;
     scripts[1] = script_copy(&scripts[0]);
     if (!packer->options.skips_search) {
