@@ -70,6 +70,7 @@ static inline void cell_store(void *cells, ElementType type, size_t index, int32
 static inline int32_t cell_wrap(ElementType type, int32_t value)
 {
     unsigned spare = 32U - type_table[type].bits;
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a narrow type has 1 to 32 bits
     uint32_t high = (uint32_t)value << spare;
     return type_table[type].is_signed ? (int32_t)high >> spare : (int32_t)(high >> spare);
 }

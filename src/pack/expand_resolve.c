@@ -31,6 +31,13 @@ static uint32_t count_up_to(const Places *places, int64_t number)
     return low;
 }
 
+static uint8_t type_of_label(const Places *places, int64_t number)
+{
+    uint32_t count = count_up_to(places, number);
+    const Place *last = count > 0 ? &places->items[count - 1] : NULL;
+    return last != NULL && last->number == number ? last->type : T_NONE;
+}
+
 /* A jump counts the code labels of kinds 0 and 1; a pointer counts all of kind 1. */
 static void list_places(Expander *expander, Places *jumps, Places *pointers)
 {
@@ -93,9 +100,7 @@ void expansion_resolve(Expander *expander)
         } else if (instr->op == OP_PLIMM) {
             if (instr->aux == RELATIVE_LABEL)
                 resolve_label(expander, instr, instr_is_jump(instr) ? &jumps : &pointers, nearest);
-            uint32_t count = count_up_to(&pointers, instr->imm);
-            bool is_listed = count > 0 && pointers.items[count - 1].number == instr->imm;
-            types[instr->d] = is_listed ? pointers.items[count - 1].type : T_NONE;
+            types[instr->d] = type_of_label(&pointers, instr->imm);
         } else if (instr->op == OP_LMEM || instr->op == OP_SMEM || instr->op == OP_PADD) {
             infer_type(expander, instr, types);
         }

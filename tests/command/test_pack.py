@@ -45,7 +45,8 @@ class PackTest(CommandCase):
             self.expect(["build", "--pack=upstream", self.source(body), "-o", "p.ose"], 65,
                         errors=f"p.ask: error: upstream cannot load this program: {cause}")
             self.assertFalse((self.folder / "p.ose").exists())
-        self.expect(["build", "--pack=small", "p.ask", "-o", "p.ose"], 64, errors=".*the only choice is upstream")
+        self.expect(["build", "--pack=small", "p.ask", "-o", "p.ose"], 64,
+                    errors=".*the only choice is upstream")
 
     def test_b_writes_the_expansion_in_whole_bytes(self):
         (self.folder / "p.ose").write_bytes(bytes.fromhex("05E2 2120"))

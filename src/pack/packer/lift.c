@@ -347,11 +347,12 @@ static void add_statement(Lifter *lifter)
 static void lift_data(Script *script)
 {
     const Module *module = script->module;
+    script->data.items = ARENA_ARRAY(script->arena, Statement, module->blocks.count);
+    script->data.count = script->data.capacity = module->blocks.count;
     VEC_EACH (const Instr, instr, module->code) {
         if (instr->op == OP_DATA) {
-            Statement data = statement_new(script, DO_DATA, NULL, 0);
-            data.instr = instr;
-            VEC_PUSH(script->arena, script->data, data);
+            script->data.items[instr->aux] = statement_new(script, DO_DATA, NULL, 0);
+            script->data.items[instr->aux].instr = instr;
         }
     }
     for (uint32_t label = module->labels.count; label-- > 0;)

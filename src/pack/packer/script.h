@@ -77,13 +77,13 @@ typedef VEC(Statement) Statements;
 typedef struct {
     Arena *arena;
     const Module *module;
-    bool for_upstream;
     Statements code;
     Statements data;
     VEC(Value) values;
-    uint32_t label_count;
     bool *is_addressed; /* for each label */
-    bool is_regular;    /* all calls are of whole functions with the standard frame */
+    uint32_t label_count;
+    bool for_upstream;
+    bool is_regular; /* all calls are of whole functions with the standard frame */
 } Script;
 
 static inline Value *values_of(const Script *script, const Statement *statement)

@@ -261,6 +261,8 @@ Webs webs_find(Arena *arena, Script *script)
         .gives = ARENA_ARRAY(arena, RegSet, script->label_count),
         .webs_at = ARENA_ARRAY(arena, uint32_t *, targets),
         .webs = {.script = script, .of_value = ARENA_ARRAY(arena, uint32_t, script->values.count)}};
+    finder.webs.all.items = ARENA_ARRAY(arena, Web, ALL_REGISTERS);
+    finder.webs.all.capacity = ALL_REGISTERS;
     memset(finder.webs.of_value, 0xFF, script->values.count * sizeof(uint32_t));
     if (find_liveness(&finder)) {
         follow_all(&finder);
