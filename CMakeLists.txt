@@ -23,6 +23,7 @@ target_include_directories(ose_core PUBLIC include PRIVATE src)
 
 include(cmake/osegen.cmake OPTIONAL)
 include(cmake/interp.cmake OPTIONAL)
+include(cmake/stdlib.cmake)
 include(cmake/command.cmake OPTIONAL)
 
 option(OSE_TESTS "Build the tests" OFF)

@@ -28,25 +28,28 @@ void expose_function(Generator *g, const Function *function)
 }
 
 /* A definition takes the place of a declaration, since its parameters have the names that the body uses. */
+void declare_function(Generator *g, const Stmt *stmt)
+{
+    Name *name = stmt->declarator->name;
+    Function *function = signature_of(g, stmt->declarator);
+    function->label = named_label(g, name);
+    function->has_body = stmt->declarator->has_body;
+    if (!function->has_body)
+        note_variable_value(g->coder, &function->result, NULL);
+    if (name->function != NULL && name->function->has_body && function->has_body)
+        report_fatal(g->diagnostics, stmt->at, "the function '%.100s' is defined twice", name->text);
+    if (name->function != NULL && !same_signature(name->function, function))
+        report_error(g->diagnostics, stmt->at, "'%.100s' was declared before with other types", name->text);
+    if (name->function == NULL || function->has_body)
+        name->function = function;
+}
+
 void declare_functions(Generator *g)
 {
     for (const Stmt *stmt = g->program->statements; stmt != NULL; stmt = stmt->next) {
-        if (stmt->kind != STMT_FUNCTION)
-            continue;
         g->diagnostics->muted = false;
-        Name *name = stmt->declarator->name;
-        Function *function = signature_of(g, stmt->declarator);
-        function->label = named_label(g, name);
-        function->has_body = stmt->declarator->has_body;
-        if (!function->has_body)
-            note_variable_value(g->coder, &function->result, NULL);
-        if (name->function != NULL && name->function->has_body && function->has_body)
-            report_fatal(g->diagnostics, stmt->at, "the function '%.100s' is defined twice", name->text);
-        if (name->function != NULL && !same_signature(name->function, function))
-            report_error(g->diagnostics, stmt->at, "'%.100s' was declared before with other types",
-                         name->text);
-        if (name->function == NULL || function->has_body)
-            name->function = function;
+        if (stmt->kind == STMT_FUNCTION)
+            declare_function(g, stmt);
     }
 }
 
@@ -135,6 +138,7 @@ Function *function_named(const Name *name)
 typedef struct {
     Generator *g;
     const Expr *call;
+    const Expr *resolved; /* an array that is, already */
     uint32_t next;
     bool gives_lengths; /* after every array */
     VEC(Expr *) passed;
@@ -149,8 +153,9 @@ static Expr *next_argument(Arguments *arguments)
 }
 
 /* Resolves the argument to a pointer. Returns its length, or NULL if that is the next argument. */
-static Expr *resolve_array(Generator *g, Expr *argument, Type type)
+static Expr *resolve_array(const Arguments *arguments, Expr *argument, Type type)
 {
+    Generator *g = arguments->g;
     if (argument->kind == EXPR_LIST || (is_text(argument) && type != POINTER_TO + TYPE_OF(T_UINT8))) {
         Items items = items_of(g, argument, type - POINTER_TO);
         *argument = (Expr){.kind = EXPR_LIST, .type = type, .at = argument->at};
@@ -161,7 +166,7 @@ static Expr *resolve_array(Generator *g, Expr *argument, Type type)
     }
     if (is_text(argument))
         become_text(g, argument);
-    else
+    else if (argument != arguments->resolved)
         resolve_to(g, argument, type);
     if (argument->kind == EXPR_NUMBER)
         return constant_new(g->coder, 0, argument->at);
@@ -171,7 +176,7 @@ static Expr *resolve_array(Generator *g, Expr *argument, Type type)
 
 static void check_function_argument(Generator *g, const Expr *argument, const Parameter *parameter)
 {
-    Function *given = argument->kind == EXPR_NAME ? function_named(argument->name) : NULL;
+    Function *given = argument->kind == EXPR_NAME ? find_function(g, argument->name) : NULL;
     if (given == NULL || !same_signature(given, parameter->signature))
         report_error(g->diagnostics, argument->at,
                      "expected a function with the types of the parameter '%.100s'",
@@ -197,7 +202,7 @@ static bool take_argument(Arguments *arguments, const Parameter *parameter)
         note_variable_value(g->coder, variable, argument);
         return true;
     }
-    Expr *length = resolve_array(g, argument, variable->type);
+    Expr *length = resolve_array(arguments, argument, variable->type);
     if (length == NULL || arguments->gives_lengths) {
         if ((length = next_argument(arguments)) == NULL) {
             report_error(g->diagnostics, argument->at, "this is a pointer, so its length must follow it");
@@ -209,12 +214,13 @@ static bool take_argument(Arguments *arguments, const Parameter *parameter)
     return true;
 }
 
-void resolve_invocation(Generator *g, Expr *call, Function *function)
+void resolve_invocation(Generator *g, Expr *call, Function *function, bool first_is_resolved)
 {
     uint32_t wanted = function->parameters.count, arrays = 0;
     VEC_EACH (const Parameter, parameter, function->parameters)
         arrays += parameter->variable->length != NULL;
-    Arguments arguments = {g, call, .gives_lengths = call->argument_count == wanted + arrays};
+    Arguments arguments = {g, call, first_is_resolved ? call->arguments[0] : NULL,
+                           .gives_lengths = call->argument_count == wanted + arrays};
     bool is_complete = true;
     VEC_EACH (const Parameter, parameter, function->parameters)
         is_complete = is_complete && take_argument(&arguments, parameter);

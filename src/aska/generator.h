@@ -6,6 +6,7 @@
 
 #include "aska/syntax.h"
 #include "front/coder.h"
+#include "front/library.h"
 
 /* What a name means in a scope. */
 struct Binding {
@@ -83,6 +84,8 @@ typedef struct {
     Emitter *code;
     Coder *coder;
     const Program *program;
+    Library *library;
+    LibraryUnit *unit; /* if this is a file of the library */
 
     VEC(Binding *) bindings; /* in scope, innermost last */
     uint32_t depth;
@@ -155,6 +158,7 @@ void become_text(Generator *g, Expr *text);
 
 /* functions.c */
 
+void declare_function(Generator *g, const Stmt *stmt);
 /* Makes every function known, so that it can be called from above its definition. */
 void declare_functions(Generator *g);
 Function *function_named(const Name *name);
@@ -162,7 +166,15 @@ Function *function_named(const Name *name);
 void expose_function(Generator *g, const Function *function);
 void generate_function(Generator *g, const Stmt *stmt);
 void generate_return_statement(Generator *g, const Stmt *stmt);
-void resolve_invocation(Generator *g, Expr *call, Function *function);
+void resolve_invocation(Generator *g, Expr *call, Function *function, bool first_is_resolved);
+
+/* library.c */
+
+/* The program's function of this name, or else the library's if that is not generic, or NULL. */
+Function *find_function(Generator *g, Name *name);
+bool is_generic(const Generator *g, const Name *name);
+/* Calls the version that suits the first argument. */
+void resolve_generic(Generator *g, Expr *call);
 
 /* intrinsics.c */
 

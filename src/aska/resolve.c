@@ -89,10 +89,11 @@ static NOINLINE void resolve_name(Generator *g, Expr *expr)
     } else if (name->word == WORD_CONSTANT || name->word == WORD_NULL) {
         become_number(expr, name->value);
         expr->type = name->word == WORD_NULL ? ANY_POINTER_TYPE : INT32_TYPE;
-    } else if (name->function != NULL) {
-        expose_function(g, name->function);
-        *expr = (Expr){
-            .kind = EXPR_ADDRESS, .type = ANY_POINTER_TYPE, .at = expr->at, .label = name->function->label};
+    } else if (find_function(g, name) != NULL) {
+        const Function *function = find_function(g, name);
+        expose_function(g, function);
+        *expr =
+            (Expr){.kind = EXPR_ADDRESS, .type = ANY_POINTER_TYPE, .at = expr->at, .label = function->label};
     } else if (label_constant(g, expr, &number)) {
         become_number(expr, number);
     } else {
@@ -104,8 +105,11 @@ static NOINLINE void resolve_name(Generator *g, Expr *expr)
 static NOINLINE void resolve_call(Generator *g, Expr *expr, Type context)
 {
     int32_t number;
-    if (function_named(expr->name) != NULL) {
-        resolve_invocation(g, expr, function_named(expr->name));
+    Function *function = find_function(g, expr->name);
+    if (function != NULL) {
+        resolve_invocation(g, expr, function, false);
+    } else if (is_generic(g, expr->name)) {
+        resolve_generic(g, expr);
     } else if (find_intrinsic(expr->name->text) != NULL) {
         resolve_intrinsic(g, expr, find_intrinsic(expr->name->text), context);
     } else if (label_constant(g, expr, &number)) {

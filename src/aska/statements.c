@@ -28,7 +28,7 @@ static void move_to(Generator *g, const Stmt *stmt)
 
 static void generate_expression(Generator *g, Expr *expr)
 {
-    if (expr->kind == EXPR_CALL && function_named(expr->name) == NULL &&
+    if (expr->kind == EXPR_CALL && find_function(g, expr->name) == NULL && !is_generic(g, expr->name) &&
         find_intrinsic(expr->name->text) == NULL) {
         generate_call(g, expr);
     } else {
@@ -307,7 +307,9 @@ static const Stmt *generate_statement(Generator *g, const Stmt *stmt)
 void generate_program(const Program *program, Names *names, Emitter *emitter)
 {
     Coder coder = {.arena = names->arena, .diagnostics = emitter->diagnostics, .code = emitter};
-    Generator g = {names->arena, emitter->diagnostics, names, emitter, &coder, .program = program};
+    Library library = {.coder = &coder};
+    Generator g = {names->arena,       emitter->diagnostics, names, emitter, &coder,
+                   .program = program, .library = &library};
     Module *module = emitter->module;
     size_t expected = (size_t)program->expression_count * INSTRUCTIONS_PER_EXPRESSION;
     VEC_RESERVE(module->arena, module->code, expected < MAX_INSTRUCTIONS ? expected : MAX_INSTRUCTIONS);
@@ -318,6 +320,7 @@ void generate_program(const Program *program, Names *names, Emitter *emitter)
     if (emitter->prefixes != 0)
         report_error(g.diagnostics, emitter->at, "this prefix has no instruction after it");
     check_label_stacks(&g);
+    library_link(&library);
     check_truth_uses(&coder);
     settle_format_types(&g);
 }

@@ -57,6 +57,8 @@ void report_unknown(Generator *g, const Expr *use)
     if (!name->reported && !g->diagnostics->muted) {
         Speller speller = {.word = name->text};
         offer_names(&speller, g->names, is_called);
+        if (is_called)
+            library_offer_names(&speller);
         if (!is_called)
             offer_known_words(&speller, WORD_CONSTANT);
         else if (name->length <= LONGEST_SUGGESTION)
