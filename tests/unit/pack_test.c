@@ -33,7 +33,7 @@ static RandomOutcome run(const OseModule *module, const OseModule *library, uint
                                  .max_frames = max_frames,
                                  .libraries = &(OseLibrary){library, 2},
                                  .library_count = library != NULL};
-    RandomOutcome outcome = random_program_run(module, options);
+    RandomOutcome outcome = random_program_run(module, options, (Slicing){0});
     outcome.line = 0;
     outcome.report[0] = '\0';
     return outcome;
