@@ -64,6 +64,16 @@ static const char *const mistakes[][2] = {
     {"ADD(32, R00, R01);",              "ADD takes 4 arguments, not 3"},
     {"ADD(32, R00, R01, 1);",           "1:19: error: expected an integer register"},
     {"ADD(257, R00, R01, R02);",         "1:5: error: the width of ADD is 257, not 0 to 256"},
+    {"LIMM(40, R00, 1 << 39);",         "error: 549755813888 does not fit in 40 signed bits"},
+    {"LIMM(64, R00, 1.5);",             "1:15: error: expected an integer, but this is a float"},
+    {"LIMM(64, R00, 1 << 257);",        "error: the shift count is 257, not 0 to 256"},
+    {"LIMM(64, R00, 1 / (2 - 2));",     "error: division by zero"},
+    {"LIMM(64, R00, 1 << 256 << 256);", "error: this constant has more than 511 bits"},
+    {"FLIMM(64, F00, 1e999);",          "1:16: error: '1e999' is too large for a float"},
+    {"FLIMM(64, F00, 1.2.3);",          "1:16: error: '1.2.3' is not a float"},
+    {"FLIMM(64, F00, 1.5 % 2);",        "error: a float constant takes only + - * and /"},
+    {"WRAP(PCP(P01, P02));",            "1:6: error: WRAP needs an instruction that can take a prefix"},
+    {"LMEM0(32, R00, T_F32, P01);",     "1:16: error: LMEM cannot access elements of T_F32"},
     {"ADDI(32, R00, R01, R02);",        "1:20: error: expected a constant"},
     {"\n R3F = R00 + R01;",             "2:2: error: ADD cannot have integer register 3F"},
     {"R00 = R3F + 1;",                  "1:7: error: R3F is needed"},
@@ -171,16 +181,15 @@ static void a_report_shows_lines_carets_and_macros(void **state)
     OseError error;
     try_compiling(bytes_of_text("#define bump(r) r += step\n\tbump(R00);\r\nP01 = 1;"), NULL, &error);
     assert_int_equal(error.line, 2);
-    assert_string_equal(error.message,
-                        "t.ask:2:2: error: 'step' is not declared\n"
-                        "    2 | \tbump(R00);\n"
-                        "      | \t^\n"
-                        "t.ask:1:22: note: in the macro 'bump'\n"
-                        "    1 | #define bump(r) r += step\n"
-                        "      |                      ^\n"
-                        "t.ask:3:7: error: expected VPtr, but this is Int32s\n"
-                        "    3 | P01 = 1;\n"
-                        "      |       ^");
+    assert_string_equal(error.message, "t.ask:2:2: error: 'step' is not declared\n"
+                                       "    2 | \tbump(R00);\n"
+                                       "      | \t^\n"
+                                       "t.ask:1:22: note: in the macro 'bump'\n"
+                                       "    1 | #define bump(r) r += step\n"
+                                       "      |                      ^\n"
+                                       "t.ask:3:7: error: expected VPtr, but this is Int32s\n"
+                                       "    3 | P01 = 1;\n"
+                                       "      |       ^");
 }
 
 static void a_full_report_ends_with_a_whole_error(void **state)

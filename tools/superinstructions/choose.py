@@ -31,8 +31,8 @@ Profile = dict[Sequence, float]
 
 INTEGER_OPERATIONS = ("or ork xor xork and andk add addk mul mulk sub subfrom shl shlk sar sark "
                       "div divk mod modk load32 loadu8 loads8 loadu16 loads16").split()
-LONG_OPERATIONS = ("ladd laddk lsub lsubk lmul lmulk wadd waddk wsub wmul wmulk lor lork lxor lxork land landk "
-                   "lshlk wshlk lsark lshrk ldiv ldivk lmod lmodk").split()
+LONG_OPERATIONS = ("ladd laddk lsub lsubk lmul lmulk wadd waddk wsub wmul wmulk lor lork lxor lxork "
+                   "land landk lshlk wshlk lsark lshrk ldiv ldivk lmod lmodk").split()
 FLOAT_OPERATIONS = "fadd fsub fmul fsubfrom fdiv fdivinto".split()
 STORES = "store8 store16 store32".split()
 MAX_LENGTH = 7
