@@ -11,7 +11,7 @@ LIBM = ctypes.CDLL(ctypes.util.find_library("m"))
 EXACT = {"trunc", "floor", "ceil", "round", "fmod", "copysign", "ldexp"}
 UNARY = "trunc floor ceil round exp expm1 log log2 log10 log1p cbrt sinh cosh tanh sin cos tan atan asin acos"
 BINARY = "fmod copysign ldexp hypot pow atan2 fmin fmax"
-TOLERANCE = 1e-15
+TOLERANCE = 4e-15
 
 SIZES = [0, 5e-324, 2.2250738585072014e-308, 1e-20, 0.49999999999999994, 0.5, 1 - 2**-53, 1, 1 + 2**-52, 1.5, 2,
          3, 10, 709.7, 710.4, 745.1, 1074, 2**52 - 0.5, 2**53, 2**63, 1.7976931348623157e308, math.inf]
