@@ -189,8 +189,10 @@ static void print_spelling(const Module *module, const Spelling *spelling, size_
     size_t count = at - spelling->start;
     if (spelling->length == 0)
         text_printf(text, "implied");
+    else if (end - at > 3)
+        text_printf(text, "[0...0]");
     else if (at < end)
-        text_printf(text, "[%s]", end - at > 3 ? "0...0" : &"000"[3 - (end - at)]);
+        text_printf(text, "[%.*s]", (int)(end - at), "000");
     text_printf(text, " (%lu nibble%s)", (unsigned long)count, count == 1 ? "" : "s");
 }
 
