@@ -138,7 +138,7 @@ Function *function_named(const Name *name)
 typedef struct {
     Generator *g;
     const Expr *call;
-    const Expr *resolved; /* an array that is, already */
+    const Expr *resolved; /* an argument that is so already, and has the right type */
     uint32_t next;
     bool gives_lengths; /* after every array */
     VEC(Expr *) passed;
@@ -198,7 +198,8 @@ static bool take_argument(Arguments *arguments, const Parameter *parameter)
     if (parameter->signature != NULL)
         check_function_argument(g, argument, parameter);
     if (variable->length == NULL) {
-        resolve_to(g, argument, variable->type);
+        if (argument != arguments->resolved)
+            resolve_to(g, argument, variable->type);
         note_variable_value(g->coder, variable, argument);
         return true;
     }

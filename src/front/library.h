@@ -11,7 +11,7 @@
 typedef enum {
     LIBRARY_ABSENT,
     LIBRARY_PLAIN,
-    LIBRARY_GENERIC /* its first parameter is an array, and it has a version for each type of element */
+    LIBRARY_GENERIC /* its first parameter is an array or pointer; it has a version for each element type */
 } LibraryKind;
 
 LibraryKind library_kind(const char *name);

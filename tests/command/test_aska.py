@@ -133,7 +133,7 @@ class Language(CommandCase):
                     errors="p.ask:5:15: warning: the call has overwritten R30")
 
     def test_the_manual_tells_the_truth(self):
-        manual = (ROOT / "docs/aska.md").read_text() + (ROOT / "docs/api.md").read_text()
+        manual = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("aska", "api", "stdlib"))
         samples = re.findall(r"```c\n(.*?)```\s*```text\n(.*?)```", manual, re.DOTALL)
         self.assertEqual(len(samples), manual.count("```c\n"))
         for program, shown in samples:
