@@ -73,22 +73,21 @@ def hello_runs(setup: Setup, repeats: int) -> dict[Peer, Run]:
     return setup.stopwatch.best(jobs, repeats)
 
 
+def case_for(setup: Setup, kernel: Kernel, peer: Peer) -> tuple[str, str]:
+    """Gives the input, and the output that it should bring."""
+    if setup.small:
+        return f"{kernel.small}\n", kernel.small_stdout
+    return (f"{kernel.medium}\n", kernel.medium_stdout) if peer.is_slow else (f"{kernel.size}\n", kernel.stdout)
+
+
 def time_kernel(setup: Setup, kernel: Kernel) -> dict[Peer, tuple[Run, Run]]:
     """Gives each peer's run, and gcc's at the same size."""
-    def case(peer: Peer) -> tuple[int, str]:
-        if setup.small:
-            return kernel.small, kernel.small_stdout
-        return (kernel.medium, kernel.medium_stdout) if peer.is_slow else (kernel.size, kernel.stdout)
-
     stem = HERE / "kernels" / kernel.name
-    peers = [setup.gcc, *setup.peers]
-    jobs = {}
-    for peer in peers:
-        size, expected = case(peer)
-        for runner in (setup.gcc, peer):
-            jobs[runner, case(peer)] = setup.job(runner, stem, f"{size}\n", expected)
+    cases = {peer: case_for(setup, kernel, peer) for peer in [setup.gcc, *setup.peers]}
+    jobs = {(runner, case): setup.job(runner, stem, *case)
+            for peer, case in cases.items() for runner in (setup.gcc, peer)}
     runs = setup.stopwatch.best(jobs, setup.repeats)
-    return {peer: (runs[peer, case(peer)], runs[setup.gcc, case(peer)]) for peer in peers}
+    return {peer: (runs[peer, case], runs[setup.gcc, case]) for peer, case in cases.items()}
 
 
 def kernels(setup: Setup) -> None:
@@ -114,6 +113,19 @@ def kernels(setup: Setup) -> None:
     print_table("CPU time, less that of hello world, as a multiple of gcc -O2's",
                 ["kernel", "gcc, s", *names(setup.peers)], rows())
     print_table("Peak resident memory, MiB", ["kernel", "gcc", *names(setup.peers)], memory)
+
+
+def typed(setup: Setup) -> None:
+    def row(kernel: Kernel) -> list[str]:
+        jobs = {(peer, folder): setup.job(peer, HERE / folder / kernel.name, *case_for(setup, kernel, peer))
+                for peer in setup.engines() for folder in ("kernels", "kernels/typed")}
+        runs = setup.stopwatch.best(jobs, setup.repeats)
+        return [kernel.name, *(f"{runs[peer, 'kernels/typed'].seconds / runs[peer, 'kernels'].seconds:.2f}"
+                               for peer in setup.engines())]
+
+    print_table("CPU time with registers left to the compiler, as a multiple of that with numbered ones",
+                ["kernel", *names(setup.engines())],
+                (row(kernel) for kernel in setup.kernels if (HERE / f"kernels/typed/{kernel.name}.ask").exists()))
 
 
 def startup(setup: Setup) -> None:
@@ -235,6 +247,7 @@ def wide_integers(setup: Setup) -> None:
 
 SECTIONS: dict[str, Callable[[Setup], None]] = {
     "kernels": kernels,
+    "typed": typed,
     "compile": compile_time,
     "startup": startup,
     "memory": memory_for_checks,

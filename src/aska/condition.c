@@ -75,15 +75,25 @@ static int64_t read_atom(Evaluator *evaluator)
     return value;
 }
 
-static int64_t read_nested(Evaluator *evaluator, int64_t (*read)(Evaluator *), bool is_needed)
+static void descend(Evaluator *evaluator, bool is_needed)
 {
     if (++evaluator->depth > MAX_NESTING)
         report_fatal(evaluator->pp->diagnostics, evaluator->token.at,
                      "this condition is nested more than %d deep", MAX_NESTING);
     evaluator->unevaluated += !is_needed;
-    int64_t value = read(evaluator);
-    evaluator->unevaluated -= !is_needed;
+}
+
+static void ascend(Evaluator *evaluator, bool was_needed)
+{
+    evaluator->unevaluated -= !was_needed;
     evaluator->depth--;
+}
+
+static int64_t read_nested(Evaluator *evaluator, int64_t (*read)(Evaluator *), bool is_needed)
+{
+    descend(evaluator, is_needed);
+    int64_t value = read(evaluator);
+    ascend(evaluator, is_needed);
     return value;
 }
 
@@ -142,9 +152,9 @@ static int64_t read_binary(Evaluator *evaluator, unsigned above)
         Token sign = evaluator->token;
         bool is_decided = sign.kind == (left == 0 ? TOKEN_AND_AND : TOKEN_OR_OR);
         advance(evaluator);
-        evaluator->unevaluated += is_decided;
+        descend(evaluator, !is_decided);
         int64_t right = read_binary(evaluator, token_precedence(sign.kind));
-        evaluator->unevaluated -= is_decided;
+        ascend(evaluator, !is_decided);
         left = apply(evaluator, &sign, left, right);
     }
     return left;

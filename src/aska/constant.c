@@ -36,7 +36,7 @@ static void apply_to_floats(Generator *g, const Expr *operation, Constant *left,
     }
 }
 
-static void apply_to_integers(Generator *g, const Expr *operation, Exact *a, const Exact *b)
+static NOINLINE void apply_to_integers(Generator *g, const Expr *operation, Exact *a, const Exact *b)
 {
     Op op = operation->op;
     if (op == OP_SHR) {
@@ -61,21 +61,20 @@ static void apply_to_integers(Generator *g, const Expr *operation, Exact *a, con
     }
 }
 
-static Constant evaluate(Generator *g, Expr *expr);
-
-static Constant evaluate_operand(Generator *g, Expr *expr)
+static NOINLINE void negate(Constant *value)
 {
-    if (expr->kind == EXPR_UNARY) {
-        Constant value = evaluate(g, expr->left);
-        value.real = -value.real;
-        value.integer = exact_compute(OP_SUB, &(Exact){{0}}, &value.integer);
-        return value;
-    }
+    value->real = -value->real;
+    value->integer = exact_compute(OP_SUB, &(Exact){{0}}, &value->integer);
+}
+
+static NOINLINE void evaluate_leaf(Generator *g, Expr *expr, Constant *value)
+{
     if (expr->kind == EXPR_FLOAT)
-        return (Constant){.is_float = true, .real = literal_float(g->diagnostics, expr)};
-    if (is_spelt(expr))
-        return (Constant){.integer = literal_exact(g->diagnostics, expr)};
-    return (Constant){.integer = exact_of(constant_of(g, expr))};
+        *value = (Constant){.is_float = true, .real = literal_float(g->diagnostics, expr)};
+    else if (is_spelt(expr))
+        *value = (Constant){.integer = literal_exact(g->diagnostics, expr)};
+    else
+        *value = (Constant){.integer = exact_of(constant_of(g, expr))};
 }
 
 /* A long chain of operators grows to the left, so only right operands take stack. */
@@ -90,7 +89,13 @@ static Constant evaluate(Generator *g, Expr *expr)
             expr = expr->left;
         }
     }
-    Constant value = evaluate_operand(g, expr);
+    Constant value;
+    if (expr->kind == EXPR_UNARY) {
+        value = evaluate(g, expr->left);
+        negate(&value);
+    } else {
+        evaluate_leaf(g, expr, &value);
+    }
     while (chain.count > 0) {
         const Expr *operation = VEC_POP(chain);
         Constant right = evaluate(g, operation->right);

@@ -29,8 +29,8 @@ static Type plain_type(RegisterClass class)
 
 /* Leaves */
 
-/* Where an integer is wanted, a number that fills its width is a bit pattern, as 0xFFFFFFFF is -1. A program
- * that has only 32-bit registers keeps the low 32 bits of any number. */
+/* A hexadecimal number that fills its width is a bit pattern, and so is a decimal one where an Int32s is
+ * wanted. A program that has only 32-bit registers keeps the low 32 bits of any number. */
 static NOINLINE void resolve_number(Generator *g, Expr *expr, Type context)
 {
     enum { DIGITS_THAT_FIT = 9 };
@@ -42,9 +42,9 @@ static NOINLINE void resolve_number(Generator *g, Expr *expr, Type context)
         return;
     }
     Exact value = literal_exact(g->diagnostics, expr);
-    bool is_pattern = is_integer(context) || literal_is_hex((const char *)expr->bytes, expr->length);
+    bool is_hex = literal_is_hex((const char *)expr->bytes, expr->length);
     unsigned width = width_of(least);
-    while (width < MAX_WIDTH && !exact_fits(&value, width, !is_pattern))
+    while (width < MAX_WIDTH && !exact_fits(&value, width, !is_hex && (width > FULL_WIDTH || !is_integer(context))))
         width *= 2;
     become_integer(g->coder, expr, integer_type(width), exact_wrap(&value, width, true));
 }

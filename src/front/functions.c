@@ -194,6 +194,5 @@ Reg call_into(Coder *coder, const Expr *call, Reg destination)
     emit_array_frees(code, arrays);
     code->arrays = arrays;
     Reg result = first_passed(class_of(call->type));
-    return destination == result ? result
-                                 : copy_into(coder, call->type, result, settle(coder, destination, call));
+    return destination == result ? result : copy_into(coder, call->type, result, destination);
 }

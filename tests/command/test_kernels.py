@@ -1,4 +1,5 @@
 """Every benchmark kernel gives its checksum in both engines, and the benchmark itself runs."""
+import itertools
 import json
 import shutil
 import subprocess
@@ -17,9 +18,9 @@ class KernelsTest(CommandCase):
         self.assertCountEqual([kernel["name"] for kernel in kernels],
                               [path.stem for path in BENCH.glob("kernels/*.ask")])
         for kernel in kernels:
-            for engine in ENGINES:
-                with self.subTest(kernel["name"], engine=engine):
-                    self.expect([*engine, str(BENCH / "kernels" / f"{kernel['name']}.ask")],
+            for path, engine in itertools.product(BENCH.glob(f"kernels/**/{kernel['name']}.ask"), ENGINES):
+                with self.subTest(path, engine=engine):
+                    self.expect([*engine, str(path)],
                                 given=b"%d\n" % kernel["small"], output=kernel["small_stdout"].encode())
 
     def benchmark(self, *options):
