@@ -91,9 +91,10 @@ void hold_arguments(Generator *g, Expr **arguments, uint32_t count)
     unsigned traits = 0;
     for (uint32_t i = 0; i < count; i++)
         traits |= traits_of(arguments[i]);
+    bool may_interfere = (traits & TRAIT_EFFECTS) != 0 && (traits & TRAIT_TYPED) != 0;
     for (uint32_t i = 0; i < count; i++) {
         bool is_computed_pointer = is_pointer(arguments[i]->type) && arguments[i]->kind != EXPR_REGISTER;
-        if ((traits & TRAIT_CALLS) != 0 || is_computed_pointer)
+        if (may_interfere || is_computed_pointer)
             generate_held(g->coder, arguments[i]);
     }
 }

@@ -3,8 +3,6 @@
 
 #include "aska/generator.h"
 
-enum { MAX_STATIC_LENGTH = MAX_POINTER_CELLS };
-
 Scope scope_open(Generator *g)
 {
     g->depth++;
@@ -87,10 +85,10 @@ Items items_of(Generator *g, Expr *source, Type element)
 /* A library's main program never runs, so what it could only have assigned there is made static. */
 static bool is_static(const Generator *g, const Declarator *declarator, Items items)
 {
-    bool is_constant = g->program->has_exports && g->depth == 0;
+    bool is_lasting = g->program->has_exports && g->depth == 0 && g->frame.op != OP_ENTER;
     for (uint32_t i = 0; i < items.count; i++)
-        is_constant &= items.items[i]->kind == EXPR_NUMBER;
-    return declarator->storage == WORD_STATIC || is_constant;
+        is_lasting &= items.items[i]->kind == EXPR_NUMBER;
+    return declarator->storage == WORD_STATIC || is_lasting;
 }
 
 static void declare_scalar(Generator *g, const Stmt *stmt, Variable *variable)
@@ -115,14 +113,15 @@ static void declare_scalar(Generator *g, const Stmt *stmt, Variable *variable)
     }
 }
 
-static void check_length(Generator *g, const Expr *length, uint32_t item_count, int32_t most)
+static void check_length(Generator *g, const Expr *length, uint32_t item_count)
 {
-    if (length->value < 0 || length->value > most)
-        report_error(g->diagnostics, length->at, "the length is %" PRId32 ", not 0 to %" PRId32,
-                     length->value, most);
+    if (length->value < 0 || length->value > MAX_ARRAY_LENGTH)
+        report_error(g->diagnostics, length->at, "the length is %" PRId32 ", not 0 to %d", length->value,
+                     MAX_ARRAY_LENGTH);
     else if ((uint32_t)length->value < item_count)
-        report_error(g->diagnostics, length->at, "the array has %" PRId32 " elements, but is given %" PRIu32,
-                     length->value, item_count);
+        report_error(g->diagnostics, length->at,
+                     "the array has room for %" PRId32 " of these %" PRIu32 " values", length->value,
+                     item_count);
 }
 
 /* Text that sets the length is followed by a 0, which `len` does not count. */
@@ -146,7 +145,7 @@ static void declare_array(Generator *g, const Stmt *stmt, Variable *variable)
 
     bool is_fixed = room->kind == EXPR_NUMBER, stays = is_fixed && is_static(g, declarator, items);
     if (is_fixed)
-        check_length(g, room, items.count, stays ? MAX_STATIC_LENGTH : MAX_ARRAY_LENGTH);
+        check_length(g, room, items.count);
     else if (declarator->storage == WORD_STATIC)
         report_error(g->diagnostics, room->at, "the length of a static array must be a constant");
     if (stays) {

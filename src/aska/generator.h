@@ -233,7 +233,7 @@ void flush_raw(Generator *g);
 void begin_inline_array(Generator *g, const InlineArray *array);
 void fill_inline_array(Generator *g, InlineArray array, const Expr *items, uint32_t count);
 void release_inline_arrays(Generator *g);
-/* Evaluates resolved arguments ahead of the call, if any of them makes a call of its own. */
+/* Evaluates resolved arguments ahead of the call, if they could disturb it or each other. */
 void hold_arguments(Generator *g, Expr **arguments, uint32_t count);
 /* Loads resolved expressions into R31 upward. */
 void pass_integers(Generator *g, Expr **arguments, uint32_t count);

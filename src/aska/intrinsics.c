@@ -60,10 +60,10 @@ static void resolve_malloc(Generator *g, Expr *call, Type context, Op op)
 static void resolve_free(Generator *g, Expr *call, Type context, Op op)
 {
     (void)context;
-    Expr *length =
-        call->argument_count > 1 ? call->arguments[1] : constant_new(g->coder, ANY_LENGTH, call->at);
+    Expr *length = call->argument_count > 1 ? call->arguments[1] : NULL;
     resolve(g, call->arguments[0]);
-    resolve(g, length);
+    if (length != NULL)
+        resolve(g, length);
     become_operation(g, call, EXPR_FREE, op, call->arguments[0], length);
 }
 

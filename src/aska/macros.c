@@ -216,10 +216,14 @@ static void append_argument(Use *use, const Token *parameter, bool expands)
     uint32_t start = use->result.count;
     charge(pp, count, use->name.at);
     if (expands) {
+        if (++pp->argument_depth > MAX_ARGUMENT_DEPTH)
+            report_fatal(pp->diagnostics, use->name.at,
+                         "the arguments of macros are nested more than %d deep", MAX_ARGUMENT_DEPTH);
         fence_begin(pp, tokens, count, use->name.at);
         for (Token token; (token = preprocessor_next(pp)).kind != TOKEN_END;)
             VEC_PUSH(pp->arena, use->result, token);
         fence_end(pp);
+        pp->argument_depth--;
     } else {
         append_tokens(pp, &use->result, tokens, count);
     }

@@ -10,6 +10,7 @@ enum {
     MAX_INCLUDE_DEPTH = 64,
     MAX_INCLUDES = 4096,
     MAX_PARAMETERS = 256,
+    MAX_ARGUMENT_DEPTH = 64,          /* of macros used in the arguments of macros */
     MAX_TOKENS_FOR_ONE_USE = 1 << 20, /* that one use of a macro may make */
     MAX_TOKENS_FOR_ALL_USES = 1 << 24
 };
@@ -59,6 +60,7 @@ typedef struct {
     VEC(Pending) pending;
     VEC(TokenVec) spare_lists;
     IndexVec argument_bounds;
+    uint32_t argument_depth;
     uint32_t tokens_for_this_use;
     uint32_t tokens_for_all_uses;
 } Preprocessor;

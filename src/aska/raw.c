@@ -134,7 +134,7 @@ static NibbleReader raw_reader(const RawBits *raw)
     return nibble_reader((OseBytes){raw->bytes.items, raw->bytes.count});
 }
 
-/* The items may be padded to a whole byte. */
+/* The items may be padded to a whole byte, or give only the first elements. */
 static void flush_data(Generator *g)
 {
     const RawBits *raw = &g->raw;
@@ -144,7 +144,9 @@ static void flush_data(Generator *g)
         report_error(g->diagnostics, raw->at, "a block of pointers has no items: its elements start null");
         return;
     }
-    if (raw->bit_count != needed && raw->bit_count != (needed + 7) / 8 * 8) {
+    bool is_short = raw->bit_count < needed && raw->bit_count % bits == 0;
+    uint32_t given = is_short ? (uint32_t)(raw->bit_count / bits) : raw->array.length;
+    if (!is_short && raw->bit_count != needed && raw->bit_count != (needed + 7) / 8 * 8) {
         report_error(g->diagnostics, raw->at,
                      "this block has %" PRIu32 " elements, but its items give %" PRIu64 "%s",
                      raw->array.length, raw->bit_count / bits,
@@ -152,8 +154,8 @@ static void flush_data(Generator *g)
         return;
     }
     NibbleReader reader = raw_reader(raw);
-    read_cells(&reader, raw->array.type, emit_data(g->code, raw->array.type, raw->array.length),
-               raw->array.length);
+    if (take_static_room(g->code, raw->array.type, raw->array.length - given))
+        read_cells(&reader, raw->array.type, emit_data(g->code, raw->array.type, raw->array.length), given);
 }
 
 /* Inline arrays */

@@ -44,7 +44,8 @@ static NOINLINE void resolve_number(Generator *g, Expr *expr, Type context)
     Exact value = literal_exact(g->diagnostics, expr);
     bool is_hex = literal_is_hex((const char *)expr->bytes, expr->length);
     unsigned width = width_of(least);
-    while (width < MAX_WIDTH && !exact_fits(&value, width, !is_hex && (width > FULL_WIDTH || !is_integer(context))))
+    while (width < MAX_WIDTH &&
+           !exact_fits(&value, width, !is_hex && (width > FULL_WIDTH || !is_integer(context))))
         width *= 2;
     become_integer(g->coder, expr, integer_type(width), exact_wrap(&value, width, true));
 }
@@ -124,11 +125,6 @@ static NOINLINE void resolve_call(Generator *g, Expr *expr, Type context)
 
 /* Operators */
 
-static bool is_shift(Op op)
-{
-    return op == OP_SHL || op == OP_SAR || op == OP_SHR;
-}
-
 static Type context_beside(const Expr *operation, const Expr *other)
 {
     return is_shift(operation->op) || is_pointer(other->type) ? INT32_TYPE : other->type;
@@ -157,11 +153,6 @@ static void resolve_chain(Generator *g, Expr *expr, Type context)
         if (g->chain.count == base)
             return;
     }
-}
-
-static bool is_constant(const Expr *expr, bool truth)
-{
-    return expr->kind == EXPR_NUMBER && (expr->value & 1) == truth;
 }
 
 static void resolve_arm(Generator *g, Expr *arm, Type context, bool is_ruled_out)

@@ -14,7 +14,6 @@ enum {
     MAX_INSTRUCTIONS = 1 << 23, /* so a label's index fits the 24 bits that a code pointer has for it */
     MAX_ARRAY_LENGTH = 1 << 28,
     MAX_POINTER_CELLS = 1 << 22, /* in all data blocks, which the size of a file does not bound */
-    ANY_LENGTH = INT32_MIN,      /* MFREE takes it for an array of any length */
     PRELOADED_BLOCKS = 4,
     MAX_SYMBOL_LENGTH = 255,
     MAX_PASSED_REGISTERS = 8

@@ -110,6 +110,19 @@ static size_t size_of(DataBlock block)
     return block.type == T_VPTR ? 0 : (size_t)block.length << type_table[block.type].cell_shift;
 }
 
+bool take_static_room(Emitter *emitter, ElementType type, uint32_t length)
+{
+    enum { MAX_STATIC_MEBIBYTES = 256 };
+    uint64_t bytes = emitter->static_bytes + ((uint64_t)length << type_table[type].cell_shift);
+    if (bytes > (uint64_t)MAX_STATIC_MEBIBYTES << 20) {
+        report_error(emitter->diagnostics, emitter->at, "the program has more than %d MiB of static data",
+                     MAX_STATIC_MEBIBYTES);
+        return false;
+    }
+    emitter->static_bytes = bytes;
+    return true;
+}
+
 LabelId static_data_new(Emitter *emitter, ElementType type, uint32_t length, void **cells)
 {
     StaticData data = {{.length = length, .type = type}, label_new(emitter), emitter->at};

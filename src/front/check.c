@@ -125,7 +125,7 @@ static void check_binary(Coder *coder, Expr *expr)
     bool takes_floats = is_comparison(op) || op == OP_ADD || op == OP_SUB || op == OP_MUL || op == OP_DIV;
     (takes_floats ? require_number : require_integer)(coder, expr->left);
     (takes_floats ? require_number : require_integer)(coder, expr->right);
-    if (op != OP_SHL && op != OP_SAR && op != OP_SHR)
+    if (!is_shift(op))
         balance(coder, expr->left, expr->right);
     if (!is_comparison(op))
         expr->type = expr->left->type;
@@ -135,11 +135,6 @@ static void check_binary(Coder *coder, Expr *expr)
 }
 
 /* Conditions */
-
-static bool is_constant(const Expr *expr, bool truth)
-{
-    return expr->kind == EXPR_NUMBER && (expr->value & 1) == truth;
-}
 
 static void check_not(Coder *coder, Expr *expr)
 {
@@ -243,11 +238,18 @@ static void check_memory(Coder *coder, Expr *expr)
         convert(coder, expr->left, INT32_TYPE);
         return;
     }
-    Type element = require_typed_pointer(coder, expr->left);
-    require_integer(coder, expr->right);
-    expr->type = expr->kind == EXPR_ELEMENT ? value_type(element) : VOID_TYPE;
-    if (expr->kind == EXPR_FREE)
+    if (expr->kind == EXPR_ELEMENT) {
+        expr->type = value_type(require_typed_pointer(coder, expr->left));
+        require_integer(coder, expr->right);
+        return;
+    }
+    expr->type = VOID_TYPE;
+    if (expr->right == NULL) {
+        convert(coder, expr->left, ANY_POINTER_TYPE);
+    } else {
+        require_typed_pointer(coder, expr->left);
         convert(coder, expr->right, INT32_TYPE);
+    }
 }
 
 static void check_arguments(Expr *expr)

@@ -73,6 +73,11 @@ Reg allocation_into(Coder *coder, const Expr *expr, Reg destination)
 void free_array(Coder *coder, const Expr *expr)
 {
     Reg pointer = value_before(coder, expr->left, traits_of(expr->right));
+    if (expr->right == NULL) {
+        emit_using(coder->code, (Instr){.op = OP_MFREE, .prefixes = PREFIX_LENIENT},
+                   (Operands){.a = REG_SCRATCH, .b = REG_SCRATCH, .d = pointer});
+        return;
+    }
     Reg length = value_into(coder, expr->right, NO_REGISTER);
     allocate_or_free(coder, OP_MFREE, pointer, element_of(element_type(expr->left)), length);
 }
@@ -117,12 +122,12 @@ static NOINLINE void store_items(Coder *coder, const Variable *array, Expr **ite
 void generate_array(Coder *coder, const Variable *array, const Expr *length, Expr **items, uint32_t count)
 {
     coder->temporaries.are_locals = true;
-    bool is_constant = length->kind == EXPR_NUMBER;
+    bool is_fixed = length->kind == EXPR_NUMBER;
     emit_array(coder->code, array->reg, element_of(array->type - POINTER_TO),
-               is_constant ? NO_REGISTER : length->reg, is_constant ? length->value : 0);
+               is_fixed ? NO_REGISTER : length->reg, is_fixed ? length->value : 0);
     if (count > 0)
         store_items(coder, array, items, count);
-    if (items != NULL && (!is_constant || (uint32_t)length->value > count))
+    if (items != NULL && (!is_fixed || (uint32_t)length->value > count))
         fill_with_zeros(coder, array, count, length);
 }
 
@@ -147,6 +152,8 @@ void generate_static(Coder *coder, Variable *variable, Type element, uint32_t le
                      uint32_t count)
 {
     void *cells;
+    if (!take_static_room(coder->code, element_of(element), length))
+        length = 0;
     variable->is_static = true;
     variable->label = static_data_new(coder->code, element_of(element), length, &cells);
     for (uint32_t i = 0; i < count && i < length; i++)

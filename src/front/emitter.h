@@ -100,6 +100,7 @@ typedef struct {
     VEC(Local) locals;
     VEC(Operands) operands;
     VEC(StaticData) static_data;
+    uint64_t static_bytes;
     const LocalArray *arrays; /* those that exist now */
     bool has_arrays;          /* at any place */
     bool records_lines;
@@ -160,6 +161,8 @@ void emit_array(Emitter *emitter, Reg pointer, ElementType type, Reg length, int
 /* Frees the arrays that are newer than `kept`, but leaves emitter->arrays as it is. */
 void emit_array_frees(Emitter *emitter, const LocalArray *kept);
 const LocalArray *function_floor(Emitter *emitter);
+/* Counts elements that the source need not spell out. False after reporting that there are too many. */
+bool take_static_room(Emitter *emitter, ElementType type, uint32_t length);
 /* A data block that goes after all the code, if anything uses it. Gives its zeroed cells. */
 LabelId static_data_new(Emitter *emitter, ElementType type, uint32_t length, void **cells);
 

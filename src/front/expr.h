@@ -66,7 +66,7 @@ typedef enum {
     EXPR_CHOICE,   /* test ? left : right */
     EXPR_ELEMENT,  /* left[right] */
     EXPR_ALLOCATE, /* `left` new elements of the ElementType in `op` */
-    EXPR_FREE,     /* the array at `left`, of `right` elements */
+    EXPR_FREE,     /* the array at `left`, of `right` elements if that is not NULL */
     EXPR_ASSIGN,   /* left = right */
     EXPR_UPDATE,   /* left op= right; something else once checked */
     EXPR_PREFIX,   /* ++left for OP_ADD, --left for OP_SUB; once checked, only of an Int32s register */
@@ -137,6 +137,11 @@ static inline bool is_comparison(Op op)
     return op >= OP_CMPE && op <= OP_TSTNZ;
 }
 
+static inline bool is_shift(Op op)
+{
+    return op == OP_SHL || op == OP_SAR || op == OP_SHR;
+}
+
 /* The table lists each comparison beside its opposite. */
 static inline Op opposite_comparison(Op op)
 {
@@ -156,6 +161,12 @@ static inline bool is_reversible(const Expr *expr)
 {
     return expr->kind == EXPR_BINARY && is_comparison(expr->op) &&
            (!is_float(expr->left->type) || expr->op <= OP_CMPNE);
+}
+
+/* Whether a checked condition is known to come out this way. */
+static inline bool is_constant(const Expr *condition, bool truth)
+{
+    return condition->kind == EXPR_NUMBER && (condition->value & 1) == truth;
 }
 
 static inline bool is_int32_constant(const Expr *expr)

@@ -116,8 +116,7 @@ static bool has_no_result(Coder *coder, const Expr *expr)
     int64_t constant = exact_clamped(&exact);
     unsigned width = width_of(expr->left->type);
     bool divides_by_zero = (expr->op == OP_DIV || expr->op == OP_MOD) && constant == 0;
-    bool shifts_badly =
-        (expr->op == OP_SHL || expr->op == OP_SAR || expr->op == OP_SHR) && (uint64_t)constant >= width;
+    bool shifts_badly = is_shift(expr->op) && (uint64_t)constant >= width;
     if (divides_by_zero && coder->unevaluated == 0)
         report_error(coder->diagnostics, expr->at, "division by zero");
     if (shifts_badly && expr->left->kind == EXPR_NUMBER && coder->unevaluated == 0)
@@ -173,16 +172,16 @@ void fold_binary(Coder *coder, Expr *expr)
 {
     const Expr *left = expr->left;
     const Expr *right = expr->right;
-    bool is_constant = left->kind == EXPR_NUMBER && right->kind == EXPR_NUMBER;
+    bool are_constants = left->kind == EXPR_NUMBER && right->kind == EXPR_NUMBER;
     if (is_float(left->type)) {
-        if (is_constant)
+        if (are_constants)
             fold_floats(expr);
     } else if (right->kind == EXPR_NUMBER && has_no_result(coder, expr)) {
-        if (is_constant)
+        if (are_constants)
             become_integer(coder, expr, expr->type, exact_of(0));
     } else if (left->type == INT32_TYPE && right->type == INT32_TYPE && expr->op != OP_SHR) {
         fold_narrow(expr);
-    } else if (is_constant) {
+    } else if (are_constants) {
         fold_exactly(coder, expr);
     }
 }

@@ -9,11 +9,17 @@ static const char advice[] = "write 'x != 0' to test for zero, or 'x & 1' to tes
 
 static bool may_be_truth(Coder *coder, const Expr *expr);
 
+static NOINLINE int64_t clamped_value(const Expr *constant)
+{
+    Exact value = exact_value(constant);
+    return exact_clamped(&value);
+}
+
 static bool is_bitwise_mix(const Expr *expr)
 {
     if (expr->kind != EXPR_BINARY)
         return false;
-    bool is_bit = expr->op == OP_AND && expr->right->kind == EXPR_NUMBER && expr->right->value == 1;
+    bool is_bit = expr->op == OP_AND && expr->right->kind == EXPR_NUMBER && clamped_value(expr->right) == 1;
     return !is_bit && (expr->op == OP_AND || expr->op == OP_OR || expr->op == OP_XOR);
 }
 
@@ -23,10 +29,7 @@ static bool operand_may_be_truth(Coder *coder, const Expr *expr)
     if (source != NULL)
         VEC_PUSH(coder->arena, coder->truth.sources, source);
     switch (expr->kind) {
-    case EXPR_NUMBER: {
-        Exact value = exact_value(expr);
-        return exact_clamped(&value) >= -1 && exact_clamped(&value) <= 1;
-    }
+    case EXPR_NUMBER: return clamped_value(expr) >= -1 && clamped_value(expr) <= 1;
     case EXPR_NOT:
     case EXPR_LOGICAL: return true;
     case EXPR_ASSIGN:

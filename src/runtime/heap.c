@@ -241,10 +241,6 @@ static NOINLINE bool free_view_or_trap(Machine *machine, int32_t type, int32_t l
     static const char *const kind_names[] = {[ARRAY_STATIC] = "a data block",
                                              [ARRAY_STACK] = "a stack array",
                                              [ARRAY_READ_ONLY] = "a read-only array"};
-    if (length == ANY_LENGTH && is_data_type(type)) {
-        length = (int32_t)array_length(&machine->heap, heap_resolve(&machine->heap, handle, (unsigned)type));
-        return machine_mfree(machine, type, length, handle, index);
-    }
     if (!is_valid_array(type, length))
         return trap_invalid_array(machine, OSE_TRAP_BAD_FREE, type, length);
     if (handle_tag(handle) != (unsigned)type)

@@ -1,4 +1,4 @@
-/* lenient.c - allocations and frees with PREFIX_LENIENT, which are those of the first revision. */
+/* lenient.c - allocations and frees with PREFIX_LENIENT: those of the first revision, and free(p). */
 #include "runtime/machine.h"
 
 void machine_fill_with_zeros(Machine *machine, Handle handle)

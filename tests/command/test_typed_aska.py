@@ -45,6 +45,7 @@ BEHAVIOURS = {
     "void set() { R05 = 1; R25 = 2; } Int32s a = 3; R05 = 4; set(); show(a); show(R05); show(R25);": "3 4 2",
     "Int32s a = 1; CALL(bare); show(a); api_end(); bare: { Int32s b = 7; R30 = b; RET(); }": "1",
     "Int32s a = 1; LMEM0(32, a, T_UINT8, P01); Int8u *s = \"x\"; show(a + *s - 'x'); GLB(t); DATA(T_UINT8, 9);": "9",
+    "Int12s *p:P01; show(p[0]); show(p[2]); DAT_SA(t, T_SINT12, 3); D12B(-5); DAT_END();": "-5 0",
     "Int32s a[2], i = 0; api_rand(a[i++], 0); show(a[0] + i); Int64s now; api_clock(now); show(now >= 0);": "1 -1",
     "Int32s id(Int32s n) { show(n); return n; } api_putStringDec_2(\"\\1 \\1\", id(1), 1, 1, id(2), 1, 1);": "1 2 1 2",
     "Int32s f() { for (Int32s i = 0;; i++) { Int8u a[100000]; { Int8u b[i]; if (i < 30000) continue; return i; } } }"
