@@ -77,7 +77,9 @@ def case_for(setup: Setup, kernel: Kernel, peer: Peer) -> tuple[str, str]:
     """Gives the input, and the output that it should bring."""
     if setup.small:
         return f"{kernel.small}\n", kernel.small_stdout
-    return (f"{kernel.medium}\n", kernel.medium_stdout) if peer.is_slow else (f"{kernel.size}\n", kernel.stdout)
+    if peer.is_slow:
+        return f"{kernel.medium}\n", kernel.medium_stdout
+    return f"{kernel.size}\n", kernel.stdout
 
 
 def time_kernel(setup: Setup, kernel: Kernel) -> dict[Peer, tuple[Run, Run]]:
@@ -125,7 +127,8 @@ def typed(setup: Setup) -> None:
 
     print_table("CPU time with registers left to the compiler, as a multiple of that with numbered ones",
                 ["kernel", *names(setup.engines())],
-                (row(kernel) for kernel in setup.kernels if (HERE / f"kernels/typed/{kernel.name}.ask").exists()))
+                (row(kernel) for kernel in setup.kernels
+                 if (HERE / f"kernels/typed/{kernel.name}.ask").exists()))
 
 
 def startup(setup: Setup) -> None:

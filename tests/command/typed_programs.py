@@ -19,7 +19,8 @@ LENGTH = 4
 
 WHOLE = "Int32s whole(Float64 x) { return abs(x) < 1e9 ? (Int32s)x : 0; }"
 # Its frame keeps only 32 bits.
-BY_HAND = "Int32s twice(Int32s n); JMP(start); beginFunc(twice); { Int32s n = R30; R30 = n + n; } endFunc(); start:"
+BY_HAND = """Int32s twice(Int32s n);
+JMP(start); beginFunc(twice); { Int32s n = R30; R30 = n + n; } endFunc(); start:"""
 
 Piece = namedtuple("Piece", "text run type", defaults=[None])
 Function = namedtuple("Function", "name type parameters run")
@@ -76,7 +77,8 @@ class Program:
                                       for bank, value in (("R", 1), ("F", 1), ("P", "null"))]
         if self.chance(3):
             parts.append(Piece(BY_HAND, id))
-            self.functions.append(Function("twice", "Int32s", ["Int32s"], lambda n: converted(2 * n, "Int32s")))
+            self.functions.append(Function("twice", "Int32s", ["Int32s"],
+                                           lambda n: converted(2 * n, "Int32s")))
         parts += self.declarations()
         self.globals = {}
         parts += [self.function() for _ in range(3)]
@@ -107,12 +109,14 @@ class Program:
         if to in FLOATS:
             value = self.random.randrange(-40, 40) / 8
         else:
-            value = self.pick([0, 1, -1, 2, 7, -100, 2**31 - 1, converted(self.random.getrandbits(255), to) // 2])
+            value = self.pick([0, 1, -1, 2, 7, -100, 2**31 - 1,
+                               converted(self.random.getrandbits(255), to) // 2])
         return Piece(f"({to})({value})", lambda _: value, to)
 
     def cast(self, piece, to):
         if piece.type in FLOATS and to not in FLOATS:
-            return Piece(f"({to})whole({piece.text})", lambda v: converted(whole(piece.run(v)), to), ELEMENTS[to])
+            return Piece(f"({to})whole({piece.text})", lambda v: converted(whole(piece.run(v)), to),
+                         ELEMENTS[to])
         return Piece(f"({to}){piece.text}", lambda v: converted(piece.run(v), to), ELEMENTS[to])
 
     def place(self, depth):
@@ -148,20 +152,24 @@ class Program:
                 return old
             cells[index] = converted(ARITHMETIC[sign](old, value.run(v)), to) if sign else value.run(v)
             return cells[index]
-        return Piece(f"wrap({place.text}++)" if sign == "++" else f"wrap({place.text} {sign}= {value.text})", run, to)
+        return Piece(f"wrap({place.text}++)" if sign == "++"
+                     else f"wrap({place.text} {sign}= {value.text})", run, to)
 
     def operation(self, left, right):
         to = common_type(left.type, right.type)
         sign, apply = self.pick([*ARITHMETIC.items(), *(BITWISE.items() if to in INTEGERS else [])])
         return Piece(f"wrap({left.text} {sign} {right.text})",
-                     lambda v: converted(apply(converted(left.run(v), to), converted(right.run(v), to)), to), to)
+                     lambda v: converted(apply(converted(left.run(v), to), converted(right.run(v), to)), to),
+                     to)
 
     def shift_or_divide(self, left, depth):
         to, bits = left.type, INTEGERS[left.type]
         right = self.expression(to, depth - 1)
         sign, mask, apply = self.pick([
-            ("<<", f"& {bits - 1}", lambda a, b: a << b % bits), (">>", f"& {bits - 1}", lambda a, b: a >> b % bits),
-            (">>>", f"& {bits - 1}", lambda a, b: a % 2**bits >> b % bits), ("/", "| 1", lambda a, b: quotient(a, b | 1)),
+            ("<<", f"& {bits - 1}", lambda a, b: a << b % bits),
+            (">>", f"& {bits - 1}", lambda a, b: a >> b % bits),
+            (">>>", f"& {bits - 1}", lambda a, b: a % 2**bits >> b % bits),
+            ("/", "| 1", lambda a, b: quotient(a, b | 1)),
             ("%", "| 1", lambda a, b: a - quotient(a, b | 1) * (b | 1))])
         return Piece(f"wrap({left.text} {sign} ({right.text} {mask}))",
                      lambda v: converted(apply(left.run(v), right.run(v)), to), to)
@@ -209,7 +217,9 @@ class Program:
         if form == 7:
             name, apply = self.pick([("-", operator.neg), ("abs", abs)])
             return Piece(f"wrap({name}({left.text}))", lambda v: converted(apply(left.run(v)), to), to)
-        return self.shift_or_divide(left, depth) if form == 8 and to in INTEGERS else self.operation(left, right)
+        if form == 8 and to in INTEGERS:
+            return self.shift_or_divide(left, depth)
+        return self.operation(left, right)
 
     def expression(self, to, depth=3):
         piece = self.any_expression(to, depth)
@@ -290,9 +300,11 @@ class Program:
         def run(v):
             value = subject.run(v)
             value -= quotient(value, 4) * 4
-            start = next((values.index(label) for label in (value, "default") if label in values), len(values))
+            start = next((values.index(label) for label in (value, "default") if label in values),
+                         len(values))
             any(arm.run(v)[0] for arm in arms[start:])
-        cases = "".join(f"{'' if value == 'default' else 'case'} {value}: {arm.text}\n" for value, arm in zip(values, arms))
+        cases = "".join(f"{'' if value == 'default' else 'case'} {value}: {arm.text}\n"
+                        for value, arm in zip(values, arms))
         return Piece(f"switch ({subject.text} % 4) {{\n{cases}}}", run)
 
     def statement(self, depth):
@@ -306,7 +318,8 @@ class Program:
             return Piece(effect.text + ";", effect.run)
         if form == 4:
             test, a, b = self.truth(2), self.block(depth - 1), self.block(depth - 1)
-            return Piece(f"if ({test.text}) {a.text} else {b.text}", lambda v: (a if test.run(v) else b).run(v))
+            return Piece(f"if ({test.text}) {a.text} else {b.text}",
+                         lambda v: (a if test.run(v) else b).run(v))
         if form == 5:
             label = self.fresh("past")
             body = self.catching([f"goto {label}"], lambda: self.block(depth - 1))
@@ -317,7 +330,8 @@ class Program:
         outer = self.variables, self.arrays, self.pointers, self.crowd
         self.variables, self.arrays, self.pointers = (dict(names) for names in outer[:3])
         self.crowd = crowd or (self.crowd if depth >= 2 else 3)
-        body = self.sequence([*self.declarations(), *(self.statement(depth) for _ in range(depth + 2)), self.show_all()])
+        body = self.sequence([*self.declarations(), *(self.statement(depth) for _ in range(depth + 2)),
+                              self.show_all()])
         self.variables, self.arrays, self.pointers, self.crowd = outer
         return Piece(f"{{\n{body.text}\n}}", body.run)
 
@@ -325,7 +339,8 @@ class Program:
         """It calls itself once, with all its variables live, and then falls back on its first argument."""
         name, self.result = self.fresh("f"), self.pick(TYPES)
         outer = dict(self.variables), dict(self.arrays), dict(self.pointers)
-        types = [self.result] + [self.pick([*TYPES, "Int8u[]", "Float64[]"]) for _ in range(self.random.randrange(5))]
+        types = [self.result] + [self.pick([*TYPES, "Int8u[]", "Float64[]"])
+                                 for _ in range(self.random.randrange(5))]
         names = [self.fresh("a") for _ in types]
         for parameter, to in zip(names, types):
             (self.arrays if to.endswith("[]") else self.variables)[parameter] = to.removesuffix("[]")
@@ -333,15 +348,18 @@ class Program:
         body = self.catching(["return"], lambda: self.block(2))
 
         def run(again, *arguments):
-            v = ChainMap({parameter: [argument] for parameter, argument in zip(names, arguments)}, self.globals)
+            v = ChainMap({parameter: [argument] for parameter, argument in zip(names, arguments)},
+                         self.globals)
             head.run(v)
             if again & 1:
                 v[names[0]][0] = run(0, *(v[parameter][0] for parameter in names))
             way, value = body.run(v)
             return value if way else v[names[0]][0]
-        listed = ", ".join(f"{to.removesuffix('[]')} {parameter}{'[]' * to.endswith('[]')}" for parameter, to in zip(names, types))
+        listed = ", ".join(f"{to.removesuffix('[]')} {parameter}{'[]' * to.endswith('[]')}"
+                           for parameter, to in zip(names, types))
         text = (f"{self.result} {name}(Int32s again, {listed}) {{\n{head.text}\n"
-                f"if (again & 1) {names[0]} = {name}(0, {', '.join(names)});\n{body.text}\nreturn {names[0]};\n}}")
+                f"if (again & 1) {names[0]} = {name}(0, {', '.join(names)});\n"
+                f"{body.text}\nreturn {names[0]};\n}}")
         self.functions.append(Function(name, self.result, ["Int32s", *types], run))
         self.variables, self.arrays, self.pointers = outer
         self.result = None
