@@ -1,12 +1,18 @@
 cmake_minimum_required(VERSION 3.21)
 project(osecpu C)
 
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)
+# Inside another project we add only the libraries. They follow its build type, and are optimised if it has none.
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+else()
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+  add_compile_options("$<$<CONFIG:>:-O2;-DNDEBUG>")
 endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Contraction would make float results depend on the host. Without errno, a square root needs no libm.
@@ -21,10 +27,16 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
 add_library(ose_core STATIC ${core_sources} $<TARGET_OBJECTS:ose_base>)
 target_include_directories(ose_core PUBLIC include PRIVATE src)
 
-include(cmake/osegen.cmake OPTIONAL)
-include(cmake/interp.cmake OPTIONAL)
+include(cmake/osegen.cmake)
+include(cmake/interp.cmake)
 include(cmake/stdlib.cmake)
-include(cmake/command.cmake OPTIONAL)
+include(cmake/library.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+include(cmake/command.cmake)
+include(cmake/install.cmake)
 
 option(OSE_TESTS "Build the tests" OFF)
 if(OSE_TESTS)

@@ -1,29 +1,44 @@
 # A front for CMake. PRESET names one of CMakePresets.json, as in `make test PRESET=sanitize`.
 PRESET ?= release
 BUILD := $(if $(filter release,$(PRESET)),build,build-$(PRESET))
+PREFIX ?= /usr/local
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
 configure = cmake --preset $(PRESET) --log-level=WARNING
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test bench lint format clean
+.PHONY: all demo install package test test-install bench lint format clean
 
 # The programs build without libpng and SDL2 too, and then lack PNG frames and the window.
 all:
 	@tools/need build
 	@tools/need graphics || echo "Building without them."
 	$(configure)
-	$(compile) --target osecpu osegen
+	$(compile) --target osecpu osegen osecpu_static osecpu_shared
 
 demo: all
 	@tools/demo $(BUILD)
+
+# DESTDIR reaches CMake through the environment.
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+package:
+	@tools/need build graphics package
+	$(MAKE) all
+	cd $(BUILD) && cpack
 
 test:
 	@tools/need build graphics test
 	$(configure) -DOSE_TESTS=ON
 	$(compile)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+
+# Uses the product from outside the checkout. This builds the library again, so `test` leaves it out.
+test-install: package
+	@tools/need test consumers
+	OSE_BUILD=$(BUILD) CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) python3 -B tests/install/test_install.py
 
 # BENCH holds options, as in `make bench BENCH="--sections kernels --kernels fib"`.
 bench: all

@@ -13,6 +13,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
 #define OSE_VERSION "0.1.0"
 
 typedef struct OseModule OseModule;
@@ -235,5 +242,12 @@ void ose_instance_stop(OseInstance *instance);
 
 /* What the program has drawn, presented or not. The pixels are NULL if it has opened no window. */
 OsePicture ose_instance_picture(const OseInstance *instance);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+#ifdef __cplusplus
+}
+#endif
 
 #endif

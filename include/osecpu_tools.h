@@ -4,6 +4,13 @@
 
 #include "osecpu.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
 /* Receives a finished file or listing in one call; the bytes are valid only during it. */
 typedef struct {
     void (*write)(void *context, OseBytes bytes);
@@ -65,5 +72,12 @@ typedef enum {
     OSE_PASS_ALL_REGISTERS = 1 << 12, /* off, the allocator has only four registers of each class */
     OSE_PASS_LARGE_REGIONS = 1 << 13  /* off, even short functions are compiled in parts */
 } OsePass;
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+#ifdef __cplusplus
+}
+#endif
 
 #endif

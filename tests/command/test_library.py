@@ -1,0 +1,20 @@
+"""Both libraries offer exactly the functions that the headers declare."""
+import os
+import re
+import subprocess
+import unittest
+from pathlib import Path
+
+BUILD = Path(os.environ["OSE_BUILD"])
+HEADERS = "".join(path.read_text() for path in Path(__file__).resolve().parents[2].glob("include/*.h"))
+DECLARED = set(re.findall(r"^\w.*\b(ose_\w+)\(", HEADERS, re.M))
+
+
+class LibraryTest(unittest.TestCase):
+    def test_exported_names(self):
+        self.assertIn("ose_module_load", DECLARED)
+        for library, table in ("libosecpu.a", "--extern-only"), ("libosecpu.so", "--dynamic"):
+            with self.subTest(library):
+                listing = subprocess.check_output(["nm", "--defined-only", table, BUILD / library], text=True)
+                # A name with a dot is the compiler's own, and no C program can define it.
+                self.assertEqual(set(re.findall(r"^\w+ \w (\w+)$", listing, re.M)), DECLARED)
