@@ -126,6 +126,7 @@ typedef struct {
     /* Leaves out the safe points, for the last few percent of speed. Fuel, time limits and ose_instance_stop
      * then have no effect. */
     bool unstoppable;
+    bool paged; /* lets instances have an OseSwap, and makes compiled loops slower */
     /* Only their exports ever run. The array is not needed afterwards, but the modules are. */
     const OseLibrary *libraries;
     size_t library_count;
@@ -207,8 +208,19 @@ typedef struct {
     void (*warn)(void *context, const char *message);
 } OseHost;
 
+/* Space of the host's, such as a private file, that whole arrays are swapped out to. Only what has been
+ * written is read. A callback returns NULL, or the cause of a failure, which the guest's bad-alloc reports.
+ */
+typedef struct {
+    uint64_t resident; /* the bytes of arrays to keep in memory; 0 means all, and no callback is needed */
+    const char *(*write)(void *context, uint64_t offset, OseBytes bytes);
+    const char *(*read)(void *context, uint64_t offset, uint8_t *buffer, size_t size);
+    void *context;
+} OseSwap;
+
 typedef struct {
     OseHost host;
+    OseSwap swap;        /* for a program that is compiled `paged` */
     uint32_t seed;       /* of the guest's random numbers */
     uint64_t max_memory; /* in bytes, records included; 0 means 1 GiB */
 } OseInstanceOptions;
@@ -242,6 +254,40 @@ void ose_instance_stop(OseInstance *instance);
 
 /* What the program has drawn, presented or not. The pixels are NULL if it has opened no window. */
 OsePicture ose_instance_picture(const OseInstance *instance);
+
+/* Snapshots
+ *
+ * A snapshot holds a program and all the state of its run, in the same bytes from either engine and on any
+ * host. It grants nothing: limits, callbacks and levels above 2 come from the host that restores it. */
+
+typedef struct {
+    const char *name; /* for messages */
+    /* Receives the snapshot, part by part. Returns NULL, or the cause of a failure. */
+    const char *(*write)(void *context, OseBytes bytes);
+    void *context;
+    OseBytes host_state; /* up to 16 MiB of the host's own, such as the keys in its queue */
+} OseSaveOptions;
+
+/* Saves an instance that has stopped or has not started. It can go on afterwards. */
+OseStatus ose_instance_save(OseInstance *instance, const OseSaveOptions *options, OseError *error);
+
+typedef struct {
+    const char *name; /* for messages */
+    /* Returns how many bytes of the snapshot it stored, or 0 at the end. */
+    size_t (*read)(void *context, uint8_t *buffer, size_t capacity);
+    /* Optional. The bytes are as untrusted as the rest. Returns NULL, or why the snapshot is refused. */
+    const char *(*take_host_state)(void *context, OseBytes host_state);
+    void *context;
+    const OseAllocator *allocator;
+    /* A module that was saved at level 1 stays there, and any other runs at 2. A level here replaces the main
+     * module's. Each library here gives its level to the saved one with the same code. */
+    OseCompileOptions compile;
+    OseInstanceOptions instance;
+} OseRestoreOptions;
+
+/* Verifies a snapshot, which may be a stranger's, and makes an instance that ose_instance_run goes on with.
+ * The instance owns its program and modules. The guest's clock goes on from where it was. */
+OseStatus ose_instance_restore(const OseRestoreOptions *options, OseInstance **instance, OseError *error);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -97,7 +97,8 @@ typedef struct {
     uint32_t function;
     uint32_t next;
     uint32_t target;
-    uint32_t line; /* of the exit */
+    uint32_t line;     /* of the exit */
+    uint32_t position; /* likewise, in the module's code; or of the label that a dispatch calls */
     uint8_t exit;
     uint8_t reg;
     const Instr *frame; /* in a native function: the ENTER whose frame is open at the start, or NULL */
@@ -156,7 +157,8 @@ typedef struct {
 
 typedef struct {
     const Module *module;
-    int level; /* these five as in FlowOptions */
+    uint32_t passes_off; /* these six as in FlowOptions */
+    int level;
     bool stoppable;
     bool paged;
     uint32_t first_slot;

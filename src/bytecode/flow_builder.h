@@ -23,6 +23,7 @@ typedef struct {
     uint32_t target;
     uint32_t label; /* of `target` */
     uint32_t line;
+    uint32_t position; /* of its last instruction */
     uint8_t exit;
     uint8_t reg;
 } Piece;

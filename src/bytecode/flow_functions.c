@@ -350,8 +350,10 @@ static void copy_piece(Recovery *recovery, const Piece *piece, uint32_t dispatch
         block->next =
             way_to(recovery, &series, piece, piece->exit == PIECE_CALL ? piece->target : piece->next);
     }
-    for (uint32_t i = 0; i < series.count; i++)
+    for (uint32_t i = 0; i < series.count; i++) {
+        series.items[i].position = piece->position;
         add_block(recovery, series.items[i]);
+    }
 }
 
 /* How many blocks copy_piece makes. */
@@ -438,7 +440,10 @@ static void make_any_callee(Recovery *recovery)
     add_dispatch(recovery);
     VEC_EACH (const uint32_t, label, builder->escaping) {
         uint32_t callee = function_of(recovery, recovery->callee_of_label[*label]);
-        add_block(recovery, (FlowBlock){.exit = EXIT_CALL, .target = callee, .next = first_call + count});
+        add_block(recovery, (FlowBlock){.exit = EXIT_CALL,
+                                        .target = callee,
+                                        .next = first_call + count,
+                                        .position = flow->module->labels.items[*label].instr});
     }
     add_block(recovery, (FlowBlock){.exit = EXIT_RETURN});
 }

@@ -191,8 +191,6 @@ static bool computes(const Instr *instr)
 static void add_step(FlowBuilder *builder, Piece *piece, const Instr *instr)
 {
     const Module *module = builder->flow->module;
-    if (instr->op == OP_PCHK && builder->flow->level > LEVEL_TRUSTED)
-        return;
     Instr *step = &piece->steps[piece->step_count++];
     *step = *instr;
     if (instr->op == OP_XRET) {
@@ -235,6 +233,7 @@ void flow_cut_pieces(FlowBuilder *builder)
         do {
             const Instr *instr = &module->code.items[i];
             piece.line = instr->line;
+            piece.position = i;
             if (instr->op == OP_CND) {
                 piece.exit = PIECE_BRANCH;
                 piece.reg = instr->a;

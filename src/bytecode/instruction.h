@@ -202,6 +202,13 @@ static inline bool is_store(Op op)
     return op == OP_SMEM || op == OP_FSMEM || op == OP_PSMEM;
 }
 
+/* Snapshots name these by position, so once verified each has its own in `aux`. */
+static inline bool has_own_position(Op op)
+{
+    return op == OP_ENTER || op == OP_TALLOC || op == OP_TFREE || op == OP_MALLOC || op == OP_MFREE ||
+           op == OP_PVIEW;
+}
+
 static inline bool instr_is_jump(const Instr *instr)
 {
     return (instr->op == OP_PLIMM || instr->op == OP_PCP) && instr->d == REG_SCRATCH;

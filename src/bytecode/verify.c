@@ -186,6 +186,8 @@ bool module_verify(Task *task, Module *module, Problem *problem)
         if (instr->op == OP_LIDR && instr->aux == 0)
             line = (uint32_t)instr->imm;
         instr->line = line;
+        if (has_own_position(instr->op))
+            instr->aux = (uint32_t)(instr - module->code.items);
     }
     return true;
 }

@@ -3,7 +3,7 @@
 #ifndef OSE_CLI_CLI_H
 #define OSE_CLI_CLI_H
 
-#include "host/headless.h"
+#include "host/host.h"
 #include "osecpu_tools.h"
 
 enum {
@@ -17,7 +17,7 @@ enum {
 };
 
 /* Bits, so that an option can name the subcommands that take it. */
-typedef enum { COMMAND_RUN = 1, COMMAND_BUILD = 2, COMMAND_DIS = 4 } Command;
+typedef enum { COMMAND_RUN = 1, COMMAND_BUILD = 2, COMMAND_DIS = 4, COMMAND_RESUME = 8 } Command;
 
 typedef struct {
     char *path;
@@ -45,8 +45,10 @@ typedef struct {
     bool stats;
     uint32_t seed;
     uint64_t max_memory;
-    uint64_t fuel;    /* these two may be OSE_UNLIMITED */
-    uint64_t timeout; /* in microseconds */
+    uint64_t resident; /* 0 for no paging */
+    uint64_t fuel;     /* these two may be OSE_UNLIMITED */
+    uint64_t timeout;  /* in microseconds */
+    const char *save;  /* the snapshot to write */
     bool headless;
     Schedule schedule; /* the options own its keys */
 } Options;
@@ -58,6 +60,11 @@ void options_print_help(void);
 
 /* load.c */
 int load_module(const Options *options, const char *path, OseModule **module);
+
+/* snapshot.c */
+int snapshot_save(const char *path, OseInstance *instance, Host *host);
+/* Reads the file options.name. The snapshot may make the host use `headless`. */
+int snapshot_restore(OseRestoreOptions options, Host *host, Headless *headless, OseInstance **instance);
 
 /* report.c */
 int report_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -13,7 +13,6 @@
 #include "host/image.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define MAX_TIME ((uint64_t)1 << 53)
 
 /* Values. Each setter returns NULL, or what is wrong. */
 
@@ -119,7 +118,7 @@ static const char *set_passes_off(Options *options, const char *value)
     return read_word(value, &options->compile.passes_off) ? NULL : "expected a 32-bit mask, such as 0x3";
 }
 
-static const char *set_max_memory(Options *options, const char *value)
+static const char *read_size(const char *value, uint64_t *bytes)
 {
     static const char units[] = "KMG";
     static const char expected[] = "expected a size above 0, such as 65536, 512K, 64M or 2G";
@@ -133,8 +132,26 @@ static const char *set_max_memory(Options *options, const char *value)
             return expected;
         shift = 10 * (unsigned)(unit - units + 1);
     }
-    options->max_memory = size << shift;
-    return options->max_memory >> shift == size ? NULL : "the size does not fit in 64 bits";
+    *bytes = size << shift;
+    return *bytes >> shift == size ? NULL : "the size does not fit in 64 bits";
+}
+
+static const char *set_max_memory(Options *options, const char *value)
+{
+    return read_size(value, &options->max_memory);
+}
+
+static const char *set_resident(Options *options, const char *value)
+{
+    options->compile.paged = true;
+    return read_size(value, &options->resident);
+}
+
+static const char *set_save(Options *options, const char *value)
+{
+    options->compile.unstoppable = false;
+    options->save = value;
+    return value[0] == '\0' ? "the name is empty" : NULL;
 }
 
 static const char *set_fuel(Options *options, const char *value)
@@ -224,24 +241,30 @@ typedef struct {
     const char *help;
 } Option;
 
-enum { COMPILING = COMMAND_RUN | COMMAND_DIS, ALL = COMMAND_RUN | COMMAND_BUILD | COMMAND_DIS };
+enum {
+    RUNNING = COMMAND_RUN | COMMAND_RESUME,
+    COMPILING = RUNNING | COMMAND_DIS,
+    ALL = COMPILING | COMMAND_BUILD
+};
 
 #define VALUE(value_name, setter) value_name, setter, 0
 #define FLAG(field) NULL, NULL, offsetof(Options, field)
 
 /* Options for the same subcommands are adjacent, and share a heading in the help. */
 static const Option table[] = {
-    {0, COMMAND_RUN, "link", VALUE("LIB[:LEVEL]", add_link), "link a library, at level 2 unless told"},
-    {0, COMMAND_RUN, "seed", VALUE("N", set_seed), "seed the random numbers (default: the time)"},
-    {0, COMMAND_RUN, "fuel", VALUE("N", set_fuel), "stop after about N calls and turns of loops"},
-    {0, COMMAND_RUN, "timeout", VALUE("TIME", set_timeout), "stop after this many seconds, or as in 100ms"},
-    {0, COMMAND_RUN, "max-memory", VALUE("SIZE", set_max_memory), "limit the program's memory (default: 1G)"},
-    {0, COMMAND_RUN, "headless", FLAG(headless), "no window; time moves only in sleeps"},
-    {0, COMMAND_RUN, "frame", VALUE("OUT", set_frame), "headless: write the last picture, .png or .ppm"},
-    {0, COMMAND_RUN, "keys", VALUE("MS:CODE,...", set_keys), "headless: press these keys at these times"},
-    {0, COMMAND_RUN, "stop-at", VALUE("MS", set_stop_at), "headless: end with status 0 at this time"},
+    {0, RUNNING, "link", VALUE("LIB[:LEVEL]", add_link), "link a library, at level 2 unless told"},
+    {0, RUNNING, "fuel", VALUE("N", set_fuel), "stop after about N calls and turns of loops"},
+    {0, RUNNING, "timeout", VALUE("TIME", set_timeout), "stop after this many seconds, or as in 100ms"},
+    {0, RUNNING, "max-memory", VALUE("SIZE", set_max_memory), "limit the program's memory (default: 1G)"},
+    {0, RUNNING, "resident", VALUE("SIZE", set_resident), "swap arrays beyond this to a temporary file"},
+    {0, RUNNING, "save", VALUE("SNAPSHOT", set_save), "if a limit or Ctrl-C stops the run, save it there"},
+    {0, RUNNING, "headless", FLAG(headless), "no window; time moves only in sleeps"},
+    {0, RUNNING, "frame", VALUE("OUT", set_frame), "headless: write the last picture, .png or .ppm"},
+    {0, RUNNING, "keys", VALUE("MS:CODE,...", set_keys), "headless: press these keys at these times"},
+    {0, RUNNING, "stop-at", VALUE("MS", set_stop_at), "headless: end with status 0 at this time"},
+    {0, RUNNING, "seed", VALUE("N", set_seed), "seed the random numbers (default: the time)"},
     {'b', COMMAND_RUN, "back-end", FLAG(aligned), "do not run FILE; write it unpacked to the file ARG"},
-    {0, COMMAND_RUN | COMMAND_BUILD, "stats", FLAG(stats),
+    {0, RUNNING | COMMAND_BUILD, "stats", FLAG(stats),
      "report the time taken to compile, or the file's size"},
     {0, COMPILING, "engine", VALUE("jit|interp", set_engine), "compile (default) or interpret"},
     {0, COMPILING, "level", VALUE("1..5", set_level), "1 find mistakes, 2 safe (default), 3 to 5 trust FILE"},
@@ -251,7 +274,8 @@ static const Option table[] = {
     {0, COMMAND_BUILD, "pack", VALUE("[=upstream]", set_pack),
      "write the smallest file; or that upstream can load"},
     {0, COMMAND_DIS, "stage", VALUE("STAGE", set_stage), "list bytecode (default), ir or native code"},
-    {0, ALL, "lang", VALUE("NAME", set_language), "the language of FILE: aska, or aska1 for revision 1"},
+    {0, ALL & ~COMMAND_RESUME, "lang", VALUE("NAME", set_language),
+     "the language of FILE: aska, or aska1 for revision 1"},
     {'h', ALL, "help", FLAG(wants_help), "print this help"},
     {0, ALL, "version", FLAG(wants_version), "print the version"},
 };
@@ -259,7 +283,8 @@ static const Option table[] = {
 static const struct {
     const char *name;
     Command command;
-} commands[] = {{"run", COMMAND_RUN}, {"build", COMMAND_BUILD}, {"dis", COMMAND_DIS}};
+} commands[] = {
+    {"run", COMMAND_RUN}, {"resume", COMMAND_RESUME}, {"build", COMMAND_BUILD}, {"dis", COMMAND_DIS}};
 
 /* A value that may be left out has its name in brackets. */
 static bool needs_value(const Option *option)
@@ -283,6 +308,7 @@ void options_print_help(void)
 {
     enum { HELP_COLUMN = 24 };
     printf("%s\nRun, build or list FILE, which is ASKA source (.ask) or an OSECPU program file.\n"
+           "'resume' goes on with a run that --save has stored.\n"
            "A running program can read and write no file but its ARGs, so options go before FILE.\n",
            usage);
     for (const Option *option = table; option < table + COUNT_OF(table); option++) {
@@ -341,7 +367,7 @@ static int read_options(int count, char **words, const char *command_name, Optio
     struct option names[COUNT_OF(table) + 1] = {0};
     char letters[2 * COUNT_OF(table) + 2] = {0};
     char *letter = letters;
-    if (options->command == COMMAND_RUN)
+    if (options->command & RUNNING)
         *letter++ = '+'; /* what follows FILE belongs to the program */
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         bool has_value = table[i].value != NULL;
@@ -366,6 +392,20 @@ static int read_options(int count, char **words, const char *command_name, Optio
     return status;
 }
 
+/* A resumed run may replace its own snapshot. */
+static int check_save_path(const Options *options)
+{
+    bool replaces = options->command == COMMAND_RUN && file_is_same(options->input, options->save);
+    for (size_t i = 0; i < options->link_count; i++)
+        replaces |= file_is_same(options->links[i].path, options->save);
+    if (replaces)
+        return report_usage("the snapshot '%s' would replace the program", options->save);
+    if (options->output != NULL &&
+        (strcmp(options->output, options->save) == 0 || file_is_same(options->output, options->save)))
+        return report_usage("the picture would replace the snapshot '%s'", options->save);
+    return 0;
+}
+
 static int read_operands(int count, char **words, Options *options)
 {
     if (count <= 0)
@@ -379,7 +419,7 @@ static int read_operands(int count, char **words, Options *options)
     options->input = words[0];
     options->arguments = words + 1;
     options->argument_count = count - 1;
-    if (options->command != COMMAND_RUN && count > 1)
+    if (!(options->command & RUNNING) && count > 1)
         return report_usage("there can be only one FILE, but '%s' follows '%s'", words[1], words[0]);
     if (options->command == COMMAND_BUILD && options->output == NULL)
         return report_usage("'build' needs -o OUT.ose");
@@ -390,7 +430,7 @@ static int read_operands(int count, char **words, Options *options)
             return report_usage("the output '%s' would replace a library", options->output);
     if (options->command == COMMAND_BUILD && file_has_extension(options->output, ".ask"))
         return report_usage("the output '%s' is named like ASKA source", options->output);
-    return 0;
+    return options->save == NULL ? 0 : check_save_path(options);
 }
 
 int options_parse(int count, char **words, Options *options)

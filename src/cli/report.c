@@ -6,6 +6,7 @@
 #include "cli/cli.h"
 
 const char usage[] = "usage: osecpu [run] [OPTION...] FILE [ARG...]\n"
+                     "       osecpu resume [OPTION...] SNAPSHOT [ARG...]\n"
                      "       osecpu build [OPTION...] FILE -o OUT.ose\n"
                      "       osecpu dis [OPTION...] FILE\n";
 

@@ -1,4 +1,4 @@
-/* run.c - `osecpu run`: compile a program and run it. */
+/* run.c - `osecpu run` and `osecpu resume`: compile a program, or restore one, and run it. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -31,33 +31,51 @@ static int run_instance(const Options *options, OseInstance *instance, Host *hos
     OseStatus outcome = ose_instance_run(instance, &exit_status, &error);
     if (outcome != OSE_OK && host->line_open && isatty(STDOUT_FILENO))
         putchar('\n');
-    host_finish(host);
+    host_flush(host);
 
     int failure = outcome == OSE_OK ? report_output(host->output_error) : report_library_error(&error);
+    int save_failure =
+        outcome == OSE_STOPPED && options->save != NULL ? snapshot_save(options->save, instance, host) : 0;
+    failure = save_failure != 0 ? save_failure : failure;
     if (host->starved_of_keys)
         fprintf(stderr, "%s: note: the program was ended while waiting for a key; %s\n", options->input,
-                options->headless ? "--keys can give it one" : "it has no window to get one from");
+                host->headless != NULL ? "--keys can give it one" : "it has no window to get one from");
     int frame_failure =
         options->output == NULL ? 0 : write_frame(options->output, ose_instance_picture(instance));
     return failure != 0 ? failure : frame_failure != 0 ? frame_failure : exit_status & 0xFF;
 }
 
-static int run_program(const Options *options, const OseProgram *program)
+/* With no program, it resumes the snapshot that is the input. */
+static int run_program(const Options *options, const OseCompileOptions *compile, const OseProgram *program,
+                       double start)
 {
     static Headless headless; /* its queue then takes no memory until it is used */
     headless.schedule = options->schedule;
     Host host = {.arguments = options->arguments,
                  .argument_count = options->argument_count,
                  .headless = options->headless ? &headless : NULL};
-    OseInstanceOptions setup = {
-        .host = host_callbacks(&host), .seed = options->seed, .max_memory = options->max_memory};
+    OseInstanceOptions setup = {.host = host_callbacks(&host),
+                                .swap = swap_file_callbacks(&host.swap, options->resident),
+                                .seed = options->seed,
+                                .max_memory = options->max_memory};
     OseInstance *instance = NULL;
     OseError error;
-    if (ose_instance_new(program, &setup, &instance, &error) != OSE_OK)
-        return report_library_error(&error);
-    ose_instance_set_fuel(instance, options->fuel);
-    ose_instance_set_time_limit(instance, options->timeout);
-    int status = run_instance(options, instance, &host);
+    int status = 0;
+    if (program == NULL)
+        status = snapshot_restore(
+            (OseRestoreOptions){.name = options->input, .compile = *compile, .instance = setup}, &host,
+            &headless, &instance);
+    else if (ose_instance_new(program, &setup, &instance, &error) != OSE_OK)
+        status = report_library_error(&error);
+    double compile_time = milliseconds_now() - start;
+    if (instance != NULL) {
+        ose_instance_set_fuel(instance, options->fuel);
+        ose_instance_set_time_limit(instance, options->timeout);
+        status = run_instance(options, instance, &host);
+        if (options->stats) /* last, so that standard error starts with any trap */
+            fprintf(stderr, "compile: %.3f ms\n", compile_time);
+    }
+    host_finish(&host);
     ose_instance_free(instance);
     return status;
 }
@@ -70,12 +88,9 @@ static int compile_and_run(const Options *options, const OseModule *module, cons
     compile.library_count = options->link_count;
     OseProgram *program = NULL;
     OseError error;
-    if (ose_program_compile(module, &compile, &program, &error) != OSE_OK)
+    if (module != NULL && ose_program_compile(module, &compile, &program, &error) != OSE_OK)
         return report_library_error(&error);
-    double compile_time = milliseconds_now() - start;
-    int status = run_program(options, program);
-    if (options->stats) /* last, so that standard error starts with any trap */
-        fprintf(stderr, "compile: %.3f ms\n", compile_time);
+    int status = run_program(options, &compile, program, start);
     ose_program_free(program);
     return status;
 }
@@ -88,7 +103,7 @@ int command_run(const Options *options)
         return report_library_error(&(OseError){.status = OSE_NO_MEMORY, .message = "out of memory"});
 
     OseModule *module = NULL;
-    int status = load_module(options, options->input, &module);
+    int status = options->command == COMMAND_RESUME ? 0 : load_module(options, options->input, &module);
     for (size_t i = 0; i < options->link_count && status == 0; i++) {
         OseModule *library = NULL;
         status = load_module(options, options->links[i].path, &library);

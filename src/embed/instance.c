@@ -10,6 +10,13 @@ OseStatus ose_instance_new(const OseProgram *program, const OseInstanceOptions *
 {
     static const OseInstanceOptions defaults;
     const OseAllocator *allocator = &program->arena.allocator;
+    const Flow *flow = program->linkage.modules[0].flow;
+    if (options != NULL && options->swap.resident != 0 && !flow->paged) {
+        *error = (OseError){.status = OSE_REFUSED};
+        snprintf(error->message, sizeof error->message, "%s: error: the program is not compiled for paging",
+                 flow->module->name);
+        return OSE_REFUSED;
+    }
     OseInstance *made = memory_allocate(allocator, sizeof *made);
     if (made == NULL ||
         !machine_init(&made->machine, &program->linkage, options != NULL ? options : &defaults)) {
@@ -19,6 +26,7 @@ OseStatus ose_instance_new(const OseProgram *program, const OseInstanceOptions *
     made->program = program;
     made->engine = program->compiled.count > 0 ? &jit_engine : &interp_engine;
     made->state = INSTANCE_NEW;
+    made->restored = NULL;
     *instance = made;
     return OSE_OK;
 }
@@ -29,7 +37,9 @@ void ose_instance_free(OseInstance *instance)
         return;
     instance->engine->release(&instance->machine);
     machine_free(&instance->machine);
+    RestoredProgram *restored = instance->restored;
     memory_free(&instance->program->arena.allocator, instance, sizeof *instance);
+    restored_program_free(restored);
 }
 
 bool instance_capture(OseInstance *instance)

@@ -12,14 +12,20 @@ typedef enum {
     INSTANCE_BROKEN /* the engine ran out of memory, and the run is lost */
 } InstanceState;
 
+typedef struct RestoredProgram RestoredProgram;
+
 struct OseInstance {
     Machine machine;
     const OseProgram *program;
     const Engine *engine;
     InstanceState state;
+    RestoredProgram *restored; /* holds `program`, if that came from a snapshot */
 };
 
 /* Makes the engine give up a paused run, so that the heap may change. False if the instance is broken. */
 bool instance_capture(OseInstance *instance);
+
+/* snapshot.c */
+void restored_program_free(RestoredProgram *restored);
 
 #endif

@@ -5,7 +5,7 @@
 #include "embed/program.h"
 
 /* A code pointer has 24 bits for its label. Data blocks are held to the same. */
-enum { MAX_LIBRARIES = 1000, MAX_PROGRAM_LABELS = 1 << 24 };
+enum { MAX_PROGRAM_LABELS = 1 << 24 };
 
 typedef struct {
     const Symbol *symbol;
@@ -168,7 +168,8 @@ Linked *link_modules(Task *task, Arena *arena, const OseModule *main_module, con
     Linker linker = {task, arena, linkage, ARENA_ARRAY(arena, Linked, 1 + options->library_count), {0}};
     *linkage = (Linkage){.modules = linker.modules, .max_frames = options->max_frames};
 
-    FlowOptions place = {.passes_off = options->passes_off, .stoppable = !options->unstoppable};
+    FlowOptions place = {
+        .paged = options->paged, .passes_off = options->passes_off, .stoppable = !options->unstoppable};
     add_module(&linker, main_module, options->level, &place);
     for (size_t i = 0; i < options->library_count; i++)
         add_module(&linker, options->libraries[i].module, options->libraries[i].level, &place);

@@ -49,7 +49,7 @@ int file_read(const char *path, size_t size_limit, FileContents *contents)
     return error;
 }
 
-static int write_all(int descriptor, OseBytes bytes)
+int file_write_all(int descriptor, OseBytes bytes)
 {
     for (size_t done = 0; done < bytes.size;) {
         ssize_t count = write(descriptor, bytes.data + done, bytes.size - done);
@@ -60,11 +60,11 @@ static int write_all(int descriptor, OseBytes bytes)
     return 0;
 }
 
-static int write_and_close(int descriptor, OseBytes bytes)
+static int write_and_close(int descriptor, FileProducer producer)
 {
     if (descriptor < 0)
         return errno;
-    int error = write_all(descriptor, bytes);
+    int error = producer.write(producer.context, descriptor);
     return close(descriptor) != 0 && error == 0 ? errno : error;
 }
 
@@ -92,13 +92,13 @@ static int follow_links(const char *path, char target[PATH_MAX])
     return error != 0 ? error : ELOOP;
 }
 
-static int write_then_rename(char *temporary, const char *target, mode_t permissions, OseBytes bytes)
+static int write_then_rename(char *temporary, const char *target, mode_t permissions, FileProducer producer)
 {
     int descriptor = mkstemp(temporary);
     if (descriptor < 0)
         return errno;
     fchmod(descriptor, permissions); /* some file systems have none, which is no reason to fail */
-    int error = write_and_close(descriptor, bytes);
+    int error = write_and_close(descriptor, producer);
     if (error == 0 && rename(temporary, target) != 0)
         error = errno;
     if (error != 0)
@@ -106,7 +106,7 @@ static int write_then_rename(char *temporary, const char *target, mode_t permiss
     return error;
 }
 
-static int replace(const char *path, mode_t permissions, OseBytes bytes)
+static int replace(const char *path, mode_t permissions, FileProducer producer)
 {
     char target[PATH_MAX];
     char temporary[PATH_MAX];
@@ -122,7 +122,7 @@ static int replace(const char *path, mode_t permissions, OseBytes bytes)
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     pthread_mutex_lock(&replacing);
-    error = write_then_rename(temporary, target, permissions, bytes);
+    error = write_then_rename(temporary, target, permissions, producer);
     pthread_mutex_unlock(&replacing);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
@@ -133,7 +133,7 @@ static bool is_same(const struct stat *file, const struct stat *other)
     return file->st_dev == other->st_dev && file->st_ino == other->st_ino;
 }
 
-int file_write(const char *path, OseBytes bytes)
+int file_produce(const char *path, FileProducer producer)
 {
     struct stat file;
     if (stat(path, &file) != 0) {
@@ -141,17 +141,27 @@ int file_write(const char *path, OseBytes bytes)
             return errno;
         mode_t mask = umask(0);
         umask(mask);
-        return replace(path, 0666 & ~mask, bytes);
+        return replace(path, 0666 & ~mask, producer);
     }
     /* /dev/stdout may lead to a regular file, which the shell has open and may be appending to. */
     for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
         struct stat open_file;
         if (fstat(stream, &open_file) == 0 && is_same(&file, &open_file))
-            return write_all(stream, bytes);
+            return producer.write(producer.context, stream);
     }
     if (!S_ISREG(file.st_mode))
-        return write_and_close(open(path, O_WRONLY), bytes);
-    return access(path, W_OK) != 0 ? errno : replace(path, file.st_mode & 0777, bytes);
+        return write_and_close(open(path, O_WRONLY), producer);
+    return access(path, W_OK) != 0 ? errno : replace(path, file.st_mode & 0777, producer);
+}
+
+static int write_bytes(void *bytes, int descriptor)
+{
+    return file_write_all(descriptor, *(const OseBytes *)bytes);
+}
+
+int file_write(const char *path, OseBytes bytes)
+{
+    return file_produce(path, (FileProducer){write_bytes, &bytes});
 }
 
 void file_stop_writing(void)

@@ -17,6 +17,15 @@ int file_read(const char *path, size_t size_limit, FileContents *contents);
  * Devices, pipes and the standard streams are written in place. */
 int file_write(const char *path, OseBytes bytes);
 
+/* The same for contents that come in parts. */
+typedef struct {
+    int (*write)(void *context, int descriptor);
+    void *context;
+} FileProducer;
+
+int file_produce(const char *path, FileProducer producer);
+int file_write_all(int descriptor, OseBytes bytes);
+
 /* Waits for a replacement in progress and holds off any later one, so that the process may exit. */
 void file_stop_writing(void);
 

@@ -25,7 +25,7 @@ static bool write_output(void *context, OseBytes bytes)
     return host->output_error == 0;
 }
 
-static bool flush_output(Host *host)
+bool host_flush(Host *host)
 {
     if (fflush(stdout) != 0 && host->output_error == 0)
         host->output_error = errno;
@@ -34,15 +34,21 @@ static bool flush_output(Host *host)
 
 static size_t read_input(void *context, uint8_t *buffer, size_t capacity)
 {
-    flush_output(context);
+    host_flush(context);
     ssize_t count = read(STDIN_FILENO, buffer, capacity);
     return count < 0 ? 0 : (size_t)count;
 }
 
 /* Time and keys */
 
+static bool has_early_keys(const Host *host)
+{
+    return host->early_keys != NULL && host->early_keys->count > 0;
+}
+
 static SleepResult sleep_in_real_time(Host *host, uint32_t milliseconds, bool until_key)
 {
+    until_key &= !has_early_keys(host);
     if (until_key && host->window == NULL)
         return SLEEP_ENDLESS;
     if (milliseconds > 0) {
@@ -58,7 +64,7 @@ static SleepResult sleep_in_real_time(Host *host, uint32_t milliseconds, bool un
 static bool sleep_for(void *context, uint32_t milliseconds, bool until_key)
 {
     Host *host = context;
-    if (!flush_output(host))
+    if (!host_flush(host))
         return false;
     SleepResult result = host->headless != NULL ? headless_sleep(host->headless, milliseconds, until_key)
                                                 : sleep_in_real_time(host, milliseconds, until_key);
@@ -80,9 +86,11 @@ static int64_t read_clock(void *context)
                                   : real_microseconds() - host->started_at;
 }
 
-static int32_t next_key(void *context, bool consume)
+int32_t host_next_key(void *context, bool consume)
 {
     Host *host = context;
+    if (has_early_keys(host))
+        return key_queue_next(host->early_keys, consume);
     if (host->headless != NULL)
         return key_queue_next(&host->headless->queue, consume);
     return host->window == NULL ? -1 : window_next_key(host->window, consume);
@@ -127,7 +135,7 @@ static void present(void *context)
 static void close_window(void *context, bool linger)
 {
     Host *host = context;
-    bool flushed = flush_output(host);
+    bool flushed = host_flush(host);
     if (host->window != NULL)
         window_close(host->window, linger && flushed);
     host->window = NULL;
@@ -155,7 +163,7 @@ static const char *read_file(void *context, int32_t number, size_t size_limit, O
     Host *host = context;
     if (number > host->argument_count)
         return describe_missing_argument(host);
-    flush_output(host);
+    host_flush(host);
     const char *path = host->arguments[number - 1];
     int error = file_read(path, size_limit, &host->file);
     *contents = (OseBytes){host->file.data, host->file.size};
@@ -168,14 +176,14 @@ static const char *write_file(void *context, int32_t number, OseBytes contents)
     Host *host = context;
     if (number > host->argument_count)
         return describe_missing_argument(host);
-    flush_output(host);
+    host_flush(host);
     const char *path = host->arguments[number - 1];
     return describe_file_error(host, path, file_write(path, contents));
 }
 
 static void warn(void *context, const char *message)
 {
-    flush_output(context);
+    host_flush(context);
     fprintf(stderr, "%s\n", message);
 }
 
@@ -188,7 +196,7 @@ OseHost host_callbacks(Host *host)
                      .read_input = read_input,
                      .sleep = sleep_for,
                      .clock = read_clock,
-                     .next_key = next_key,
+                     .next_key = host_next_key,
                      .open_window = open_window,
                      .present = present,
                      .close_window = close_window,
@@ -199,6 +207,7 @@ OseHost host_callbacks(Host *host)
 
 void host_finish(Host *host)
 {
-    flush_output(host);
+    host_flush(host);
     free(host->file.data);
+    free(host->restored_keys);
 }

@@ -5,6 +5,7 @@
 
 #include "host/files.h"
 #include "host/headless.h"
+#include "host/swap_file.h"
 #include "host/window.h"
 
 /* Set the first group and leave the rest zero. */
@@ -19,12 +20,21 @@ typedef struct {
 
     int64_t started_at; /* in microseconds */
     Window *window;
+    KeyQueue *early_keys; /* these two come from a snapshot */
+    TimedKey *restored_keys;
     FileContents file;
+    SwapFile swap;
     char problem[200];
 } Host;
 
 /* If the user closes the window while the guest runs, the process exits with status 1. */
 OseHost host_callbacks(Host *host);
+
+/* The oldest key that is waiting, or -1. */
+int32_t host_next_key(void *context, bool consume);
+
+/* False once any output has failed. */
+bool host_flush(Host *host);
 
 /* Flushes the output, and frees what the callbacks kept. */
 void host_finish(Host *host);

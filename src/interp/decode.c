@@ -54,9 +54,10 @@ static void survey_calls(Decoder *decoder)
     IndexVec *callers = ARENA_ARRAY(decoder->scratch, IndexVec, flow->functions.count);
     IndexVec changed = {0};
     decoder->frames = ARENA_ARRAY(decoder->arena, FrameForm, flow->functions.count);
-    bool is_left = flow->module->symbols.count > 0 || flow->stoppable; /* before the program ends */
+    /* The code is left before the program ends, or its arrays are swapped out. */
+    bool drops_views = flow->module->symbols.count > 0 || flow->stoppable || flow->paged;
     VEC_EACH (const FlowBlock, block, flow->blocks) {
-        for (uint32_t i = 0; i < block->step_count && is_left; i++) {
+        for (uint32_t i = 0; i < block->step_count && drops_views; i++) {
             if (block->steps[i].op == OP_XCALL)
                 decoder->frames[block->function] = FRAME_COUNTED;
             decoder->pointers |= step_reads(&block->steps[i]).p | step_writes(&block->steps[i]).p;
@@ -412,9 +413,14 @@ static const Cell *link_code(Decoder *decoder)
     Cell *cells = arena_copy(decoder->arena, emitter->cells.items, count * sizeof *cells);
     VEC_EACH (const Jump, jump, decoder->jumps)
         cells[jump->cell].target = &cells[decoder->placements[jump->block].position];
-    VEC_EACH (const DispatchTable, table, decoder->tables)
+    VEC_EACH (const DispatchTable, table, decoder->tables) {
+        /* A forged snapshot may hold a label that has no case. Any case is then a safe place to go. */
+        for (uint32_t label = 0; label < decoder->flow->module->labels.count; label++)
+            table->targets[label].target =
+                &cells[decoder->placements[table->function->cases.items[0].block].position];
         VEC_EACH (const DispatchCase, way, table->function->cases)
             table->targets[way->label].target = &cells[decoder->placements[way->block].position];
+    }
     return cells;
 }
 

@@ -102,9 +102,11 @@ static NOINLINE bool start_state(Machine *machine)
     if (!frame_stack_reserve(machine, &machine->calls, (1 + MAX_CALL_CELLS) * sizeof(Cell)))
         return false;
     machine->interpreter = memory_allocate_zeroed(&machine->allocator, sizeof(InterpState));
-    if (machine->interpreter != NULL)
-        machine->interpreter->views.machine = machine;
-    return machine->interpreter != NULL;
+    if (machine->interpreter == NULL)
+        return false;
+    machine->interpreter->views.machine = machine;
+    machine->forget_cells = drop_views;
+    return true;
 }
 
 static RunResult enter(Machine *machine, uint32_t index)
@@ -141,6 +143,7 @@ static void release(Machine *machine)
 {
     memory_free(&machine->allocator, machine->interpreter, sizeof(InterpState));
     machine->interpreter = NULL;
+    machine->forget_cells = NULL;
 }
 
 const Engine interp_engine = {enter, go_on, capture, paused_at, release};

@@ -1,6 +1,7 @@
 /* access.c - the checks on an element, in their order: type, liveness, bounds, right, written. */
 #include <inttypes.h>
 
+#include "runtime/paging.h"
 #include "runtime/storage.h"
 
 /* Says which array a trap is about. A stand-in cannot tell, but at level 1 the machine can. */
@@ -41,8 +42,11 @@ static NOINLINE bool trap_no_element(Machine *machine, const Array *array, int64
 
 bool machine_check_element(Machine *machine, const Array *array, int64_t index, unsigned type)
 {
-    return (uint64_t)index < array_length(&machine->heap, array) ||
-           trap_no_element(machine, array, index, type);
+    if ((uint64_t)index < array->length)
+        return true;
+    return (uint64_t)index < array_length(&machine->heap, array)
+               ? machine_bring_in(machine, array)
+               : trap_no_element(machine, array, index, type);
 }
 
 bool machine_check_load(Machine *machine, Array *array, int64_t index, unsigned type)
@@ -51,7 +55,7 @@ bool machine_check_load(Machine *machine, Array *array, int64_t index, unsigned 
         return true;
     if (!machine_check_element(machine, array, index, type))
         return false;
-    if (machine_trusts(machine))
+    if (machine_trusts(machine) || heap_is_written(&machine->heap, array, index)) /* it may have been out */
         return true;
     blame(machine, array);
     machine_trap(machine, OSE_TRAP_UNINITIALISED,
@@ -123,6 +127,13 @@ bool machine_check_span(Machine *machine, Pointer pointer, unsigned type, int64_
                         count, pointer.index, length, type_table[type].name);
 }
 
+/* Whoever is given cells may hold them while asking for those of other arrays. */
+static bool check_and_pin(Machine *machine, const Array *array, int64_t index, ElementType type)
+{
+    return (LIKELY(machine->heap.paging == NULL) || paging_pin(machine, array)) &&
+           machine_check_element(machine, array, index, type);
+}
+
 static void *cell_at(const Array *array, int64_t index, ElementType type)
 {
     return (char *)array->cells + ((size_t)index << type_table[type].cell_shift);
@@ -151,7 +162,7 @@ static bool check_written(Machine *machine, Array *array, int64_t first, int64_t
 const void *machine_read_cells(Machine *machine, Pointer pointer, ElementType type, int32_t count)
 {
     Array *array = resolve(machine, pointer, type);
-    bool is_readable = machine_check_element(machine, array, pointer.index, type) &&
+    bool is_readable = check_and_pin(machine, array, pointer.index, type) &&
                        check_span(machine, array, pointer.index, count) &&
                        check_written(machine, array, pointer.index, pointer.index + count - 1, type);
     return is_readable ? cell_at(array, pointer.index, type) : NULL;
@@ -160,7 +171,8 @@ const void *machine_read_cells(Machine *machine, Pointer pointer, ElementType ty
 void *machine_writable_cells(Machine *machine, Pointer pointer, ElementType type, int32_t count)
 {
     const Array *array = resolve(machine, pointer, type);
-    bool is_writable = machine_check_writable(machine, array, pointer.index, type) &&
+    bool is_writable = check_and_pin(machine, array, pointer.index, type) &&
+                       machine_check_writable(machine, array, pointer.index, type) &&
                        check_span(machine, array, pointer.index, count);
     return is_writable ? cell_at(array, pointer.index, type) : NULL;
 }
@@ -173,7 +185,7 @@ bool machine_read_string(Machine *machine, Pointer pointer, int32_t most, OseByt
     if (array->handle == pointer.handle && array->type == type &&
         pointer.index == array_length(&machine->heap, array))
         return true;
-    if (!machine_check_element(machine, array, pointer.index, type))
+    if (!check_and_pin(machine, array, pointer.index, type))
         return false;
     text->data = cell_at(array, pointer.index, type);
     int64_t length = array_length(&machine->heap, array);

@@ -1,6 +1,7 @@
 /* api.c - the guest API's dispatch and life cycle, and its calls for text, time, keys and files. */
 #include "runtime/api_calls.h"
 #include "runtime/formatter.h"
+#include "runtime/paging.h"
 
 enum { SLEEP_UNTIL_KEY = 1, SLEEP_WITHOUT_PRESENTING = 2 };
 enum { INKEY_PEEK = 1, INKEY_STANDARD_INPUT = 2, INKEY_KEEP_SHIFT_AND_LOCKS = 4, INKEY_KEEP_SIDES = 8 };
@@ -42,6 +43,8 @@ void api_finish(Machine *machine)
 
 static bool dispatch(Machine *machine, int32_t number)
 {
+    if (UNLIKELY(machine->heap.paging != NULL))
+        paging_unpin_all(machine->heap.paging);
     if (number == API_UNKNOWN) {
         if (!api_check(machine, 0, api_is_junk(api_argument(machine, 0)) ? 32 : 16))
             return false;
@@ -161,8 +164,7 @@ bool api_call_read_bytes(Machine *machine)
 
 bool api_call_clock(Machine *machine)
 {
-    const OseHost *host = &machine->devices.host;
-    int64_t now = host->clock == NULL ? 0 : host->clock(host->context);
+    int64_t now = devices_clock(&machine->devices);
     machine->registers->r[API_FIRST_REGISTER] = (int32_t)now;
     machine->registers->wide[API_FIRST_REGISTER].limbs[0] = (uint64_t)now;
     machine->registers->r_width[API_FIRST_REGISTER] = 64;

@@ -15,7 +15,7 @@ enum {
 };
 enum { DEPTH_3_BIT, DEPTH_9_BIT, DEPTH_15_BIT, DEPTH_24_BIT };
 enum { OPERATION_SET = 0x0, OPERATION_OR = 0x4, OPERATION_XOR = 0x8, OPERATION_AND = 0xC };
-enum { MAX_WINDOW_SIDE = 4096, WHITE = 0xFFFFFF };
+enum { WHITE = 0xFFFFFF };
 
 /* Every drawing call starts with these arguments. */
 enum { ARGUMENT_MODE = 1, ARGUMENT_COLOUR, ARGUMENT_GEOMETRY };

@@ -7,6 +7,8 @@
 
 #include "osecpu.h"
 
+enum { MAX_WINDOW_SIDE = 4096 };
+
 /* Compiled code plots points here itself. Until a window opens, the size is 0 by 0. */
 typedef struct {
     uint32_t *pixels; /* 0xRRGGBB, row after row */

@@ -123,9 +123,7 @@ static bool convert_string(Formatter *formatter, const Conversion *conversion)
     return true;
 }
 
-/* Arrays are numbered in the order in which they are first printed. Their slots would tell of other
- * modules' arrays, and may differ with the engine and the level. Gives 0 if there is no memory. */
-static uint64_t array_number(Machine *machine, Handle handle)
+bool array_number_give(Machine *machine, Handle handle, uint64_t number)
 {
     ArrayNumbers *numbers = &machine->devices.array_numbers;
     uint32_t slot = (uint32_t)handle / sizeof(Array);
@@ -135,13 +133,22 @@ static uint64_t array_number(Machine *machine, Handle handle)
         size_t size = count * sizeof *numbers->slots;
         void *slots = memory_resize(&machine->allocator, numbers->slots, old_size, size);
         if (slots == NULL)
-            return 0;
+            return false;
         memset((char *)slots + old_size, 0, size - old_size);
         *numbers = (ArrayNumbers){slots, count, numbers->latest};
     }
-    if (numbers->slots[slot].handle != handle)
-        numbers->slots[slot] = (NumberedArray){handle, ++numbers->latest};
-    return numbers->slots[slot].number;
+    numbers->slots[slot] = (NumberedArray){handle, number};
+    return true;
+}
+
+/* Arrays are numbered in the order in which they are first printed. Their slots would tell of other
+ * modules' arrays, and may differ with the engine and the level. Gives 0 if there is no memory. */
+static uint64_t array_number(Machine *machine, Handle handle)
+{
+    ArrayNumbers *numbers = &machine->devices.array_numbers;
+    if (array_number_given(numbers, handle) == 0 && array_number_give(machine, handle, numbers->latest + 1))
+        numbers->latest++;
+    return array_number_given(numbers, handle);
 }
 
 static bool describe_pointer(Machine *machine, Pointer pointer, char *text, size_t size)

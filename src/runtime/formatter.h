@@ -8,4 +8,7 @@
 /* The length of the text is API argument n. The sink gets nothing unless every check passes. */
 bool format_arguments(Machine *machine, unsigned n, PrinterSink sink, void *context);
 
+/* Sets the number that %p prints for a live array. False if there is no memory. */
+bool array_number_give(Machine *machine, Handle handle, uint64_t number);
+
 #endif

@@ -4,12 +4,6 @@
 
 enum { FIRST_STACK_SIZE = 4096 };
 
-typedef struct {
-    Instr enter;
-    Pointer return_to;
-    uint32_t stack_top; /* the heap's, below this frame */
-} FrameHeader;
-
 static size_t wide_size(const Instr *step)
 {
     return step->bit > FULL_WIDTH ? step->a * sizeof(Wide) : 0;
@@ -21,7 +15,7 @@ static size_t frame_size(const Instr *step)
            step->d * (sizeof(double) + 1) + wide_size(step) + sizeof(FrameHeader);
 }
 
-static FrameHeader header_below(const FrameStack *stack, size_t top)
+FrameHeader frame_header_below(const FrameStack *stack, size_t top)
 {
     FrameHeader header;
     memcpy(&header, stack->bytes + top - sizeof header, sizeof header);
@@ -62,7 +56,7 @@ static void exchange_registers(Registers *registers, const Instr *step, char *fr
 
 size_t frames_read(const FrameStack *stack, size_t top, Registers *registers)
 {
-    Instr enter = header_below(stack, top).enter;
+    Instr enter = frame_header_below(stack, top).enter;
     exchange_registers(registers, &enter, stack->bytes + top - frame_size(&enter), false);
     return top - frame_size(&enter);
 }
@@ -107,7 +101,7 @@ bool frames_leave(Machine *machine, const Instr *step)
         return machine_trap(machine, OSE_TRAP_STACK_MISMATCH, "LEAVE finds a stack array that was not freed");
     if (stack->size == machine->activation->frames_size)
         return machine_trap(machine, OSE_TRAP_STACK_MISMATCH, "LEAVE finds no frame");
-    FrameHeader header = header_below(stack, stack->size);
+    FrameHeader header = frame_header_below(stack, stack->size);
     const Instr *enter = &header.enter;
     if (enter->a != step->a || enter->b != step->b || enter->d != step->d || enter->bit != step->bit ||
         enter->bit2 != step->bit2)
@@ -131,11 +125,11 @@ void frames_unwind(Machine *machine)
     for (FrameStack *stack = &machine->frames;;) {
         while (heap->stack_top != 0) {
             const Array *top = heap_slot(heap, heap->stack_top);
-            machine_tfree(machine, top->type, (int32_t)top->length, NULL);
+            machine_tfree(machine, top->type, (int32_t)array_length(heap, top), NULL);
         }
         if (stack->size == machine->activation->frames_size)
             return;
-        FrameHeader header = header_below(stack, stack->size);
+        FrameHeader header = frame_header_below(stack, stack->size);
         stack->size -= frame_size(&header.enter);
         heap->stack_top = header.stack_top;
     }
@@ -164,7 +158,7 @@ void frames_add_calls(Machine *machine)
 {
     const Module *module = machine->flow->module;
     for (size_t top = machine->frames.size; top > machine->activation->frames_size;) {
-        FrameHeader header = header_below(&machine->frames, top);
+        FrameHeader header = frame_header_below(&machine->frames, top);
         top -= frame_size(&header.enter);
         uint32_t label = label_of_handle(machine->flow, header.return_to.handle);
         if (handle_tag(header.return_to.handle) != TAG_CODE || label >= module->labels.count)

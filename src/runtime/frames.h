@@ -2,7 +2,7 @@
 #ifndef OSE_RUNTIME_FRAMES_H
 #define OSE_RUNTIME_FRAMES_H
 
-#include "bytecode/module.h"
+#include "runtime/heap.h"
 
 typedef struct Machine Machine;
 
@@ -12,6 +12,15 @@ typedef struct {
     size_t size;
     size_t capacity;
 } FrameStack;
+
+typedef struct {
+    Instr enter;
+    Pointer return_to;
+    uint32_t stack_top; /* the heap's, below this frame */
+} FrameHeader;
+
+/* That of the frame that ends at offset `top`. */
+FrameHeader frame_header_below(const FrameStack *stack, size_t top);
 
 /* Makes room for `more` bytes past `size`, or traps as stack-overflow. */
 bool frame_stack_reserve(Machine *machine, FrameStack *stack, size_t more);

@@ -1,22 +1,12 @@
 /* heap.c - making and freeing arrays. The usual case of each is one list operation and a few stores. */
 #include <inttypes.h>
 
+#include "runtime/paging.h"
 #include "runtime/storage.h"
 
-enum {
-    ARRAY_OVERHEAD = 64, /* what a descriptor counts for on every host */
-    FIRST_SPARE_SLOTS = 64,
-    LAST_GENERATION = (1 << (64 - HANDLE_GENERATION_SHIFT)) - 1
-};
-
-#define DEFAULT_MAX_MEMORY ((uint64_t)1 << 30)
+enum { FIRST_SPARE_SLOTS = 64, LAST_GENERATION = (1 << (64 - HANDLE_GENERATION_SHIFT)) - 1 };
 
 _Static_assert(sizeof(Array) <= 56, "a descriptor and its block's rounding should fit ARRAY_OVERHEAD");
-
-static uint64_t counted_size(unsigned type, uint32_t length)
-{
-    return ARRAY_OVERHEAD + ((uint64_t)length << type_table[type].cell_shift) + (length + 7) / 8;
-}
 
 typedef struct {
     unsigned type;
@@ -51,11 +41,17 @@ static Array *make_array(Machine *machine, ArrayKind kind, unsigned type, uint32
 {
     if (counted_size(type, length) > machine->heap.room)
         return NULL;
-    Array *array = storage_take_block(machine, block_size(kind, type, length), kind != ARRAY_STATIC);
-    if (array != NULL) {
-        open_array(&machine->heap, array, kind, sizes_of(kind, type, length));
-        array->ready = machine->keeps_records ? 0 : length;
-    }
+    uint64_t size = block_size(kind, type, length);
+    bool is_paged = machine->heap.paging != NULL && paging_takes(machine->heap.paging, size);
+    if (is_paged && !paging_make_room(machine, size))
+        return NULL;
+    Array *array = storage_take_block(machine, size, kind != ARRAY_STATIC && !is_paged);
+    if (array == NULL)
+        return NULL;
+    open_array(&machine->heap, array, kind, sizes_of(kind, type, length));
+    array->ready = machine->keeps_records ? 0 : length;
+    if (is_paged && length > 0)
+        paging_admit(&machine->heap, array);
     return array;
 }
 
@@ -79,6 +75,8 @@ static ALWAYS_INLINE void close_array(Heap *heap, Array *array, Sizes sizes)
 
 static void free_slot(Machine *machine, Array *array)
 {
+    if (machine->heap.paging != NULL)
+        paging_dismiss(machine, array);
     Sizes sizes = sizes_of(array->kind, array->type, array->length);
     bool retires = is_last_generation(array);
     if (array->is_view)
@@ -122,6 +120,8 @@ static NOINLINE bool trap_no_room(Machine *machine, OseTrapKind kind, unsigned t
 {
     const Heap *heap = &machine->heap;
     const char *name = type_table[type].name;
+    if (machine->trap.kind != OSE_TRAP_NONE) /* paging has said why */
+        return false;
     if (counted_size(type, length) <= heap->room)
         return machine_trap(machine, kind, "the host has no memory for %s[%" PRIu32 "]", name, length);
     return machine_trap(
@@ -221,7 +221,7 @@ Handle machine_new_view(Machine *machine, Pointer start, uint32_t length, bool r
 {
     Heap *heap = &machine->heap;
     unsigned type = handle_tag(start.handle);
-    read_only |= heap_slot(heap, (uint32_t)start.handle)->kind == ARRAY_READ_ONLY;
+    read_only |= array_kind(heap, heap_slot(heap, (uint32_t)start.handle)) == ARRAY_READ_ONLY;
     if (heap->room < ARRAY_OVERHEAD)
         return machine_trap(machine, OSE_TRAP_BAD_ALLOC, "a view would pass the memory limit of %" PRIu64,
                             heap->max_memory);
@@ -251,11 +251,11 @@ static NOINLINE bool free_view_or_trap(Machine *machine, int32_t type, int32_t l
                             index);
 
     Array *array = heap_resolve(&machine->heap, handle, (unsigned)type);
-    if (array->kind == ARRAY_NONE)
+    ArrayKind kind = array_kind(&machine->heap, array);
+    if (kind == ARRAY_NONE)
         return machine_trap(machine, OSE_TRAP_DEAD_POINTER, "the array has already been freed");
-    if (array->kind != ARRAY_HEAP && !array->is_view)
-        return machine_trap(machine, OSE_TRAP_BAD_FREE, "%s did not come from malloc",
-                            kind_names[array->kind]);
+    if (kind != ARRAY_HEAP && !array->is_view)
+        return machine_trap(machine, OSE_TRAP_BAD_FREE, "%s did not come from malloc", kind_names[kind]);
     uint32_t actual = array_length(&machine->heap, array);
     if (actual == (uint32_t)length)
         return free_any_array(machine, array);
@@ -290,18 +290,19 @@ bool machine_mfree_planned(Machine *machine, uint64_t plan, Handle handle, int64
 bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer *pointer)
 {
     Array *top = heap_slot(&machine->heap, machine->heap.stack_top);
-    if (UNLIKELY(top->kind != ARRAY_STACK))
+    uint32_t actual = LIKELY(top->kind == ARRAY_STACK) ? top->length : array_length(&machine->heap, top);
+    if (UNLIKELY(machine->heap.stack_top == 0))
         return machine_trap(machine, OSE_TRAP_STACK_MISMATCH, "tfree finds no array on top of the stack");
-    if (UNLIKELY(top->type != type || top->length != (uint32_t)length))
+    if (UNLIKELY(top->type != type || actual != (uint32_t)length))
         return machine_trap(machine, OSE_TRAP_STACK_MISMATCH,
                             "tfree names %s[%" PRId32 "], but the top of the stack is %s[%" PRIu32 "]",
                             is_data_type(type) ? type_table[type].name : "no type", length,
-                            type_table[top->type].name, top->length);
+                            type_table[top->type].name, actual);
     if (UNLIKELY(pointer != NULL && (pointer->handle != top->handle || pointer->index != 0)))
         return machine_trap(machine, OSE_TRAP_STACK_MISMATCH,
                             "the pointer is not at the start of the array on top of the stack");
     machine->heap.stack_top = top->next;
-    return free_array(machine, top, sizes_of(ARRAY_STACK, top->type, top->length));
+    return free_array(machine, top, sizes_of(ARRAY_STACK, top->type, actual));
 }
 
 /* Data blocks count against the limit but are never refused by it: the module's size bounds them. */

@@ -47,7 +47,15 @@ static inline int64_t index_moved(int64_t index, int64_t distance)
     return (int64_t)((uint64_t)index + (uint64_t)distance);
 }
 
-typedef enum { ARRAY_NONE, ARRAY_STATIC, ARRAY_STACK, ARRAY_HEAP, ARRAY_READ_ONLY, ARRAY_VIEW } ArrayKind;
+typedef enum {
+    ARRAY_NONE,
+    ARRAY_STATIC,
+    ARRAY_STACK,
+    ARRAY_HEAP,
+    ARRAY_READ_ONLY,
+    ARRAY_VIEW,
+    ARRAY_SWAPPED
+} ArrayKind;
 
 typedef struct {
     Handle handle; /* the one handle that names it; while it is free, a value that no pointer holds */
@@ -86,6 +94,19 @@ enum { SLOT_DEAD = TAG_COUNT, SLOT_FIRST_BLOCK };
 /* A small block's class is its size in these units. */
 enum { SIZE_CLASS_BYTES = 4, SIZE_CLASSES = 129 };
 
+/* What paging.c keeps of an array that it may swap out. */
+typedef struct {
+    uint32_t length; /* 0 if the slot has no such array */
+    uint8_t kind;
+    bool has_bitmap; /* these five while it is out */
+    uint32_t first, ready, append_limit;
+    uint64_t offset;
+    uint32_t older, newer; /* slots, while it is resident */
+    uint64_t pin;
+    uint64_t last_miss, missed_bytes; /* the totals when it was last brought in */
+} Page;
+
+typedef struct Paging Paging;
 typedef struct Slab Slab;
 
 typedef struct {
@@ -102,6 +123,8 @@ typedef struct {
     uint64_t swept_bytes; /* both of those, after the last sweep */
     ViewLinks *views;     /* by slot, once a program has made one */
     uint32_t view_capacity;
+    Paging *paging; /* NULL when it is off */
+    Page *pages;    /* by slot */
 } Heap;
 
 static inline const ViewLinks *view_links(const Heap *heap, const Array *array)
@@ -111,7 +134,15 @@ static inline const ViewLinks *view_links(const Heap *heap, const Array *array)
 
 static inline uint32_t array_length(const Heap *heap, const Array *array)
 {
+    if (UNLIKELY(array->kind == ARRAY_SWAPPED))
+        return heap->pages[array - heap->arrays].length;
     return array->is_view ? view_links(heap, array)->length : array->length;
+}
+
+/* What it is when it is resident. */
+static inline ArrayKind array_kind(const Heap *heap, const Array *array)
+{
+    return array->kind == ARRAY_SWAPPED ? heap->pages[array - heap->arrays].kind : array->kind;
 }
 
 static inline Array *heap_slot(const Heap *heap, uint32_t offset)
@@ -183,6 +214,13 @@ static inline uint64_t cells_size(unsigned type, uint32_t length)
 static inline size_t bitmap_size(uint32_t length)
 {
     return ((size_t)length + 31) / 32 * sizeof(uint32_t);
+}
+
+static inline uint32_t *array_bitmap_room(Array *array)
+{
+    return bitmap_is_in_descriptor(array->kind, array->length)
+               ? &array->next
+               : (uint32_t *)((char *)array->cells + cells_size(array->type, array->length));
 }
 
 /* Whether an element outside the run is in bounds and written. */

@@ -77,31 +77,38 @@ static uint32_t slot_of(Handle handle)
     return (uint32_t)handle / sizeof(Array);
 }
 
-static const ArrayRecord *record_in_slot(const History *history, Handle handle)
+const ArrayRecord *history_find(const History *history, Handle handle)
 {
     uint32_t slot = slot_of(handle);
     bool found = slot < history->by_slot.capacity && history->by_slot.items[slot].handle == handle;
     return found ? &history->by_slot.items[slot] : NULL;
 }
 
+bool history_add_record(Machine *machine, const ArrayRecord *record)
+{
+    History *history = &machine->history;
+    bool is_alive = heap_slot(&machine->heap, (uint32_t)record->handle)->handle == record->handle;
+    ArrayRecord *place = is_alive ? record_at(machine, &history->by_slot, slot_of(record->handle))
+                                  : record_at(machine, &history->freed, history->next_freed);
+    if (place == NULL)
+        return false;
+    *place = *record;
+    history->next_freed = (history->next_freed + !is_alive) % REMEMBERED_FREES;
+    return true;
+}
+
 void history_note_made(Machine *machine, const Instr *step, Handle handle, uint32_t length)
 {
-    ArrayRecord *record = record_at(machine, &machine->history.by_slot, slot_of(handle));
     Handle source = step->op == OP_PVIEW ? machine->accessed : 0;
-    if (record != NULL)
-        *record = (ArrayRecord){handle, source, spot_of(machine, step), {0}, length};
+    history_add_record(machine, &(ArrayRecord){handle, source, spot_of(machine, step), {0}, length});
 }
 
 void history_note_freed(Machine *machine, const Instr *step, Handle handle, uint32_t length)
 {
-    History *history = &machine->history;
-    ArrayRecord *record = record_at(machine, &history->freed, history->next_freed);
-    if (record == NULL)
-        return;
-    const ArrayRecord *alive = record_in_slot(history, handle);
-    *record = alive != NULL ? *alive : (ArrayRecord){.handle = handle, .length = length};
-    record->freed = spot_of(machine, step);
-    history->next_freed = (history->next_freed + 1) % REMEMBERED_FREES;
+    const ArrayRecord *alive = history_find(&machine->history, handle);
+    ArrayRecord record = alive != NULL ? *alive : (ArrayRecord){.handle = handle, .length = length};
+    record.freed = spot_of(machine, step);
+    history_add_record(machine, &record);
 }
 
 /* The native function that a step is in; NO_INDEX for other code. */
@@ -163,7 +170,7 @@ static void describe_block(const Flow *flow, Handle handle, OseError *report)
 static Handle describe_array(const Machine *machine, Handle handle, OseError *report)
 {
     const History *history = &machine->history;
-    const ArrayRecord *record = record_in_slot(history, handle);
+    const ArrayRecord *record = history_find(history, handle);
     for (uint32_t i = 0; i < history->freed.capacity; i++)
         if (history->freed.items[i].handle == handle)
             record = &history->freed.items[i];
@@ -253,14 +260,20 @@ static bool grow_wrapped(Machine *machine)
     return true;
 }
 
-static NOINLINE void note_first_wrap(Machine *machine, Spot spot, int32_t a, int32_t b)
+bool history_add_wrapped(Machine *machine, uint64_t key)
 {
     History *history = &machine->history;
     if (history->wrapped_count >= history->wrapped_capacity / 2 && !grow_wrapped(machine))
-        return;
-    *find_wrapped(history, place_key(spot)) = place_key(spot);
+        return false;
+    *find_wrapped(history, key) = key;
     history->wrapped_count++;
+    return true;
+}
 
+static NOINLINE void note_first_wrap(Machine *machine, Spot spot, int32_t a, int32_t b)
+{
+    if (!history_add_wrapped(machine, place_key(spot)))
+        return;
     Op op = spot.step->op;
     const char *sign = op == OP_ADD ? "+" : op == OP_SUB ? "-" : op == OP_MUL ? "*" : "<<";
     int64_t exact = integer_result(op, a, b);

@@ -44,6 +44,12 @@ void history_free(Machine *machine);
 void history_note_made(Machine *machine, const Instr *step, Handle handle, uint32_t length);
 void history_note_freed(Machine *machine, const Instr *step, Handle handle, uint32_t length);
 
+/* The record made with an array, until its slot has another; otherwise NULL. */
+const ArrayRecord *history_find(const History *history, Handle handle);
+/* These return false if there is no memory. The key must be new, and not 0. */
+bool history_add_record(Machine *machine, const ArrayRecord *record);
+bool history_add_wrapped(Machine *machine, uint64_t key);
+
 /* Adds to a report all that is known of an array. */
 void history_describe(const Machine *machine, Handle handle, OseError *report);
 

@@ -13,12 +13,13 @@ bool machine_free_unsized(Machine *machine, const Instr *step)
     const Pointer *pointer = &machine->registers->p[step->d];
     if (step->op == OP_TFREE) {
         const Array *top = heap_slot(&machine->heap, machine->heap.stack_top);
-        return machine_tfree(machine, top->type, (int32_t)top->length,
+        return machine_tfree(machine, top->type, (int32_t)array_length(&machine->heap, top),
                              step->d == REG_SCRATCH ? NULL : pointer);
     }
     unsigned type = handle_tag(pointer->handle);
     if (!is_data_type(type))
         return machine_trap(machine, OSE_TRAP_BAD_FREE, "mfree is given a pointer to %s", tag_name(type));
     const Array *array = heap_resolve(&machine->heap, pointer->handle, type);
-    return machine_mfree(machine, (int32_t)type, (int32_t)array->length, pointer->handle, pointer->index);
+    return machine_mfree(machine, (int32_t)type, (int32_t)array_length(&machine->heap, array),
+                         pointer->handle, pointer->index);
 }

@@ -12,7 +12,7 @@
 typedef struct Machine Machine;
 typedef struct Import Import;
 
-enum { MAX_HEAVY_DEPTH = 10000 };
+enum { MAX_LIBRARIES = 1000, MAX_HEAVY_DEPTH = 10000 };
 
 /* One module of a program. Instances share it. */
 typedef struct {

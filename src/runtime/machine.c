@@ -1,5 +1,6 @@
 /* machine.c - a machine's start state. */
 #include "runtime/api.h"
+#include "runtime/paging.h"
 
 bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOptions *options)
 {
@@ -19,6 +20,10 @@ bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOpt
     machine->zero_fills = linkage->zero_fills;
     if (!heap_init(machine, options->max_memory))
         return false;
+    if (options->swap.resident != 0 && !paging_start(machine, &options->swap)) {
+        heap_free(machine);
+        return false;
+    }
 
     registers_start(machine->registers, flow, ALL_REGS);
     api_init(machine, options);
@@ -29,6 +34,7 @@ void machine_free(Machine *machine)
 {
     api_free(machine);
     heap_free(machine);
+    paging_free(machine);
     activations_free(machine);
     history_free(machine);
     memory_free(&machine->allocator, machine->frames.bytes, machine->frames.capacity);

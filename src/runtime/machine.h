@@ -51,12 +51,16 @@ struct Machine {
     FrameStack frames;
     FrameStack calls; /* the interpreter's return stack */
     InterpState *interpreter;
+    void (*forget_cells)(
+        Machine *machine); /* if set, paging calls it before it takes an array's cells away */
     Limits limits;
     Devices devices;
     History history;
     SavedRegister *resumed_frame; /* see continuation_take */
     Activation main;
 };
+
+#define DEFAULT_MAX_MEMORY ((uint64_t)1 << 30)
 
 enum { DEFAULT_MAX_FRAMES = 1 << 18, RESUMED_FRAME_SIZE = 3 * REGISTER_COUNT * sizeof(SavedRegister) };
 

@@ -1,4 +1,5 @@
 /* step_memory.c - loads and stores of integers, floats and pointers. */
+#include "runtime/paging.h"
 #include "runtime/step.h"
 
 static bool load_integer(Machine *machine, const Instr *step, const void *cells, size_t index)
@@ -17,6 +18,8 @@ bool step_load(Machine *machine, const Instr *step)
 {
     Pointer pointer = machine->registers->p[step->a];
     Array *array = heap_resolve(&machine->heap, pointer.handle, step->type);
+    if (!machine_bring_in(machine, array))
+        return false;
     if (!array_run_has(array, pointer.index) && !heap_is_written(&machine->heap, array, pointer.index)) {
         if (step->op == OP_LMEM && (step->bit == 0 || step_is_loose(step)))
             return machine_check_element(machine, array, pointer.index, step->type) &&

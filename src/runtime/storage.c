@@ -149,8 +149,7 @@ static bool add_slab(Machine *machine, size_t size_class)
 static Array *take_own_block(Machine *machine, size_t size)
 {
     before_growing(machine, size);
-    void *cells = machine->zero_fills ? memory_allocate_zeroed(&machine->allocator, size)
-                                      : memory_allocate(&machine->allocator, size);
+    void *cells = storage_allocate(machine, size);
     Array *array = cells == NULL ? NULL : storage_take_slot(machine);
     if (array == NULL) {
         memory_free(&machine->allocator, cells, size);

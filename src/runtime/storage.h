@@ -4,6 +4,14 @@
 
 #include "runtime/machine.h"
 
+enum { ARRAY_OVERHEAD = 64 }; /* what a descriptor counts for on every host */
+
+/* Against the memory limit. */
+static inline uint64_t counted_size(unsigned type, uint32_t length)
+{
+    return ARRAY_OVERHEAD + ((uint64_t)length << type_table[type].cell_shift) + (length + 7) / 8;
+}
+
 /* The bytes for an array's cells and bitmap: a multiple of SIZE_CLASS_BYTES and of the cells' alignment. */
 static inline uint64_t block_size(ArrayKind kind, unsigned type, uint32_t length)
 {
@@ -28,6 +36,13 @@ static inline void slot_push(Heap *heap, size_t size_class, Array *array)
     heap->free[size_class] = (uint32_t)array->handle;
 }
 
+/* Memory for a block of its own, zeroed if the machine asks for that. */
+static inline void *storage_allocate(Machine *machine, size_t size)
+{
+    return machine->zero_fills ? memory_allocate_zeroed(&machine->allocator, size)
+                               : memory_allocate(&machine->allocator, size);
+}
+
 /* storage.c. Any of these may move the table; those that give a slot give NULL if the host refuses. */
 
 bool storage_reserve(Machine *machine, uint32_t capacity);
@@ -45,6 +60,8 @@ bool view_attach(Machine *machine, Array *view, Pointer start, uint32_t length);
 void view_detach(Heap *heap, Array *view);
 /* The first of an array's views, which it must have. */
 Array *view_first(const Heap *heap, const Array *parent);
+/* To be called when an array has lost its cells, or has new ones. */
+void views_follow_parent(const Heap *heap, const Array *parent);
 /* These take a view, and indices within it. */
 void view_refresh_run(const Heap *heap, Array *view);
 void view_mark_range(const Heap *heap, Array *view, uint32_t from, uint32_t to);

@@ -21,6 +21,14 @@ static Array *parent_of(const Heap *heap, const Array *view)
     return &heap->arrays[view_links(heap, view)->parent];
 }
 
+static void follow_parent(const Heap *heap, Array *view)
+{
+    const Array *parent = parent_of(heap, view);
+    size_t offset = (size_t)view_links(heap, view)->offset << type_table[parent->type].cell_shift;
+    view->cells = parent->cells == NULL ? NULL : (char *)parent->cells + offset;
+    view_refresh_run(heap, view);
+}
+
 bool view_attach(Machine *machine, Array *view, Pointer start, uint32_t length)
 {
     Heap *heap = &machine->heap;
@@ -41,8 +49,7 @@ bool view_attach(Machine *machine, Array *view, Pointer start, uint32_t length)
     heap->views[parent_slot].next = slot;
     parent->has_views = true;
     view->is_view = true;
-    view->cells = (char *)parent->cells + ((size_t)offset << type_table[parent->type].cell_shift);
-    view_refresh_run(heap, view);
+    follow_parent(heap, view);
     return true;
 }
 
@@ -58,6 +65,13 @@ void view_detach(Heap *heap, Array *view)
 Array *view_first(const Heap *heap, const Array *parent)
 {
     return &heap->arrays[view_links(heap, parent)->next];
+}
+
+void views_follow_parent(const Heap *heap, const Array *parent)
+{
+    uint32_t slot = parent->has_views ? view_links(heap, parent)->next : 0;
+    for (; slot != 0; slot = heap->views[slot].next)
+        follow_parent(heap, &heap->arrays[slot]);
 }
 
 void view_refresh_run(const Heap *heap, Array *view)

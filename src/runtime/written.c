@@ -11,12 +11,8 @@ enum { SCAN_REACH = 1024 }; /* in elements */
 
 static void make_bitmap(Array *array)
 {
-    if (array->written != NULL)
-        return;
-    void *room = &array->next;
-    if (!bitmap_is_in_descriptor(array->kind, array->length))
-        room = (char *)array->cells + cells_size(array->type, array->length);
-    array->written = memset(room, 0, bitmap_size(array->length));
+    if (array->written == NULL)
+        array->written = memset(array_bitmap_room(array), 0, bitmap_size(array->length));
 }
 
 /* The first position from `from` whose bit differs from those of `skipped`; at most `limit`. */

@@ -3,11 +3,13 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
 
 #include "embed/instance.h"
+#include "stored.h"
 
 static const OseBytes input = {(const uint8_t *)RANDOM_PROGRAM_INPUT, sizeof RANDOM_PROGRAM_INPUT - 1};
 
@@ -15,7 +17,10 @@ typedef struct {
     RandomOutcome outcome;
     size_t input_read;
     int64_t time;
+    bool is_frozen; /* the clock stands still */
     OsePicture picture;
+    OseInstance *instance;
+    OseRestoreOptions options;
 } World;
 
 static void digest(Digest *into, OseBytes bytes)
@@ -43,7 +48,8 @@ static size_t read_input(void *context, uint8_t *buffer, size_t capacity)
 
 static int64_t read_clock(void *context)
 {
-    return ((World *)context)->time += INT32_MAX / 2;
+    World *world = context;
+    return world->time += world->is_frozen ? 0 : INT32_MAX / 2;
 }
 
 static void warn(void *context, const char *message)
@@ -82,11 +88,39 @@ OseModule *random_module_load(const RandomModule *random, const char *name)
     return module;
 }
 
-/* Compiled code is made anew for each place that it is entered at, so captures become rare. */
-static OseStatus run_in_slices(OseInstance *instance, Slicing slicing, RandomOutcome *outcome,
-                               OseError *error)
+static void save(World *world, Stored *snapshot)
 {
-    for (uint64_t count = 1, next_capture = 1;; count++) {
+    OseError error;
+    if (stored_save(world->instance, snapshot, &error) != OSE_OK)
+        fail_msg("%s", error.message);
+}
+
+/* What is restored must save as the same bytes. */
+static void go_through_snapshot(World *world)
+{
+    Stored snapshot = {0}, again = {0};
+    OseError error;
+    world->is_frozen = true;
+    save(world, &snapshot);
+    digest(&world->outcome.stops, (OseBytes){snapshot.data, snapshot.size});
+    ose_instance_free(world->instance);
+    OseEngine *engine = &world->options.compile.engine;
+    *engine = *engine == OSE_ENGINE_JIT ? OSE_ENGINE_INTERP : OSE_ENGINE_JIT;
+    if (stored_restore(&snapshot, world->options, &world->instance, &error) != OSE_OK)
+        fail_msg("%s", error.message);
+    save(world, &again);
+    assert_true(again.size == snapshot.size && memcmp(again.data, snapshot.data, again.size) == 0);
+    world->is_frozen = false;
+    free(snapshot.data);
+    free(again.data);
+}
+
+/* Compiled code is made anew for each place that it is entered at, so captures become rare. */
+static OseStatus run_in_slices(World *world, Slicing slicing, OseError *error)
+{
+    RandomOutcome *outcome = &world->outcome;
+    for (uint64_t count = 1, next_capture = 1, next_save = slicing.first_save;; count++) {
+        OseInstance *instance = world->instance;
         ose_instance_set_fuel(instance, slicing.fuel == 0 ? OSE_UNLIMITED : slicing.fuel << count / 1000);
         OseStatus status = ose_instance_run(instance, &outcome->exit_status, error);
         if (status == OSE_TRAPPED)
@@ -99,13 +133,19 @@ static OseStatus run_in_slices(OseInstance *instance, Slicing slicing, RandomOut
             assert_true(instance_capture(instance));
             next_capture += 1 + count / 2;
         }
+        if (count == next_save) {
+            go_through_snapshot(world);
+            next_save = 4 * count + 1;
+        }
     }
 }
 
 RandomOutcome random_program_run(const OseModule *module, OseCompileOptions options, Slicing slicing)
 {
     options.unstoppable = slicing.fuel == 0;
+    options.paged = slicing.resident != 0;
     World world = {0};
+    Stored swap_space = {0};
     OseInstanceOptions instance_options = {
         .host = {.context = &world,
                  .write_output = write_output,
@@ -115,16 +155,17 @@ RandomOutcome random_program_run(const OseModule *module, OseCompileOptions opti
                  .open_window = open_window,
                  .read_file = read_file,
                  .write_file = write_file},
+        .swap = stored_swap(&swap_space, slicing.resident),
     };
+    world.options = (OseRestoreOptions){.compile = options, .instance = instance_options};
     OseProgram *program = NULL;
-    OseInstance *instance = NULL;
     OseError error;
     if (ose_program_compile(module, &options, &program, &error) != OSE_OK ||
-        ose_instance_new(program, &instance_options, &instance, &error) != OSE_OK)
+        ose_instance_new(program, &instance_options, &world.instance, &error) != OSE_OK)
         fail_msg("%s", error.message);
 
     RandomOutcome *outcome = &world.outcome;
-    OseStatus status = run_in_slices(instance, slicing, outcome, &error);
+    OseStatus status = run_in_slices(&world, slicing, &error);
     if (status != OSE_OK) {
         assert_int_equal(status, OSE_TRAPPED);
         outcome->trap = error.trap;
@@ -134,7 +175,8 @@ RandomOutcome random_program_run(const OseModule *module, OseCompileOptions opti
     size_t pixel_count = (size_t)world.picture.width * world.picture.height;
     digest(&outcome->picture,
            (OseBytes){(const uint8_t *)world.picture.pixels, pixel_count * sizeof(uint32_t)});
-    ose_instance_free(instance);
+    ose_instance_free(world.instance);
+    free(swap_space.data);
     ose_program_free(program);
     return *outcome;
 }

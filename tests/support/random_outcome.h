@@ -16,7 +16,7 @@ typedef struct {
     uint32_t line;
     char report[sizeof(OseError){0}.message];
     Digest output, files, picture, warnings;
-    Digest stops; /* where each slice ended, and the fuel that was left */
+    Digest stops; /* where each slice ended, the fuel that was left, and any snapshot */
 } RandomOutcome;
 
 /* Fails the test if the source is refused. The caller frees the module. */
@@ -25,6 +25,9 @@ OseModule *random_module_load(const RandomModule *random, const char *name);
 typedef struct {
     uint64_t fuel; /* of each slice, doubling after each thousand; 0 for one run with no safe points */
     bool captures; /* at some of the stops */
+    uint32_t
+        first_save; /* if not 0, that stop and a few later ones go on from a snapshot, in the other engine */
+    uint32_t resident; /* if not 0, paging is on */
 } Slicing;
 
 /* Fails the test if the module cannot be compiled. */

@@ -32,7 +32,7 @@ enum {
 };
 
 /* Says which run it was, should it crash or hang. */
-static char current_run[128];
+static char current_run[192];
 
 static void report_current_run(void)
 {
@@ -74,9 +74,11 @@ static RandomOutcome run(const Trial *trial, OseEngine engine, Levels levels, ui
     const char *kept_off = getenv("OSE_PASSES_OFF");
     passes_off |= kept_off == NULL ? 0 : (uint32_t)strtoul(kept_off, NULL, 0);
     snprintf(current_run, sizeof current_run,
-             "seed %u, %s, levels %d and %d, passes off 0x%X, slices of %u%s\n", (unsigned)trial->seed,
-             engine == OSE_ENGINE_JIT ? "jit" : "interp", levels.main, levels.library, (unsigned)passes_off,
-             (unsigned)trial->slicing.fuel, trial->slicing.captures ? " with captures" : "");
+             "seed %u, %s, levels %d and %d, passes off 0x%X, slices of %u%s, first save %u, %u resident\n",
+             (unsigned)trial->seed, engine == OSE_ENGINE_JIT ? "jit" : "interp", levels.main, levels.library,
+             (unsigned)passes_off, (unsigned)trial->slicing.fuel,
+             trial->slicing.captures ? " with captures" : "", (unsigned)trial->slicing.first_save,
+             (unsigned)trial->slicing.resident);
     OseCompileOptions options = {.engine = engine,
                                  .level = levels.main,
                                  .max_frames = trial->program.max_frames,
@@ -174,11 +176,27 @@ static bool passes_agree(const Trial *trial)
 static bool slices_agree(Trial trial)
 {
     static const uint64_t sizes[] = {1, 7, 1000};
-    trial.slicing = (Slicing){sizes[trial.seed % COUNT_OF(sizes)], true};
+    trial.slicing = (Slicing){.fuel = sizes[trial.seed % COUNT_OF(sizes)], .captures = true};
     if (!both_agree(&trial, checked, 0))
         return false;
-    trial.slicing = (Slicing){sizes[trial.seed / 2 % COUNT_OF(sizes)], trial.seed % 2 == 0};
+    trial.slicing =
+        (Slicing){.fuel = sizes[trial.seed / 2 % COUNT_OF(sizes)], .captures = trial.seed % 2 == 0};
     return both_agree(&trial, checked, some_passes(&trial));
+}
+
+/* Each seed is saved at other places, and with paging on for one in three; or else is only paged. */
+static bool saved_and_paged_agree(Trial trial, Levels levels)
+{
+    static const uint32_t residents[] = {1, 300, 4000};
+    uint32_t bits = some_passes(&trial) + (uint32_t)levels.main;
+    uint32_t resident = residents[bits / 4 % COUNT_OF(residents)];
+    if (bits % 4 == 0)
+        trial.slicing = (Slicing){.resident = resident};
+    else
+        trial.slicing = (Slicing){.fuel = 1 + bits / 16 % 20,
+                                  .first_save = 1 + bits / 512 % 5,
+                                  .resident = bits % 4 == 1 ? resident : 0};
+    return both_agree(&trial, levels, trial.seed % 3 == 0 ? bits : 0);
 }
 
 /* Calls go both ways, so a program that catches traps needs its checks in both modules. */
@@ -188,7 +206,8 @@ static bool trusted_levels_agree(const Trial *trial)
     if (trial->expected.trap != OSE_TRAP_NONE || trial->program.reads_leftovers || trial->program.catches)
         return true;
     Levels mix = mixes[trial->seed % (trial->library == NULL ? 2 : COUNT_OF(mixes))];
-    return both_agree(trial, (Levels){5, 5}, 0) && both_agree(trial, mix, 0);
+    return both_agree(trial, (Levels){5, 5}, 0) && both_agree(trial, mix, 0) &&
+           saved_and_paged_agree(*trial, trial->seed % 3 == 0 ? (Levels){5, 5} : mix);
 }
 
 /* Level 1 objects to more and says more, so it has a reference of its own. */
@@ -197,7 +216,8 @@ static bool strict_level_agrees(Trial *trial)
     static const Levels mixes[] = {{1, 1}, {1, 2}, {2, 1}};
     Levels mix = mixes[trial->library == NULL ? 0 : trial->seed % COUNT_OF(mixes)];
     trial->expected = run(trial, OSE_ENGINE_INTERP, mix, UINT32_MAX);
-    return both_agree(trial, mix, trial->seed % 4 == 0 ? some_passes(trial) : 0);
+    return both_agree(trial, mix, trial->seed % 4 == 0 ? some_passes(trial) : 0) &&
+           (trial->seed % 2 == 0 || saved_and_paged_agree(*trial, mix));
 }
 
 static void engines_agree(void **state)
@@ -217,8 +237,8 @@ static void engines_agree(void **state)
     int failures = 0;
     for (uint32_t seed = (uint32_t)first; seed <= last && failures < MOST_FAILURES; seed++) {
         Trial trial = start_trial(seed);
-        failures += !passes_agree(&trial) || !slices_agree(trial) || !trusted_levels_agree(&trial) ||
-                    !strict_level_agrees(&trial);
+        failures += !passes_agree(&trial) || !slices_agree(trial) || !saved_and_paged_agree(trial, checked) ||
+                    !trusted_levels_agree(&trial) || !strict_level_agrees(&trial);
         end_trial(&trial);
     }
     assert_int_equal(failures, 0);
