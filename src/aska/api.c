@@ -223,12 +223,13 @@ static void plain_call(Generator *g, const Expr *source, uint32_t index)
         }
     }
     generate_pointer_call(g, REG_API);
-    Expr *target = source->argument_count > 0 ? source->arguments[0] : NULL;
+    if (signature[0] != 'r')
+        return;
+    Expr *target = source->arguments[0];
     bool is_clock = plain_calls[index].function == API_CLOCK;
     if (is_clock && target->kind == EXPR_REGISTER && target->type == INT32_TYPE && !is_local(target->reg))
         target->type = INT64_TYPE;
-    if (signature[0] == 'r')
-        receive(g, target, is_clock ? INT64_TYPE : INT32_TYPE, API_FIRST_REGISTER);
+    receive(g, target, is_clock ? INT64_TYPE : INT32_TYPE, API_FIRST_REGISTER);
     if (signature[1] == 'q')
         receive(g, source->arguments[1], ANY_POINTER_TYPE, FIRST_ARGUMENT);
 }

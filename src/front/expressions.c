@@ -30,8 +30,8 @@ static Reg take_temporary(Coder *coder, const Expr *expr)
     }
     Reg reg = (pool->free & register_bit(pool->preferred)) != 0 ? pool->preferred
                                                                 : highest_bit(pool->free & TEMPORARIES);
-    pool->free &= ~BIT(reg);
-    pool->taken |= BIT(reg);
+    pool->free &= ~register_bit(reg);
+    pool->taken |= register_bit(reg);
     return reg;
 }
 

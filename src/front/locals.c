@@ -161,7 +161,7 @@ static void rewrite_with_locals(Rewriter *rewriter, uint32_t at)
     Operands original = *operands_of(emitter, instr);
     Operands placed = {original.a, original.b, original.d, .subject = original.subject};
     const Lifetime *target = field_is_written(instr, FIELD_D) ? local_in(rewriter, &original, FIELD_D) : NULL;
-    if (unassigns(instr)) {
+    if (target != NULL && unassigns(instr)) {
         if (target->flag != NULL)
             set_flag(rewriter, target->flag, false);
         return;

@@ -1,8 +1,9 @@
 """What ASKA's variables, types, arrays and functions do when they run."""
 import re
 import resource
+from pathlib import Path
 
-from command_case import CommandCase
+from command_case import OSECPU, CommandCase
 from typed_programs import Program
 
 ENGINES = [["--engine", "interp"], ["--engine", "jit"]]
@@ -175,8 +176,11 @@ class TypedLanguage(CommandCase):
         self.assertEqual(re.findall(rb"ENTER|DATA", listing), [b"ENTER"])
 
     def test_the_deepest_nesting_needs_little_stack(self):
+        is_sanitised = b"__asan_init" in Path(OSECPU).read_bytes()  # which pads every frame
+        limit = 1 << 20 if is_sanitised else 192 << 10
+
         def limit_stack():
-            resource.setrlimit(resource.RLIMIT_STACK, (192 << 10, 192 << 10))
+            resource.setrlimit(resource.RLIMIT_STACK, (limit, limit))
 
         head = ("#define M(e) e\nInt32s x = 0, a[1] = {0};"
                 "Int32s f(Int32s n) { return n; } Int32s g(Int32s n[]) { return 0; }\n")
