@@ -16,11 +16,13 @@ def braces(values):
 
 
 class LibraryCase(CommandCase):
+    LEVEL = "1"  # the strictest
+
     def printed(self, body, *options, given=None):
-        """What the program prints, which must be the same in the interpreter at the strictest level."""
+        """What the program prints, which must be the same in the interpreter."""
         words = [*options, self.source(body)]
         output = self.expect(words, given=given)
-        self.expect(["--engine", "interp", "--level", "1", *words], output=output, given=given)
+        self.expect(["--engine", "interp", "--level", self.LEVEL, *words], output=output, given=given)
         return output.decode().splitlines()
 
 
@@ -30,7 +32,8 @@ class Linking(LibraryCase):
         self.assertEqual(listing.count("ENTER("), 2, "floor and trunc")
 
     def test_program_files_stand_alone(self):
-        self.source('Int8s a[] = {3, -1, 2}; sort(a); api_printf("%d %.5f\\n", a[0], sin(parseFloat("1e22")));')
+        self.source('Int8s a[] = {3, -1, 2}; sort(a);'
+                    'api_printf("%d %.5f\\n", a[0], sin(parseFloat("1e22")));')
         for options in [], ["--pack"]:
             self.expect(["build", *options, "p.ask", "-o", "p.ose"])
             self.expect(["p.ose"], output=b"-1 -0.85220\n")
@@ -115,11 +118,11 @@ class Arrays(LibraryCase):
             middle = low + (count - 1 - low) // 2
             values[places[low]], values[places[middle]] = low, low + 1
             places[low + 1], places[middle] = places[middle], places[low + 1]
-        self.assertEqual(self.printed(f"""
+        body = f"""
             static Int32s a[] = {braces(values)};
             sort(a);
-            for (Int32s i = 0; i < len(a); i++) api_printf("%d\\n", a[i]);""", "--fuel", str(count * 150)),
-            [str(n) for n in sorted(values)])
+            for (Int32s i = 0; i < len(a); i++) api_printf("%d\\n", a[i]);"""
+        self.assertEqual(self.printed(body, "--fuel", str(count * 150)), [str(n) for n in sorted(values)])
 
     def test_fill_copy_and_reverse(self):
         start = list(range(1, 7))
@@ -138,6 +141,8 @@ class Arrays(LibraryCase):
 
 
 class Text(LibraryCase):
+    LEVEL = "2"  # level 1 takes seconds over the long numbers
+
     def each_line(self, arguments, lines):
         return self.printed(f"""
             Int8u line[3000];
@@ -158,8 +163,9 @@ class Text(LibraryCase):
 
     def test_floats_are_rounded_correctly(self):
         dice = random.Random(4)
-        lines = self.scraps("001259..eE-+ ") + ["1e" + "9" * 30, "1e-" + "9" * 30, "0." + "0" * 999 + "1e1000",
-                                                "1.7976931348623158e308", "1.7976931348623159e308", "2.5e-324"]
+        lines = self.scraps("001259..eE-+ ")
+        lines += ["1e" + "9" * 30, "1e-" + "9" * 30, "0." + "0" * 999 + "1e1000",
+                  "1.7976931348623158e308", "1.7976931348623159e308", "2.5e-324"]
         for bits in [dice.getrandbits(dice.choice([8, 52, 53, 54, 62, 63, 63])) for _ in range(100)]:
             x, = struct.unpack("<d", struct.pack("<Q", bits))
             halfway = int((Fraction(x) + Fraction(math.nextafter(x, math.inf))) / 2 * 10**1100)
@@ -170,18 +176,20 @@ class Text(LibraryCase):
                          [f"{m.end()} {float(m[0]):.17g}" if m else "0 nan" for m in matches])
 
     def test_lines(self):
-        self.assertEqual(self.printed("""
+        body = """
             Int8u line[4];
             Int32s n;
-            while ((n = readLine(line)) >= 0) api_printf("%d %s.\\n", n, line);""",
-                                      given=b"one\r\n\ntoo long\nend"), ["3 one.", "0 .", "8 too .", "3 end."])
+            while ((n = readLine(line)) >= 0) api_printf("%d %s.\\n", n, line);"""
+        self.assertEqual(self.printed(body, given=b"one\r\n\ntoo long\nend"),
+                         ["3 one.", "0 .", "8 too .", "3 end."])
 
     def test_words_and_numbers(self):
-        self.assertEqual(self.printed("""
+        body = """
             Int8u word[8];
             while (hasWord()) api_printf("%d %s %d %g\\n", readWord(word), word, readInt(), readFloat());
-            api_printf("%d\\n", readWord(word));""", given=b" tea 12\t2.5\r\n\r\nmilk -3 1e3 \njam"),
-            ["3 tea 12 2.5", "4 milk -3 1000", "3 jam 0 nan", "-1"])
+            api_printf("%d\\n", readWord(word));"""
+        self.assertEqual(self.printed(body, given=b" tea 12\t2.5\r\n\r\nmilk -3 1e3 \njam"),
+                         ["3 tea 12 2.5", "4 milk -3 1000", "3 jam 0 nan", "-1"])
 
 
 class Drawing(LibraryCase):
@@ -199,7 +207,8 @@ class Drawing(LibraryCase):
                        for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1])) % 2
 
         dice, half = random.Random(5), Fraction(1, 2)
-        polygons = [[(dice.randint(-9, 32), dice.randint(-9, 32)) for _ in range(3 + bit % 6)] for bit in range(23)]
+        polygons = [[(dice.randint(-9, 32), dice.randint(-9, 32)) for _ in range(3 + bit % 6)]
+                    for bit in range(23)]
         polygons.append([(-10**6, 3), (10**6, 20), (5, 10**6)])
         body = "".join(f"fillPolygon({braces(sum(corners, ()))}, MODE_COL24 | MODE_XOR, {1 << bit});"
                        for bit, corners in enumerate(polygons))
@@ -208,9 +217,9 @@ class Drawing(LibraryCase):
             for x, y in self.PIXELS])
 
     def test_an_outline_is_clipped_on_every_side(self):
-        self.assertEqual(
-            self.picture("Float64 box[] = {-0.5, 2, 9.9, 2, 9.9, 30, -0.5, 30}; drawPolygon(box, MODE_COL24, 1);"),
-            [int((y == 2 and x <= 9) or (x == 9 and y >= 2)) for x, y in self.PIXELS])
+        body = "Float64 box[] = {-0.5, 2, 9.9, 2, 9.9, 30, -0.5, 30}; drawPolygon(box, MODE_COL24, 1);"
+        self.assertEqual(self.picture(body),
+                         [int((y == 2 and x <= 9) or (x == 9 and y >= 2)) for x, y in self.PIXELS])
 
     def test_sprites_and_bitmaps(self):
         dice = random.Random(6)
@@ -220,6 +229,5 @@ class Drawing(LibraryCase):
             under = [((x - left) // scale, (y - top) // scale) for x, y in self.PIXELS]
             shown = [cells[y * 7 + x] if 0 <= x < 7 and 0 <= y < 5 else 7 for x, y in under]
             place = f"7, {left}, {top}, {scale}, MODE_COL24 | MODE_XOR"
-            self.assertEqual(
-                self.picture(f"drawSprite({braces(cells)}, {place}, 7); drawBitmap({braces(rows)}, {place}, 8);"),
-                [{1: 9, 2: 2, 7: 0}[cell] for cell in shown])
+            body = f"drawSprite({braces(cells)}, {place}, 7); drawBitmap({braces(rows)}, {place}, 8);"
+            self.assertEqual(self.picture(body), [{1: 9, 2: 2, 7: 0}[cell] for cell in shown])

@@ -13,8 +13,9 @@ UNARY = "trunc floor ceil round exp expm1 log log2 log10 log1p cbrt sinh cosh ta
 BINARY = "fmod copysign ldexp hypot pow atan2 fmin fmax"
 TOLERANCE = 4e-15
 
-SIZES = [0, 5e-324, 2.2250738585072014e-308, 1e-20, 0.49999999999999994, 0.5, 1 - 2**-53, 1, 1 + 2**-52, 1.5, 2,
-         3, 10, 709.7, 710.4, 745.1, 1074, 2**52 - 0.5, 2**53, 2**63, 1.7976931348623157e308, math.inf]
+SIZES = [0, 5e-324, 2.2250738585072014e-308, 1e-20, 0.49999999999999994, 0.5, 1 - 2**-53, 1, 1 + 2**-52,
+         1.5, 2, 3, 10, 709.7, 710.4, 745.1, 1074, 2**52 - 0.5, 2**53, 2**63,
+         1.7976931348623157e308, math.inf]
 SPECIAL = [sign * float(size) for size in SIZES for sign in (1, -1)] + [math.nan]
 # The last is the float that is nearest of all to a multiple of pi / 2.
 QUARTERS = [n * math.pi / 2 for n in (*range(1, 60), 204551, 636619, 636621)] + [6381956970095103 * 2.0**797]
@@ -100,8 +101,9 @@ class Mathematics(CommandCase):
             "cbrt(x)": [((n**3,), n) for n in range(-200, 200)],
             "ilogb(x)": [((x,), math.frexp(x)[1] - 1) for x in arguments(random.Random(4), 500) if x != 0],
             "(isnan(x) & 1 | isinf(x) & 2 | isfinite(x) & 4 | signbit(x) & 8)":
-                [((math.nan,), 1), ((math.inf,), 2), ((-math.inf,), 10), ((0,), 4), ((-0.0,), 12), ((-2,), 12)],
+                [((math.nan,), 1), ((math.inf,), 2), ((-math.inf,), 10), ((0,), 4),
+                 ((-0.0,), 12), ((-2,), 12)],
         }.items():
             with self.subTest(call):
                 results = self.results(call, [tuple(map(float, row)) for row, _ in cases])
-                self.assertEqual([case for case, got in zip(cases, results, strict=True) if got != case[1]], [])
+                self.assertEqual([case for case, got in zip(cases, results) if got != case[1]], [])

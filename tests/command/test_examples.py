@@ -1,0 +1,126 @@
+"""The pictures, games, mistakes and tools of examples/."""
+import math
+import re
+from pathlib import Path
+
+from command_case import CommandCase
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+GUIDE = (EXAMPLES / "README.md").read_text()
+LEFT, UP, RIGHT, ENTER, SPACE, ESCAPE = 0x1024, 0x1025, 0x1026, 10, 32, 27
+
+
+class ExampleCase(CommandCase):
+    def draw(self, program, *options, keys=()):
+        """Run it, with the keys a tenth of a second apart. Keep the picture, and return the output."""
+        presses = ",".join(f"{100 * (i + 1)}:{key}" for i, key in enumerate(keys))
+        printed = self.expect(["--frame", "out.ppm", *options, *(["--keys", presses] if keys else []),
+                               str(program)])
+        _, size, _, self.pixels = (self.folder / "out.ppm").read_bytes().split(b"\n", 3)
+        self.width = int(size.split()[0])
+        return printed.decode()
+
+    def pixel(self, x, y):
+        start = 3 * (y * self.width + x)
+        return tuple(self.pixels[start:start + 3])
+
+
+class Programs(ExampleCase):
+    def test_the_guide_names_every_example(self):
+        paths = [path for path in EXAMPLES.rglob("*") if path.suffix in (".ask", ".ess")]
+        self.assertEqual([path.name for path in paths if f"({path.relative_to(EXAMPLES)})" not in GUIDE], [])
+
+    def test_ray_tracer(self):
+        self.draw(EXAMPLES / "raytracer.ask")
+        balls = self.pixel(90, 190), self.pixel(400, 310), self.pixel(490, 210)
+        self.assertEqual([colour.index(max(colour)) for colour in balls], [0, 1, 2], "red, green and blue")
+        self.assertEqual(self.pixel(297, 134), (255, 255, 255), "the sun in the mirrored ball")
+
+    def test_knot_turns_round_its_hole(self):
+        self.draw(EXAMPLES / "knot.ask", "--stop-at", "1")
+        first = self.pixels
+        self.assertEqual(self.pixel(200, 200), self.pixel(0, 0))
+        self.assertNotEqual(self.pixel(350, 210), self.pixel(0, 0))
+        self.draw(EXAMPLES / "knot.ask", keys=[ESCAPE])
+        self.assertNotEqual(self.pixels, first)
+
+    def test_wide_arithmetic(self):
+        fnv = 0xDD268DBCAAC550362D98C384C4E576CCC8B1536847B6BBB31023B4C8CAEE0535
+        for byte in b"OSECPU":
+            fnv = (fnv ^ byte) * (2**168 + 0x163) % 2**256
+        self.assertEqual(self.expect([str(EXAMPLES / "wide.ask")]).decode().splitlines(), [
+            f"56! = {math.factorial(56)}",
+            "pi = 3.1415926535897932384626433832795028841971693993751058209749445923078164",
+            *(f"2^{p} - 1 = {2**p - 1} is prime" for p in (61, 89, 107, 127)),
+            f"FNV-1a of OSECPU = {fnv:064x}"])
+
+    def test_the_gallery_packs_into_under_64_bytes(self):
+        for path in (EXAMPLES / "gallery").iterdir():
+            with self.subTest(path.name):
+                self.draw(path)
+                picture = self.pixels
+                self.assertGreater(len(set(zip(picture[::3], picture[1::3], picture[2::3]))), 2)
+                self.expect(["build", "--pack", str(path), "-o", "p.ose"])
+                self.assertLess((self.folder / "p.ose").stat().st_size, 64)
+                self.draw("p.ose")
+                self.assertEqual(self.pixels, picture)
+
+    def test_each_mistake_gets_the_report_in_the_guide(self):
+        reports = re.findall(r"\((mistakes/\w+\.ask)\) \|.*\| `(.*)` \|", GUIDE)
+        self.assertEqual(len(reports), len(list(EXAMPLES.glob("mistakes/*"))))
+        for name, report in reports:
+            for engine in "jit", "interp":
+                with self.subTest(name, engine=engine):
+                    level, status = ("1", 0) if report.startswith("leak") else ("2", 70)
+                    self.expect(["--engine", engine, "--level", level, str(EXAMPLES / name)], status,
+                                errors=rf"\S+:\d+: (trap|warning): {re.escape(report)}")
+
+
+class Toolchain(CommandCase):
+    def tool(self, name, text, status=0):
+        """What the tool writes, or on failure what it says."""
+        (self.folder / "in").write_bytes(text.encode())
+        (self.folder / "out").unlink(missing_ok=True)
+        said = self.expect([str(EXAMPLES / f"toolchain/{name}.ask"), "in", "out"], status)
+        self.assertEqual((self.folder / "out").exists(), status == 0)
+        return said if status else (self.folder / "out").read_bytes()
+
+    def test_chained_they_build_a_program(self):
+        source = (EXAMPLES / "toolchain/triangle.txt").read_text()
+        for name in "define", "lbstk", "db2bin":
+            self.expect(["build", str(EXAMPLES / f"toolchain/{name}.ask"), "-o", f"{name}.ose"])
+        for text in source, "\ufeff" + source.replace("\n", "\r\n").rstrip():
+            (self.folder / "0").write_bytes(text.encode())
+            for step, name in enumerate(["define", "lbstk", "db2bin"]):
+                self.expect([f"{name}.ose", str(step), str(step + 1)], output=b"")
+            self.expect(["3"], output=b"Built with only the VM...\n*\n**\n***\n****\n*****\n")
+
+    def test_each_alone(self):
+        for name, text, wanted in [
+            *((name, "", b"") for name in ("define", "lbstk", "db2bin")),
+            ("define", '#define A B+1// it\'s\n#define B 2\nA AB "A//"', b'\n\n2+1 AB "A//"\n'),
+            ("define", "#define F(x, y) y*x\nF(F(1,2),(3,4))", b"\n(3,4)*2*1\n"),
+            ("define", "#define A A B\n#define B A\n#define E()\nA E()", b"\n\n\nA A \n"),
+            ("define", "#define A 1\nA\n #define A (2)\nA", b"\n1\n\n(2)\n"),
+            ("lbstk", "lbstk2(0, 2)lbstk1(0,1) lbstk2(0,1)lbstk1(0,0) lbstk3(0)lbstk1(0,0)lbstk3(0)lbstk0(9)",
+             b"10 11 9"),
+            ("lbstk", 'lbstk4(2)lbstk4(3)lbstk5(2) "lbstk5(0)" xlbstk5', b'4 "lbstk5(0)" xlbstk5'),
+            ("db2bin", 'DB(1 + 2 * 3, 9-2-3, -(1), 8 | 7 & 2, "a\\n"); DWBE(0x102)', b"\7\4\xff\na\n\1\2"),
+            ("db2bin", "DDBE(0xFFFFFFFE) // two\nDDLE(-2)", b"\xff\xff\xff\xfe\xfe\xff\xff\xff"),
+        ]:
+            with self.subTest(text):
+                self.assertEqual(self.tool(name, text), wanted)
+
+    def test_mistakes_name_their_line(self):
+        for name, text, cause in [
+            ("define", "#undef A", "expected #define"), ("define", '"open', "this quote is not closed"),
+            ("define", "#define F(x", "this list is not closed"), ("define", "#", "expected #define"),
+            ("lbstk", "lbstk3(0)", "this label stack is empty"), ("lbstk", "lbstk2(", "expected a number"),
+            ("lbstk", "lbstk2(1,1)", "a label stack is not empty"),
+            ("lbstk", "lbstk5(0)", "this number is out of range"),
+            ("db2bin", "DB(256)", "this value does not fit"), ("db2bin", "DB(1", "expected ')'"),
+            ("db2bin", "DB(", "expected a number"), ("db2bin", "LIMM(1)", "expected DB"),
+        ]:
+            with self.subTest(text):
+                self.assertRegex(self.tool(name, f"\n{text}", 1).decode(), rf"\Aline 2: {re.escape(cause)}")
+        self.assertRegex(self.tool("define", "#define F(x) x\nF(1, 2)", 1), b"line 2: .*number of arguments")
