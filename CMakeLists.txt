@@ -24,7 +24,7 @@ target_include_directories(ose_base PUBLIC include src)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
   src/bytecode/*.c src/pack/*.c src/front/*.c src/aska/*.c src/runtime/*.c src/interp/*.c src/jit/*.c src/embed/*.c
-  src/snapshot/*.c)
+  src/essen/*.c src/snapshot/*.c)
 add_library(ose_core STATIC ${core_sources} $<TARGET_OBJECTS:ose_base>)
 target_include_directories(ose_core PUBLIC include PRIVATE src)
 

@@ -81,7 +81,7 @@ typedef struct {
 /* Modules */
 
 /* OSE_ASKA is the second revision's dialect, unless the source has a name that only the first has. */
-typedef enum { OSE_PROGRAM_FILE, OSE_ASKA, OSE_ASKA_REV1, OSE_ASKA_REV2 } OseLanguage;
+typedef enum { OSE_PROGRAM_FILE, OSE_ASKA, OSE_ASKA_REV1, OSE_ASKA_REV2, OSE_ESSEN } OseLanguage;
 
 typedef struct {
     const char *name; /* the file name that messages give, and that includes are relative to */

@@ -200,6 +200,7 @@ static const struct {
     {"api_openWin0",      "iiii",   API_OPEN_WIN},
     {"api_rand",          "ri",     API_RAND},
     {"api_writeBytes",    "ip",     API_WRITE_BYTES},
+    {"api_fail",          "ip",     API_FAIL},
     {"api_readBytes",     "rip",    API_READ_BYTES},
     {"api_clock",         "r",      API_CLOCK},
     {"api_drawPixels",    "iiiiiip", API_DRAW_PIXELS},

@@ -5,19 +5,9 @@
 #include "aska/generator.h"
 #include "aska/parser.h"
 
-static bool is_utf16(OseBytes text)
-{
-    return text.size >= 2 && (memcmp(text.data, "\xFF\xFE", 2) == 0 || memcmp(text.data, "\xFE\xFF", 2) == 0);
-}
-
 void aska_compile(Task *task, Module *module, OseBytes source, const OseLoadOptions *options)
 {
-    if (source.size > MAX_SOURCE_BYTES)
-        task_refuse(task, "%s: error: the source is larger than %d MiB", module->name,
-                    MAX_SOURCE_BYTES >> 20);
-    if (is_utf16(source))
-        task_refuse(task, "%s:1:1: error: the file is UTF-16; save it as UTF-8", module->name);
-
+    source_check(task, module->name, source);
     Diagnostics diagnostics = diagnostics_for(task, module, options);
     Names names = {.arena = &task->scratch};
     Preprocessor preprocessor;

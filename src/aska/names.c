@@ -63,14 +63,6 @@ static const struct {
     {"TRAP_UNINITIALISED", WORD_CONSTANT, false, OSE_TRAP_UNINITIALISED},
 };
 
-unsigned digit_value(char character)
-{
-    unsigned letter = ((unsigned)character | 0x20) - 'a';
-    if (character >= '0' && character <= '9')
-        return (unsigned)character - '0';
-    return letter < 6 ? letter + 10 : UINT8_MAX;
-}
-
 /* R00 to R3F, likewise with P and F, and DR0 to DR9. Returns -1 for any other name. */
 static int32_t register_code(const Name *name)
 {
@@ -162,20 +154,11 @@ static void grow(Names *names)
     }
 }
 
-/* FNV-1a, with the better-mixed high bits folded down. */
-static uint32_t hash_text(const char *text, size_t length)
-{
-    uint32_t hash = 2166136261U;
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (uint8_t)text[i]) * 16777619U;
-    return hash ^ hash >> 16;
-}
-
 Name *name_intern(Names *names, const char *text, size_t length)
 {
     if (names->count == names->bucket_count)
         grow(names);
-    uint32_t hash = hash_text(text, length);
+    uint32_t hash = text_hash(text, length);
     for (Name *name = names->buckets[hash & (names->bucket_count - 1)]; name != NULL; name = name->next) {
         if (name->hash == hash && name->length == length && memcmp(name->text, text, length) == 0)
             return name;

@@ -6,6 +6,7 @@
 #define OSE_ASKA_NAMES_H
 
 #include "front/expr.h"
+#include "front/numerals.h"
 #include "front/spelling.h"
 
 /* A register's code is its class plus its number. */
@@ -85,8 +86,5 @@ static inline bool name_is_keyword(const Name *name)
 }
 
 void offer_known_words(Speller *speller, Word word);
-
-/* The value of a digit in any base up to 16; more than 15 for any other character. */
-unsigned digit_value(char character);
 
 #endif

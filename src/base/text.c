@@ -41,3 +41,12 @@ const char *text_string(Text *text)
     text->bytes.count--;
     return (const char *)text->bytes.items;
 }
+
+/* FNV-1a, with the better-mixed high bits folded down. */
+uint32_t text_hash(const char *text, size_t length)
+{
+    uint32_t hash = 2166136261U;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (uint8_t)text[i]) * 16777619U;
+    return hash ^ hash >> 16;
+}

@@ -19,4 +19,6 @@ void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);
 /* The text so far, ended by a NUL; valid until it next grows. */
 const char *text_string(Text *text);
 
+uint32_t text_hash(const char *text, size_t length);
+
 #endif

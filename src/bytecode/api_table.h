@@ -32,6 +32,7 @@ enum { API_FIRST_REGISTER = 0x30, API_MOST_POINTERS = 5 };
     X(READ_BYTES,   read_bytes,   0x043, 1, 1, 1, 0, 32, 1) \
     X(CLOCK,        clock,        0x044, 0, 0, 1, 0, 64, 0) \
     X(DRAW_PIXELS,  draw_pixels,  0x045, 6, 1, 0, 0, 32, 0) \
+    X(FAIL,         fail,         0x050, 1, 1, 0, 0, 32, 0) \
     X(FILE_READ,    file_read,    0x7C0, 1, 0, 1, 1, 32, 0) \
     X(FILE_WRITE,   file_write,   0x7C1, 2, 1, 0, 0, 32, 0) \
     JUNK_API_FUNCTIONS(X)

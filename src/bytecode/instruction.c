@@ -55,6 +55,7 @@ static const Shape
                         {OPD_FLOAT_BIT, OPD_F_A, OPD_TYPE, OPD_P_D_READ, OPD_ZERO}},
     shape_W_CONSTANT = {{OPD_WIDE_CONSTANT, OPD_R_D, OPD_BIT}, {OPD_BIT, OPD_R_D, OPD_WIDE_CONSTANT}},
     shape_CHECK      = {{OPD_P_A, OPD_TYPE, OPD_R_B, OPD_BIT}, {OPD_BIT, OPD_TYPE, OPD_P_A, OPD_R_B}},
+    shape_LENGTH     = {{OPD_P_A, OPD_TYPE, OPD_R_D | NOT_3F, OPD_BIT}, {OPD_BIT, OPD_R_D, OPD_TYPE, OPD_P_A}},
     shape_VIEW       = {{OPD_P_A, OPD_TYPE, OPD_R_B, OPD_BIT, OPD_READ_ONLY, OPD_P_D},
                         {OPD_BIT, OPD_P_D, OPD_TYPE, OPD_P_A, OPD_R_B, OPD_READ_ONLY}},
     shape_EXPORT     = {{OPD_SYMBOL}, {OPD_SYMBOL}},

@@ -103,6 +103,7 @@ enum {
     X(EXPORT, 0xCA, EXPORT,     0)             \
     X(XRET,   0xCB, NONE,       0)             \
     X(XCALL,  0xCC, IMPORT,     0)             \
+    X(PLEN,   0xCD, LENGTH,     0)             \
     X(LIDR,   0xFD, DEBUG,      0)             \
     X(REMARK, 0xFE, REMARK,     0)
 // clang-format on

@@ -59,6 +59,8 @@ void options_free(Options *options);
 void options_print_help(void);
 
 /* load.c */
+/* By --lang or the extension; OSE_PROGRAM_FILE if neither says. */
+OseLanguage language_named(const Options *options, const char *path);
 int load_module(const Options *options, const char *path, OseModule **module);
 
 /* snapshot.c */

@@ -37,13 +37,20 @@ static void warn(void *context, const char *message)
     fprintf(stderr, "%s\n", message);
 }
 
+OseLanguage language_named(const Options *options, const char *path)
+{
+    if (options->language != OSE_PROGRAM_FILE)
+        return options->language;
+    if (file_has_extension(path, ".ess"))
+        return OSE_ESSEN;
+    return file_has_extension(path, ".ask") ? OSE_ASKA : OSE_PROGRAM_FILE;
+}
+
 static OseLanguage language_of(const Options *options, const char *path, OseBytes input)
 {
     if (input.size > 0 && input.data[0] == SIGNATURE_BYTE)
         return OSE_PROGRAM_FILE;
-    if (options->language != OSE_PROGRAM_FILE)
-        return options->language;
-    return file_has_extension(path, ".ask") ? OSE_ASKA : OSE_PROGRAM_FILE;
+    return language_named(options, path);
 }
 
 static int load_bytes(const Options *options, const char *path, OseBytes input, OseModule **module)
@@ -61,7 +68,7 @@ static int load_bytes(const Options *options, const char *path, OseBytes input, 
         return 0;
     int exit_status = report_library_error(&error);
     if (load.language == OSE_PROGRAM_FILE && input.size > 0 && input.data[0] != SIGNATURE_BYTE)
-        fputs("If it is ASKA source, name it NAME.ask or give --lang aska.\n", stderr);
+        fputs("If it is source text, name it NAME.ask or NAME.ess, or give --lang aska or --lang essen.\n", stderr);
     return exit_status;
 }
 

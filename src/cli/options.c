@@ -84,8 +84,10 @@ static const char *set_language(Options *options, const char *value)
         options->language = OSE_ASKA_REV2;
     else if (strcmp(value, "aska1") == 0)
         options->language = OSE_ASKA_REV1;
+    else if (strcmp(value, "essen") == 0)
+        options->language = OSE_ESSEN;
     else
-        return "the languages are aska and aska1";
+        return "the languages are aska, aska1 and essen";
     return NULL;
 }
 
@@ -275,7 +277,7 @@ static const Option table[] = {
      "write the smallest file; or that upstream can load"},
     {0, COMMAND_DIS, "stage", VALUE("STAGE", set_stage), "list bytecode (default), ir or native code"},
     {0, ALL & ~COMMAND_RESUME, "lang", VALUE("NAME", set_language),
-     "the language of FILE: aska, or aska1 for revision 1"},
+     "the language of FILE: aska, aska1 or essen"},
     {'h', ALL, "help", FLAG(wants_help), "print this help"},
     {0, ALL, "version", FLAG(wants_version), "print the version"},
 };
@@ -307,7 +309,7 @@ static void print_heading(unsigned takers)
 void options_print_help(void)
 {
     enum { HELP_COLUMN = 24 };
-    printf("%s\nRun, build or list FILE, which is ASKA source (.ask) or an OSECPU program file.\n"
+    printf("%s\nRun, build or list FILE, which is ASKA (.ask), Essen (.ess) or an OSECPU program file.\n"
            "'resume' goes on with a run that --save has stored.\n"
            "A running program can read and write no file but its ARGs, so options go before FILE.\n",
            usage);
@@ -406,6 +408,17 @@ static int check_save_path(const Options *options)
     return 0;
 }
 
+/* An Essen program has no arguments. The word `na` after it asks for its native code. */
+static int read_essen_word(Options *options)
+{
+    if (options->argument_count > 1 || strcmp(options->arguments[0], "na") != 0)
+        return report_usage("only the word 'na' can follow an Essen program, not '%s'",
+                            options->arguments[options->argument_count - 1]);
+    options->command = COMMAND_DIS;
+    options->stage = OSE_STAGE_NATIVE;
+    return 0;
+}
+
 static int read_operands(int count, char **words, Options *options)
 {
     if (count <= 0)
@@ -421,6 +434,8 @@ static int read_operands(int count, char **words, Options *options)
     options->argument_count = count - 1;
     if (!(options->command & RUNNING) && count > 1)
         return report_usage("there can be only one FILE, but '%s' follows '%s'", words[1], words[0]);
+    if (count > 1 && language_named(options, options->input) == OSE_ESSEN)
+        return read_essen_word(options);
     if (options->command == COMMAND_BUILD && options->output == NULL)
         return report_usage("'build' needs -o OUT.ose");
     if (options->output != NULL && file_is_same(options->input, options->output))
@@ -430,6 +445,8 @@ static int read_operands(int count, char **words, Options *options)
             return report_usage("the output '%s' would replace a library", options->output);
     if (options->command == COMMAND_BUILD && file_has_extension(options->output, ".ask"))
         return report_usage("the output '%s' is named like ASKA source", options->output);
+    if (options->command == COMMAND_BUILD && file_has_extension(options->output, ".ess"))
+        return report_usage("the output '%s' is named like Essen source", options->output);
     return options->save == NULL ? 0 : check_save_path(options);
 }
 

@@ -1,5 +1,6 @@
 /* module.c - load, write and free modules. A module owns its arena, which holds all the rest. */
 #include "aska/aska.h"
+#include "essen/essen.h"
 #include "osecpu_tools.h"
 #include "pack/unpack.h"
 
@@ -20,7 +21,9 @@ static void load(Task *task, void *argument)
     const char *name = loading->options->name;
     Module *module = loading->module = module_new(loading->arena, name != NULL ? name : "program");
 
-    if (loading->options->language != OSE_PROGRAM_FILE)
+    if (loading->options->language == OSE_ESSEN)
+        essen_compile(task, module, loading->input, loading->options);
+    else if (loading->options->language != OSE_PROGRAM_FILE)
         aska_compile(task, module, loading->input, loading->options);
     else
         program_read(task, module, loading->input);

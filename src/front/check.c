@@ -32,8 +32,7 @@ Type require_typed_pointer(Coder *coder, Expr *expr)
     return expr->type - POINTER_TO;
 }
 
-/* Moves the value into a temporary, by an assignment that is added to *before. */
-static void hoist(Coder *coder, Expr *expr, Expr **before)
+void hoist(Coder *coder, Expr *expr, Expr **before)
 {
     Expr *value = expr_copy(coder, *expr);
     become_variable(coder, expr, variable_new(coder, NULL, expr->type));
@@ -43,7 +42,7 @@ static void hoist(Coder *coder, Expr *expr, Expr **before)
         expr->variable->name = variable_of(value)->name;
 }
 
-static Expr *after(Coder *coder, Expr *before, Expr *expr)
+Expr *after(Coder *coder, Expr *before, Expr *expr)
 {
     return before == NULL ? expr : expr_new(coder, EXPR_COMMA, OP_NOP, before, expr);
 }
@@ -254,7 +253,8 @@ static void check_memory(Coder *coder, Expr *expr)
 
 static void check_arguments(Expr *expr)
 {
-    expr->traits = TRAIT_TYPED | TRAIT_EFFECTS | TRAIT_CALLS;
+    bool calls = expr->kind != EXPR_CUSTOM || expr->custom->calls;
+    expr->traits = TRAIT_TYPED | (calls ? TRAIT_EFFECTS | TRAIT_CALLS : 0);
     for (uint32_t i = 0; i < expr->argument_count; i++)
         expr->traits |= traits_of(expr->arguments[i]);
     if (expr->kind == EXPR_INVOKE)
@@ -267,6 +267,7 @@ void check_expr(Coder *coder, Expr *expr)
         expr->traits = traits_of(expr->left) | traits_of(expr->right) | traits_of(expr->test);
     switch (expr->kind) {
     case EXPR_INVOKE:
+    case EXPR_CUSTOM:
     case EXPR_LIST: check_arguments(expr); break;
     case EXPR_NOT: check_not(coder, expr); break;
     case EXPR_UNARY: check_unary(coder, expr); break;

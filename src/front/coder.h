@@ -28,11 +28,12 @@ typedef struct {
 } Temporaries;
 
 /* Start one with its first three fields. */
-typedef struct {
+struct Coder {
     Arena *arena;
     Diagnostics *diagnostics;
     Emitter *code;
 
+    bool follows_lines; /* an operation is recorded at its own line, and not at its statement's */
     unsigned unevaluated; /* how many enclosing operands a constant has ruled out */
     bool wraps;           /* what is checked now wraps at every width */
     Truth truth;
@@ -43,7 +44,7 @@ typedef struct {
     LabelId function_exit;
     LabelId past_function;
     const LocalArray *outer_arrays;
-} Coder;
+};
 
 /* tree.c: building */
 
@@ -76,6 +77,11 @@ void check_expr(Coder *coder, Expr *expr);
 void require_integer(Coder *coder, Expr *expr);
 /* Returns the type of the elements, which is Int32s after an error. */
 Type require_typed_pointer(Coder *coder, Expr *expr);
+
+/* Turns the expression into a temporary, which gets its value by an assignment that is added to *before. */
+void hoist(Coder *coder, Expr *expr, Expr **before);
+/* `before`, which may be NULL, and then the expression. */
+Expr *after(Coder *coder, Expr *before, Expr *expr);
 
 /* convert.c */
 
@@ -117,6 +123,7 @@ Reg value_before(Coder *coder, const Expr *expr, unsigned later_traits);
 /* Returns the destination, or a new temporary for NO_REGISTER. */
 Reg settle(Coder *coder, Reg destination, const Expr *expr);
 Reg copy_into(Coder *coder, Type type, Reg source, Reg destination);
+void emit_place_of(Coder *coder, const Expr *operation);
 void emit_number(Coder *coder, Reg reg, const Expr *constant);
 
 /* elements.c: arrays */
@@ -148,6 +155,7 @@ void function_end(Coder *coder);
 /* The value is NULL, or has the result's type. */
 void generate_return(Coder *coder, const Expr *value);
 Reg call_into(Coder *coder, const Expr *call, Reg destination);
+Reg custom_into(Coder *coder, const Expr *call, Reg destination);
 
 /* switch.c */
 

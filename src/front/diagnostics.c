@@ -121,7 +121,15 @@ void report_fatal(Diagnostics *diagnostics, Position at, const char *format, ...
     va_start(values, format);
     add_error(diagnostics, at, format, values);
     va_end(values);
-    task_refuse(diagnostics->task, "%s", text_string(&diagnostics->errors));
+    diagnostics_refuse(diagnostics);
+}
+
+void report_note(Diagnostics *diagnostics, Position at, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    append_report(&diagnostics->errors, &diagnostics->sources, at, "note", format, values);
+    va_end(values);
 }
 
 void report_warning(Diagnostics *diagnostics, Position at, const char *format, ...)
@@ -138,8 +146,13 @@ void report_warning(Diagnostics *diagnostics, Position at, const char *format, .
     options->warn(options->context, text_string(&text));
 }
 
+void diagnostics_refuse(Diagnostics *diagnostics)
+{
+    task_refuse(diagnostics->task, "%s", text_string(&diagnostics->errors));
+}
+
 void diagnostics_settle(Diagnostics *diagnostics)
 {
     if (diagnostics->errors.bytes.count > 0)
-        task_refuse(diagnostics->task, "%s", text_string(&diagnostics->errors));
+        diagnostics_refuse(diagnostics);
 }

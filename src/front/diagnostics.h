@@ -23,6 +23,11 @@ void report_error(Diagnostics *diagnostics, Position at, const char *format, ...
 void report_warning(Diagnostics *diagnostics, Position at, const char *format, ...) PRINTF_LIKE(3);
 _Noreturn void report_fatal(Diagnostics *diagnostics, Position at, const char *format, ...) PRINTF_LIKE(3);
 
+/* Adds a second place to the latest error. */
+void report_note(Diagnostics *diagnostics, Position at, const char *format, ...) PRINTF_LIKE(3);
+
+/* There must have been an error. */
+_Noreturn void diagnostics_refuse(Diagnostics *diagnostics);
 /* Refuses the task if there has been an error. */
 void diagnostics_settle(Diagnostics *diagnostics);
 

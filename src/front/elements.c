@@ -26,6 +26,7 @@ static NOINLINE void emit_access(Coder *coder, const Expr *element, Reg pointer,
     const Expr *distance = element->right;
     Type type = element_type(element->left);
     Subject subject = subject_of(element->left);
+    emit_place_of(coder, element);
     if (!is_int32_constant(distance) || distance->value != 0) {
         if (distance->kind == EXPR_NUMBER)
             emit_number(coder, REG_SCRATCH, distance);
@@ -35,7 +36,7 @@ static NOINLINE void emit_access(Coder *coder, const Expr *element, Reg pointer,
             (Operands){.a = pointer, .b = index, .d = REG_SCRATCH, .subject = subject});
         pointer = REG_SCRATCH;
     }
-    (stores ? emit_store : emit_load)(coder->code, type, pointer, data, subject);
+    emit_transfer(coder->code, stores, type, element->type, pointer, data, subject);
 }
 
 Reg element_into(Coder *coder, const Expr *element, Reg destination)

@@ -193,23 +193,23 @@ void emit_copy(Emitter *emitter, Type type, Reg d, Reg a)
         emit_using(emitter, (Instr){.op = OP_OR, .bit = width}, (Operands){.a = a, .b = a, .d = d});
 }
 
-static Instr access_of(Type stored, const Op ops[CLASS_COUNT])
+void emit_transfer(Emitter *emitter, bool stores, Type stored, Type value, Reg pointer, Reg data, Subject subject)
 {
-    return (Instr){.op = ops[class_of(stored)],
-                   .type = element_of(stored),
-                   .bit = (uint16_t)width_of(value_type(stored))};
+    static const Op ops[CLASS_COUNT][2] = {[TYPE_INTEGER] = {OP_LMEM, OP_SMEM},
+                                           [TYPE_FLOAT] = {OP_FLMEM, OP_FSMEM},
+                                           [TYPE_POINTER] = {OP_PLMEM, OP_PSMEM}};
+    Instr instr = {.op = ops[class_of(stored)][stores], .type = element_of(stored), .bit = (uint16_t)width_of(value)};
+    emit_using(emitter, instr, (Operands){.a = stores ? data : pointer, .d = stores ? pointer : data, .subject = subject});
 }
 
 void emit_load(Emitter *emitter, Type stored, Reg pointer, Reg data, Subject subject)
 {
-    static const Op loads[] = {[TYPE_INTEGER] = OP_LMEM, [TYPE_FLOAT] = OP_FLMEM, [TYPE_POINTER] = OP_PLMEM};
-    emit_using(emitter, access_of(stored, loads), (Operands){.a = pointer, .d = data, .subject = subject});
+    emit_transfer(emitter, false, stored, value_type(stored), pointer, data, subject);
 }
 
 void emit_store(Emitter *emitter, Type stored, Reg pointer, Reg data, Subject subject)
 {
-    static const Op stores[] = {[TYPE_INTEGER] = OP_SMEM, [TYPE_FLOAT] = OP_FSMEM, [TYPE_POINTER] = OP_PSMEM};
-    emit_using(emitter, access_of(stored, stores), (Operands){.a = data, .d = pointer, .subject = subject});
+    emit_transfer(emitter, true, stored, value_type(stored), pointer, data, subject);
 }
 
 void emit_width_check(Emitter *emitter, Reg reg, unsigned width, Subject subject)

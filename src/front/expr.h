@@ -43,6 +43,15 @@ struct Function {
     Variable *pointer; /* what holds its address, if it is itself a parameter */
 };
 
+typedef struct Coder Coder;
+
+typedef struct {
+    /* Each held argument is a constant, or a register that nothing else changes. Returns the result, or NULL. */
+    Expr *(*generate)(Coder *coder, const Expr *call, Expr **held);
+    bool calls; /* it has effects, and changes the registers that pass arguments */
+    const void *context;
+} CustomCode;
+
 typedef enum {
     EXPR_NUMBER,  /* a constant of any type; the only constant pointer is null */
     EXPR_ADDRESS, /* of `label`, which may be the data of `variable` */
@@ -56,6 +65,7 @@ typedef enum {
 
     EXPR_REGISTER,
     EXPR_INVOKE, /* `function`, with two arguments for each array: the pointer, then the length */
+    EXPR_CUSTOM, /* code that the front end emits itself, once `arguments` are evaluated */
     EXPR_LIST,   /* an argument of EXPR_INVOKE: an array of `arguments` that lasts as long as the call */
 
     EXPR_NOT,      /* !left */
@@ -105,6 +115,7 @@ struct Expr {
             union {
                 struct Name *name;
                 Function *function;
+                const CustomCode *custom;
             };
             Expr **arguments;
             uint32_t argument_count;

@@ -72,6 +72,12 @@ Reg value_before(Coder *coder, const Expr *expr, unsigned later_traits)
     return protect(coder, expr, value_into(coder, expr, NO_REGISTER), later_traits);
 }
 
+void emit_place_of(Coder *coder, const Expr *operation)
+{
+    if (coder->follows_lines)
+        emit_from(coder->code, operation->at);
+}
+
 NOINLINE void emit_number(Coder *coder, Reg reg, const Expr *constant)
 {
     unsigned width = width_of(constant->type);
@@ -151,6 +157,7 @@ static NOINLINE Reg finish_binary(Coder *coder, const Expr *expr, Op op, Reg a, 
     release(coder, expr->left, a);
     release(coder, expr->right, b);
     Operands operands = {.a = a, .b = b, .d = settle(coder, destination, expr)};
+    emit_place_of(coder, expr);
     op = load_constant_operand(coder, expr, op);
     if (is_pointer(type) || is_pointer(expr->right->type)) {
         emit_pointer_operation(coder, expr, op, operands);
@@ -176,6 +183,7 @@ static NOINLINE Reg finish_conversion(Coder *coder, const Expr *expr, Reg source
     Instr instr = {.op = is_float(to) ? OP_CNVIF : OP_CNVFI,
                    .bit = (uint16_t)width_of(from),
                    .bit2 = (uint16_t)width_of(to)};
+    emit_place_of(coder, expr);
     if (is_float(from) && is_float(to)) {
         instr.op = OP_FCP;
     } else if (is_integer(from) && is_integer(to) && instr.bit < instr.bit2) {
@@ -308,6 +316,7 @@ static Reg select_into(Coder *coder, const Expr *expr, Reg destination)
     case EXPR_ELEMENT: return element_into(coder, expr, destination);
     case EXPR_ALLOCATE: return allocation_into(coder, expr, destination);
     case EXPR_INVOKE: return call_into(coder, expr, destination);
+    case EXPR_CUSTOM: return custom_into(coder, expr, destination);
     case EXPR_ASSIGN: return assignment_into(coder, expr, destination);
     case EXPR_COMMA: effect(coder, expr->left); return value_into(coder, expr->right, destination);
     case EXPR_PREFIX: step(coder, expr); return copy_into(coder, INT32_TYPE, expr->left->reg, destination);

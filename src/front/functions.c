@@ -185,6 +185,7 @@ Reg call_into(Coder *coder, const Expr *call, Reg destination)
     const LocalArray *arrays = code->arrays;
     const Function *function = call->function;
     pass_arguments(coder, call);
+    emit_place_of(coder, call);
     LabelId back = emit_return_address(code);
     if (function->pointer != NULL)
         emit_pointer_copy(code, REG_SCRATCH, function->pointer->reg);
@@ -195,4 +196,32 @@ Reg call_into(Coder *coder, const Expr *call, Reg destination)
     code->arrays = arrays;
     Reg result = first_passed(class_of(call->type));
     return destination == result ? result : copy_into(coder, call->type, result, destination);
+}
+
+static Expr *held_argument(Coder *coder, const Expr *argument)
+{
+    Expr *held = expr_copy(coder, *argument);
+    if (argument->kind != EXPR_NUMBER) {
+        *held = register_expr(argument->type, value_before(coder, argument, TRAIT_EFFECTS));
+        held->at = argument->at;
+        held->variable = variable_of(argument); /* for reports */
+    }
+    return held;
+}
+
+Reg custom_into(Coder *coder, const Expr *call, Reg destination)
+{
+    Expr **held = ARENA_ARRAY(coder->arena, Expr *, call->argument_count);
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        held[i] = held_argument(coder, call->arguments[i]);
+    emit_place_of(coder, call);
+    Temporaries outer = coder->temporaries;
+    bool follows_lines = coder->follows_lines;
+    coder->follows_lines = false;
+    const Expr *result = call->custom->generate(coder, call, held);
+    coder->temporaries = outer;
+    if (result != NULL)
+        destination = value_into(coder, result, settle(coder, destination, call));
+    coder->follows_lines = follows_lines;
+    return destination;
 }

@@ -32,6 +32,19 @@ static bool is_utf8(const char *text, size_t size)
     return true;
 }
 
+static bool is_utf16(OseBytes text)
+{
+    return text.size >= 2 && (memcmp(text.data, "\xFF\xFE", 2) == 0 || memcmp(text.data, "\xFE\xFF", 2) == 0);
+}
+
+void source_check(Task *task, const char *name, OseBytes source)
+{
+    if (source.size > MAX_SOURCE_BYTES)
+        task_refuse(task, "%s: error: the source is larger than %d MiB", name, MAX_SOURCE_BYTES >> 20);
+    if (is_utf16(source))
+        task_refuse(task, "%s:1:1: error: the file is UTF-16; save it as UTF-8", name);
+}
+
 static void find_lines(Arena *arena, SourceFile *file, char *text)
 {
     VEC_PUSH(arena, file->line_starts, 0);

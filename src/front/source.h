@@ -50,6 +50,9 @@ typedef struct {
     uint32_t offset; /* of the byte in the file */
 } Place;
 
+/* Refuses the task if a program's main file is too large, or in UTF-16. */
+void source_check(Task *task, const char *name, OseBytes source);
+
 /* Copies the text into the module, which lists it among its sources. */
 const SourceFile *source_add_file(SourceMap *map, const char *name, OseBytes contents);
 

@@ -139,6 +139,21 @@ bool api_call_write_bytes(Machine *machine)
            api_obey_host(machine, console_write(&devices->console, &devices->host, (OseBytes){cells, size}));
 }
 
+/* Only printable ASCII is shown, so that a stranger's message cannot drive the terminal. */
+bool api_call_fail(Machine *machine)
+{
+    char message[200] = "";
+    const void *cells = NULL;
+    int32_t size = api_argument(machine, 1);
+    if (!api_check(machine, 1, 32) || !api_array_argument(machine, 1, T_UINT8, size, &cells))
+        return false;
+    for (size_t i = 0; i < (size_t)size && i < sizeof message - 1; i++) {
+        uint8_t byte = ((const uint8_t *)cells)[i];
+        message[i] = (char)(byte >= ' ' && byte <= '~' ? byte : '?');
+    }
+    return API_ERROR(machine, "%s", message);
+}
+
 bool api_call_read_bytes(Machine *machine)
 {
     Devices *devices = &machine->devices;

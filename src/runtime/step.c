@@ -74,6 +74,7 @@ bool step_perform(Machine *machine, const Instr *step)
     case OP_PCMPGE:
     case OP_PCMPLE:
     case OP_PCMPG: return step_compare_pointers(machine, step);
+    case OP_PLEN: return step_measure(machine, step);
     case OP_PCHK:
     case OP_PVIEW: return step_check_or_view(machine, step);
     case OP_TALLOC:

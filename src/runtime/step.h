@@ -73,6 +73,7 @@ bool step_float(Machine *machine, const Instr *step);
 bool step_move_pointer(Machine *machine, const Instr *step);
 bool step_subtract_pointers(Machine *machine, const Instr *step);
 bool step_compare_pointers(Machine *machine, const Instr *step);
+bool step_measure(Machine *machine, const Instr *step);
 bool step_check_or_view(Machine *machine, const Instr *step);
 bool step_allocate_or_free(Machine *machine, const Instr *step);
 

@@ -65,6 +65,16 @@ bool step_compare_pointers(Machine *machine, const Instr *step)
     return set_integer(machine, step->d, -(int32_t)holds, step->bit2);
 }
 
+bool step_measure(Machine *machine, const Instr *step)
+{
+    Pointer pointer = machine->registers->p[step->a];
+    if (!machine_check_span(machine, pointer, step->type, 0))
+        return false;
+    const Heap *heap = &machine->heap;
+    Exact rest = exact_of(array_length(heap, heap_resolve(heap, pointer.handle, step->type)) - pointer.index);
+    return set_exact(machine, step, &rest, step->bit);
+}
+
 bool step_check_or_view(Machine *machine, const Instr *step)
 {
     Pointer pointer = machine->registers->p[step->a];

@@ -62,7 +62,7 @@ static bool compute(Machine *machine, const Instr *step)
 static bool strict_step(Machine *machine, const Instr *step)
 {
     const Pointer *p = machine->registers->p;
-    if (is_load(step->op) || step->op == OP_PCHK || step->op == OP_PVIEW)
+    if (is_load(step->op) || step->op == OP_PCHK || step->op == OP_PLEN || step->op == OP_PVIEW)
         machine->accessed = p[step->a].handle;
     else if (is_store(step->op) || step->op == STEP_STORE_RUN)
         machine->accessed = p[step->d].handle;

@@ -206,6 +206,7 @@ void build_float_to_integer(Builder *builder);
 /* pointers.c */
 void build_pointer_copy(Builder *builder);
 void build_pointer_move(Builder *builder);
+void build_length(Builder *builder);
 void build_pointer_distance(Builder *builder);
 void build_pointer_comparison(Builder *builder);
 void build_aim(Builder *builder);

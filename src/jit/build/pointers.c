@@ -55,6 +55,18 @@ void build_pointer_move(Builder *builder)
     set_register(builder, P + step->d, pointer.value, index);
 }
 
+/* A view, a freed array and one of another type all show a length of 0, and so go to the runtime. */
+void build_length(Builder *builder)
+{
+    IrFunction *function = builder->function;
+    Register pointer = builder->registers[P + builder->step->a];
+    Node *array = ir_resolve(function, pointer.value, builder->epoch, builder->step->type);
+    Node *length = ir_unary(function, IR_ZEXT, IR_I64,
+                            ir_get(function, builder->block, IR_I32, array, offsetof(Array, length)));
+    detour_if(builder, (Test){COND_NOT_BELOW, pointer.extra, length});
+    set_result(builder, ir_binary(function, IR_SUB, length, pointer.extra), builder->step->bit);
+}
+
 static Test handles_differ(Builder *builder)
 {
     Node *a = builder->registers[P + builder->step->a].value,

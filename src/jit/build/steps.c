@@ -209,6 +209,7 @@ static Recipe recipe_for(const Instr *step)
     case OP_PCP:
     case STEP_DEAD_POINTER: return (Recipe){build_pointer_copy, NO_INTEGERS};
     case OP_PADD: return (Recipe){build_pointer_move, SIZED_BY_BIT};
+    case OP_PLEN: return (Recipe){build_length, SIZED_BY_BIT};
     case OP_PDIF: return (Recipe){build_pointer_distance, SIZED_BY_BIT};
     case OP_PCMPE:
     case OP_PCMPNE:
