@@ -148,10 +148,7 @@ static const char **find_label_names(const Module *module, Arena *arena)
     return names;
 }
 
-/* Where each line starts, by its line record; NULL for a number that is no line's. */
-typedef VEC(const char *) Lines;
-
-static Lines find_lines(const Module *module, Arena *arena)
+Lines module_lines(const Module *module, Arena *arena)
 {
     Lines lines = {0};
     VEC_EACH (const Source, source, module->sources) {
@@ -166,7 +163,7 @@ static Lines find_lines(const Module *module, Arena *arena)
 }
 
 /* Keeps to printable ASCII and drops a last backslash, so that the comment stays one harmless line. */
-static void quote_source(const char *line, Text *text)
+static void quote_source(const char *lead, const char *line, Text *text)
 {
     line += strspn(line, " \t");
     size_t length = 0;
@@ -175,7 +172,17 @@ static void quote_source(const char *line, Text *text)
         length++;
     while (length > 0 && strchr(" \t\\", line[length - 1]) != NULL)
         length--;
-    text_printf(text, " // %.*s", (int)length, line);
+    text_printf(text, "%s%.*s", lead, (int)length, line);
+}
+
+void line_describe(const Module *module, Lines lines, uint32_t record, Text *text)
+{
+    const Source *source = module_source_of(module, record);
+    text_printf(text, "line %" PRIu32, record - (source != NULL ? source->line_base : 0));
+    if (source != NULL && source != module->sources.items)
+        quote_source(" of ", source->name, text);
+    if (record < lines.count && lines.items[record] != NULL)
+        quote_source(": ", lines.items[record], text);
 }
 
 /* Nibbles past the end of the file, which are read as zeros and cost nothing, are in brackets. */
@@ -199,7 +206,7 @@ static void print_spelling(const Module *module, const Spelling *spelling, size_
 void module_disassemble(const Module *module, Text *text)
 {
     const char **label_names = find_label_names(module, text->arena);
-    Lines lines = find_lines(module, text->arena);
+    Lines lines = module_lines(module, text->arena);
     text_printf(text, "VERBATIM();\n");
     uint32_t spelt = 0;
     VEC_EACH (const Instr, instr, module->code) {
@@ -211,7 +218,7 @@ void module_disassemble(const Module *module, Text *text)
         if ((instr->op == OP_LB || instr->op == OP_PLIMM) && label_names[instr->aux] != NULL)
             text_printf(text, " // %s", label_names[instr->aux]);
         if (is_line_record && instr->line < lines.count && lines.items[instr->line] != NULL)
-            quote_source(lines.items[instr->line], text);
+            quote_source(" // ", lines.items[instr->line], text);
         if (spelt < module->spellings.count &&
             instr == &module->code.items[module->spellings.items[spelt].instr])
             print_spelling(module, &module->spellings.items[spelt++], text->bytes.count - line_start, text);

@@ -47,3 +47,12 @@ const char *module_label_name(const Module *module, uint32_t label)
             return name->name;
     return NULL;
 }
+
+const Source *module_source_of(const Module *module, uint32_t line_record)
+{
+    const Source *best = NULL;
+    VEC_EACH (const Source, source, module->sources)
+        if (source->line_base < line_record && (best == NULL || source->line_base > best->line_base))
+            best = source;
+    return best;
+}

@@ -119,6 +119,9 @@ void module_append_remark(Module *module, uint32_t id, const uint32_t *arguments
 uint32_t module_add_wide_constant(Module *module, Wide value);
 uint32_t module_add_symbol(Module *module, Symbol symbol);
 
+/* NULL if the module has no source for it. */
+const Source *module_source_of(const Module *module, uint32_t line_record);
+
 /* The source's name for a label, by its index; NULL if it has none. */
 const char *module_label_name(const Module *module, uint32_t label);
 

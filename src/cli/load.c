@@ -68,7 +68,8 @@ static int load_bytes(const Options *options, const char *path, OseBytes input, 
         return 0;
     int exit_status = report_library_error(&error);
     if (load.language == OSE_PROGRAM_FILE && input.size > 0 && input.data[0] != SIGNATURE_BYTE)
-        fputs("If it is source text, name it NAME.ask or NAME.ess, or give --lang aska or --lang essen.\n", stderr);
+        fputs("If it is source text, name it NAME.ask or NAME.ess, or give --lang aska or --lang essen.\n",
+              stderr);
     return exit_status;
 }
 

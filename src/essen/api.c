@@ -75,8 +75,9 @@ static void draw_box(Compiler *compiler, int detail, Expr **held)
 {
     LabelId end = label_new(compiler->code);
     generate_branch(&compiler->coder, both_positive(compiler, held + 2), false, end);
-    CALL_API(compiler, detail & ~DRAWS_OUTLINE, drawing_mode(compiler, detail & DRAWS_OUTLINE ? MODE_OUTLINE : 0),
-             held[4], held[2], held[3], held[0], held[1]);
+    CALL_API(compiler, detail & ~DRAWS_OUTLINE,
+             drawing_mode(compiler, detail & DRAWS_OUTLINE ? MODE_OUTLINE : 0), held[4], held[2], held[3],
+             held[0], held[1]);
     emit_label(compiler->code, end, LABEL_LOCAL);
 }
 
@@ -90,7 +91,8 @@ static void emit_checked_call(Compiler *compiler, int detail, Expr **held)
     case API_DRAW_POINT: CALL_API(compiler, API_DRAW_POINT, mode, held[2], held[0], held[1]); break;
     case API_RAND:
         emit_demand(compiler,
-                    expr_new(&compiler->coder, EXPR_LOGICAL, OP_AND, with_constant(compiler, held[0], OP_CMPG, 0),
+                    expr_new(&compiler->coder, EXPR_LOGICAL, OP_AND,
+                             with_constant(compiler, held[0], OP_CMPG, 0),
                              with_constant(compiler, held[0], OP_CMPLE, INT32_MAX)),
                     "rand(n) needs n from 1 to 2147483647");
         CALL_API(compiler, API_RAND, with_constant(compiler, held[0], OP_SUB, 1));
@@ -124,7 +126,7 @@ Expr *lower_api_call(Compiler *compiler, const Node *call, Expr **arguments)
     CustomCode *calling = ARENA_NEW(compiler->arena, CustomCode);
     *calling = (CustomCode){generate_api_call, true, call->builtin};
     return custom_new(compiler, calling, call->type == VOID_TYPE ? VOID_TYPE : INT32_TYPE, call->at,
-                         arguments, call->parts.count);
+                      arguments, call->parts.count);
 }
 
 static Expr *generate_assert(Coder *coder, const Expr *call, Expr **held)
@@ -144,8 +146,8 @@ Expr *lower_assert(Compiler *compiler, const Node *call, Expr **arguments)
 
 static Expr *are_bytes(Compiler *compiler, Expr **parts)
 {
-    return with_constant(compiler, with_constant(compiler, bits_of_all(compiler, parts, 3), OP_SAR, COLOUR_BITS),
-                         OP_CMPE, 0);
+    return with_constant(
+        compiler, with_constant(compiler, bits_of_all(compiler, parts, 3), OP_SAR, COLOUR_BITS), OP_CMPE, 0);
 }
 
 static Expr *colour_of(Compiler *compiler, Expr **parts)

@@ -83,15 +83,18 @@ static Expr *generate_difference(Coder *coder, const Expr *call, Expr **held)
     Compiler *compiler = (Compiler *)coder;
     LabelId top = label_new(coder->code), end = label_new(coder->code);
     Expr *left = temporary(compiler, INT64_TYPE, call->at);
-    generate_effect(coder, assignment_of(compiler, left, with_constant(compiler, length_of(compiler, held[0]), OP_ADD, 1)));
-    generate_branch(coder, binary_of(compiler, length_of(compiler, held[0]), OP_CMPE, length_of(compiler, held[1])),
+    generate_effect(coder, assignment_of(compiler, left,
+                                         with_constant(compiler, length_of(compiler, held[0]), OP_ADD, 1)));
+    generate_branch(coder,
+                    binary_of(compiler, length_of(compiler, held[0]), OP_CMPE, length_of(compiler, held[1])),
                     false, end);
     emit_label(coder->code, top, LABEL_LOCAL);
     Expr *last = with_constant(compiler, left, OP_SUB, 1);
     generate_effect(coder, assignment_of(compiler, left, last));
     generate_branch(coder, with_constant(compiler, left, OP_CMPE, 0), true, end);
     generate_branch(coder,
-                    binary_of(compiler, element_of_array(compiler, held[0], last), OP_CMPE, element_of_array(compiler, held[1], last)),
+                    binary_of(compiler, element_of_array(compiler, held[0], last), OP_CMPE,
+                              element_of_array(compiler, held[1], last)),
                     true, top);
     emit_label(coder->code, end, LABEL_LOCAL);
     return left;

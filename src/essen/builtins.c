@@ -49,7 +49,8 @@ static Expr *lower_array(Compiler *compiler, const Node *call, Expr **arguments)
 static Expr *lower_free(Compiler *compiler, const Node *call, Expr **arguments)
 {
     if (call->parts.items[0]->type == STRING_TYPE)
-        refuse_node(compiler, call->parts.items[0], "a string lasts as long as the program, and cannot be freed");
+        refuse_node(compiler, call->parts.items[0],
+                    "a string lasts as long as the program, and cannot be freed");
     return array_freed(compiler, arguments[0]);
 }
 
@@ -152,8 +153,9 @@ Type builtin_result(const Node *call)
 void require_arguments(Compiler *compiler, const Node *call, uint32_t wanted, bool takes_more)
 {
     if (call->parts.count < wanted || (call->parts.count > wanted && !takes_more))
-        refuse_node(compiler, call, "'%.60s' takes %s%" PRIu32 " argument%s, not %" PRIu32, call->word->text,
-                    takes_more ? "at least " : "", wanted, wanted == 1 ? "" : "s", call->parts.count);
+        report_fatal(compiler->diagnostics, call->at, "'%.60s' takes %s%" PRIu32 " argument%s, not %" PRIu32,
+                     call->word->text, takes_more ? "at least " : "", wanted, wanted == 1 ? "" : "s",
+                     call->parts.count);
 }
 
 static Expr *lower_argument(Compiler *compiler, const Node *call, uint32_t index)
@@ -167,7 +169,8 @@ static Expr *lower_argument(Compiler *compiler, const Node *call, uint32_t index
     case 's': return lower_sequence(compiler, node);
     default:
         if (element_asked_for(call) == VOID_TYPE)
-            refuse_node(compiler, node, "expected the elements' type: int, float, i8, u8, i16, u16, i32 or u32");
+            refuse_node(compiler, node,
+                        "expected the elements' type: int, float, i8, u8, i16, u16, i32 or u32");
         return NULL;
     }
 }

@@ -135,7 +135,7 @@ Expr *element_of_array(Compiler *compiler, const Expr *array, const Expr *index)
 Expr *assignment_of(Compiler *compiler, const Expr *target, const Expr *value);
 Expr *choice_of(Compiler *compiler, const Expr *test, const Expr *if_true, const Expr *if_false);
 Expr *custom_new(Compiler *compiler, const CustomCode *custom, Type type, Position at, Expr **arguments,
-                    uint32_t count);
+                 uint32_t count);
 
 /* arrays.c */
 

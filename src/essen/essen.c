@@ -9,10 +9,15 @@ void essen_compile(Task *task, Module *module, OseBytes source, const OseLoadOpt
     Arena *arena = &task->scratch;
     Diagnostics diagnostics = diagnostics_for(task, module, options);
     Emitter code = {.module = module, .diagnostics = &diagnostics, .records_lines = true};
-    Compiler compiler = {{arena, &diagnostics, &code, .follows_lines = true}, arena, &diagnostics, &code, .words.arena = arena};
+    Compiler compiler = {{arena, &diagnostics, &code, .follows_lines = true},
+                         arena,
+                         &diagnostics,
+                         &code,
+                         .words.arena = arena};
     compiler.library.coder = &compiler.coder;
 
-    Scanner scanner = {&diagnostics, &compiler.words, source_add_file(&diagnostics.sources, module->name, source), 0};
+    Scanner scanner = {&diagnostics, &compiler.words,
+                       source_add_file(&diagnostics.sources, module->name, source), 0};
     compiler.top_level = parse_file(scanner, &compiler.functions);
     name_functions(&compiler);
     resolve_definition(&compiler, compiler.top_level);

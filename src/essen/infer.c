@@ -6,8 +6,8 @@
 #include "essen/compiler.h"
 
 enum {
-    MAX_VERSIONS = 256,          /* of one function */
-    BASE_STEPS = 1 << 21,        /* a step looks at one node */
+    MAX_VERSIONS = 256,   /* of one function */
+    BASE_STEPS = 1 << 21, /* a step looks at one node */
     STEPS_PER_SOURCE_BYTE = 8
 };
 
@@ -66,7 +66,8 @@ static Version *version_new(Compiler *compiler, Definition *definition, const No
     take_steps(compiler, definition->declarations.count + definition->roots.count, at);
     Version *version = ARENA_NEW(arena, Version);
     Type *types = ARENA_ARRAY(arena, Type, arguments->count);
-    *version = (Version){definition, types, .slots = ARENA_ARRAY(arena, Slot, definition->declarations.count)};
+    *version =
+        (Version){definition, types, .slots = ARENA_ARRAY(arena, Slot, definition->declarations.count)};
     for (uint32_t i = 0; i < definition->declarations.count; i++)
         version->slots[i].type = definition->declarations.items[i]->fixed_type;
     for (uint32_t i = 0; i < arguments->count; i++)
@@ -95,7 +96,6 @@ static bool suits(const Version *version, const Nodes *arguments)
 Version *version_called(Compiler *compiler, const Node *call)
 {
     Definition *function = call->word->function;
-    require_arguments(compiler, call, function->parameters.count, false);
     VEC_EACH (Node *const, argument, call->parts) {
         if ((*argument)->type == UNKNOWN_TYPE || (*argument)->type == VOID_TYPE)
             return NULL;
@@ -165,7 +165,8 @@ static Type type_of(Compiler *compiler, const Node *node)
     case NODE_FLOAT: return FLOAT64_TYPE;
     case NODE_STRING: return STRING_TYPE;
     case NODE_NAME:
-        return node->use == USE_AS_TYPE ? VOID_TYPE : read_slot(compiler, slot_of(compiler, node->declaration));
+        return node->use == USE_AS_TYPE ? VOID_TYPE
+                                        : read_slot(compiler, slot_of(compiler, node->declaration));
     case NODE_CALL: return type_of_call(compiler, node);
     case NODE_ARRAY: return POINTER_TO + number_type_of(node);
     case NODE_ELEMENT: return parts[0]->type == POINTER_TO + FLOAT64_TYPE ? FLOAT64_TYPE : INT64_TYPE;

@@ -126,8 +126,8 @@ static void read_number(const Scanner *scanner, Token *token)
         return;
     }
     token->kind = TOKEN_FLOAT;
-    token->real = float_spelt(scanner->diagnostics, token->at,
-                              (OseBytes){(const uint8_t *)token->text, token->length});
+    token->real =
+        float_spelt(scanner->diagnostics, token->at, (OseBytes){(const uint8_t *)token->text, token->length});
     diagnostics_settle(scanner->diagnostics);
 }
 
@@ -182,16 +182,16 @@ static const struct {
     uint8_t kind;
     uint8_t op;
 } signs[] = {
-    {"==", TOKEN_OPERATOR, OP_CMPE},  {"=", TOKEN_ASSIGN, OP_NOP},      {"!=", TOKEN_OPERATOR, OP_CMPNE},
-    {"++", TOKEN_STEP, OP_ADD},       {"+=", TOKEN_ASSIGN, OP_ADD},     {"+", TOKEN_OPERATOR, OP_ADD},
-    {"--", TOKEN_STEP, OP_SUB},       {"-=", TOKEN_ASSIGN, OP_SUB},     {"-", TOKEN_OPERATOR, OP_SUB},
-    {"*=", TOKEN_ASSIGN, OP_MUL},     {"*", TOKEN_OPERATOR, OP_MUL},    {"/=", TOKEN_ASSIGN, OP_DIV},
-    {"/", TOKEN_OPERATOR, OP_DIV},    {"%=", TOKEN_ASSIGN, OP_MOD},     {"%", TOKEN_OPERATOR, OP_MOD},
-    {"<<=", TOKEN_ASSIGN, OP_SHL},    {"<<", TOKEN_OPERATOR, OP_SHL},   {"<=", TOKEN_OPERATOR, OP_CMPLE},
-    {"<", TOKEN_OPERATOR, OP_CMPL},   {">>=", TOKEN_ASSIGN, OP_SAR},    {">>", TOKEN_OPERATOR, OP_SAR},
-    {">=", TOKEN_OPERATOR, OP_CMPGE}, {">", TOKEN_OPERATOR, OP_CMPG},   {"&&", TOKEN_LOGICAL, OP_AND},
-    {"&=", TOKEN_ASSIGN, OP_AND},     {"&", TOKEN_OPERATOR, OP_AND},    {"||", TOKEN_LOGICAL, OP_OR},
-    {"|=", TOKEN_ASSIGN, OP_OR},      {"|", TOKEN_OPERATOR, OP_OR},     {"^=", TOKEN_ASSIGN, OP_XOR},
+    {"==", TOKEN_OPERATOR, OP_CMPE},  {"=", TOKEN_ASSIGN, OP_NOP},    {"!=", TOKEN_OPERATOR, OP_CMPNE},
+    {"++", TOKEN_STEP, OP_ADD},       {"+=", TOKEN_ASSIGN, OP_ADD},   {"+", TOKEN_OPERATOR, OP_ADD},
+    {"--", TOKEN_STEP, OP_SUB},       {"-=", TOKEN_ASSIGN, OP_SUB},   {"-", TOKEN_OPERATOR, OP_SUB},
+    {"*=", TOKEN_ASSIGN, OP_MUL},     {"*", TOKEN_OPERATOR, OP_MUL},  {"/=", TOKEN_ASSIGN, OP_DIV},
+    {"/", TOKEN_OPERATOR, OP_DIV},    {"%=", TOKEN_ASSIGN, OP_MOD},   {"%", TOKEN_OPERATOR, OP_MOD},
+    {"<<=", TOKEN_ASSIGN, OP_SHL},    {"<<", TOKEN_OPERATOR, OP_SHL}, {"<=", TOKEN_OPERATOR, OP_CMPLE},
+    {"<", TOKEN_OPERATOR, OP_CMPL},   {">>=", TOKEN_ASSIGN, OP_SAR},  {">>", TOKEN_OPERATOR, OP_SAR},
+    {">=", TOKEN_OPERATOR, OP_CMPGE}, {">", TOKEN_OPERATOR, OP_CMPG}, {"&&", TOKEN_LOGICAL, OP_AND},
+    {"&=", TOKEN_ASSIGN, OP_AND},     {"&", TOKEN_OPERATOR, OP_AND},  {"||", TOKEN_LOGICAL, OP_OR},
+    {"|=", TOKEN_ASSIGN, OP_OR},      {"|", TOKEN_OPERATOR, OP_OR},   {"^=", TOKEN_ASSIGN, OP_XOR},
     {"^", TOKEN_OPERATOR, OP_XOR},    {":==", TOKEN_BIND, OP_NOP},
 };
 

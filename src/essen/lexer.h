@@ -81,5 +81,4 @@ Word *word_of(Words *words, const char *text, size_t length);
 /* Refuses the task at anything that is no token. */
 Token next_token(Scanner *scanner);
 
-
 #endif

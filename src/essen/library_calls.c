@@ -31,30 +31,48 @@ Type library_result(Compiler *compiler, const Node *call)
     return essen_type(function_called(compiler, call)->result.type);
 }
 
-static Expr *lower_argument(Compiler *compiler, const Node *node, Type type)
+/* Colours are always RGB here, so a parameter for the drawing mode takes no argument. */
+static bool is_mode(const Parameter *parameter)
 {
-    if (type == BYTES_TYPE && node->type == STRING_TYPE)
-        return lower_value(compiler, node);
-    Expr *value = lower_as(compiler, node, essen_type(type));
-    return is_pointer(type) ? value : converted_to(compiler, value, type);
+    return strcmp(parameter->variable->name, "mode") == 0;
+}
+
+/* A string cannot be changed, and the library gives these names only to what it just reads. */
+static bool takes_strings(const Variable *parameter)
+{
+    return parameter->type == BYTES_TYPE && (strcmp(parameter->name, "text") == 0 || strcmp(parameter->name, "from") == 0);
+}
+
+static void add_argument(Compiler *compiler, Expr *call, const Variable *parameter, const Node *node)
+{
+    bool is_string = node->type == STRING_TYPE && takes_strings(parameter);
+    Expr *value = lower_as(compiler, node, is_string ? STRING_TYPE : essen_type(parameter->type));
+    Expr *before = NULL;
+    if (!is_pointer(parameter->type))
+        value = converted_to(compiler, value, parameter->type);
+    if (parameter->length != NULL)
+        hoist(&compiler->coder, value, &before);
+    call->arguments[call->argument_count++] = after(&compiler->coder, before, value);
+    if (parameter->length != NULL)
+        call->arguments[call->argument_count++] = length_of(compiler, value);
 }
 
 Expr *lower_library_call(Compiler *compiler, const Node *node)
 {
-    Coder *coder = &compiler->coder;
-    Expr *call = expr_copy(coder, (Expr){.kind = EXPR_INVOKE, .at = node->at});
-    call->function = function_called(compiler, node);
-    require_arguments(compiler, node, call->function->parameters.count, false);
-    call->arguments = ARENA_ARRAY(compiler->arena, Expr *, 2 * (size_t)node->parts.count);
-    for (uint32_t i = 0; i < node->parts.count; i++) {
-        const Variable *parameter = call->function->parameters.items[i].variable;
-        Expr *value = lower_argument(compiler, node->parts.items[i], parameter->type), *before = NULL;
-        if (parameter->length != NULL)
-            hoist(coder, value, &before);
-        call->arguments[call->argument_count++] = after(coder, before, value);
-        if (parameter->length != NULL)
-            call->arguments[call->argument_count++] = length_of(compiler, value);
+    Expr *call = expr_copy(&compiler->coder, (Expr){.kind = EXPR_INVOKE, .at = node->at});
+    const Function *function = call->function = function_called(compiler, node);
+    uint32_t wanted = 0;
+    VEC_EACH (const Parameter, parameter, function->parameters)
+        wanted += !is_mode(parameter);
+    require_arguments(compiler, node, wanted, false);
+    call->arguments = ARENA_ARRAY(compiler->arena, Expr *, 2 * (size_t)function->parameters.count);
+    Node *const *next = node->parts.items;
+    VEC_EACH (const Parameter, parameter, function->parameters) {
+        if (is_mode(parameter))
+            call->arguments[call->argument_count++] = drawing_mode(compiler, 0);
+        else
+            add_argument(compiler, call, parameter->variable, *next++);
     }
-    check_expr(coder, call);
+    check_expr(&compiler->coder, call);
     return call;
 }

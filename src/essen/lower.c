@@ -62,10 +62,12 @@ void refuse_node(Compiler *compiler, const Node *node, const char *format, ...)
 
 static _Noreturn void refuse_type(Compiler *compiler, const Node *node, const char *wanted)
 {
-    const char *advice = node->type == FLOAT64_TYPE && strcmp(wanted, "an int") == 0 ? "; int(x) converts it" : "";
+    const char *advice =
+        node->type == FLOAT64_TYPE && strcmp(wanted, "an int") == 0 ? "; int(x) converts it" : "";
     const char *found = type_in_words(compiler, node->type);
     if (node->kind == NODE_NAME)
-        refuse_node(compiler, node, "expected %s, but '%.60s' is %s%s", wanted, node->word->text, found, advice);
+        refuse_node(compiler, node, "expected %s, but '%.60s' is %s%s", wanted, node->word->text, found,
+                    advice);
     refuse_node(compiler, node, "expected %s, but this is %s%s", wanted, found, advice);
 }
 
@@ -154,14 +156,16 @@ static Expr *lower_name(Compiler *compiler, const Node *node)
     return constant;
 }
 
-static void check_for_slot(Compiler *compiler, Type type, const Node *place, const Slot *slot, const char *name)
+static void check_for_slot(Compiler *compiler, Type type, const Node *place, const Slot *slot,
+                           const char *name)
 {
     if (converts(type, slot->type))
         return;
     const char *verb = place->kind == NODE_RETURN ? "returns" : "is given";
     const char *held = type_in_words(compiler, slot->type);
     if (slot->origin == NULL)
-        refuse_node(compiler, place, "'%.60s' is %s, and cannot be given %s", name, held, type_in_words(compiler, type));
+        refuse_node(compiler, place, "'%.60s' is %s, and cannot be given %s", name, held,
+                    type_in_words(compiler, type));
     report_error(compiler->diagnostics, place->at, "'%.60s' %s %s here, but it can have only one type", name,
                  verb, type_in_words(compiler, type));
     report_note(compiler->diagnostics, slot->origin->at, "'%.60s' %s %s here", name, verb, held);
@@ -321,7 +325,8 @@ static Expr *lower_call(Compiler *compiler, const Node *node)
     call->function = function_of(compiler, version, node->at);
     for (uint32_t i = 0; i < call->argument_count; i++) {
         Slot *slot = &version->slots[i];
-        check_for_slot(compiler, version->argument_types[i], node->parts.items[i], slot, slot->variable->name);
+        check_for_slot(compiler, version->argument_types[i], node->parts.items[i], slot,
+                       slot->variable->name);
         convert(&compiler->coder, call->arguments[i], slot->variable->type);
         note_variable_value(&compiler->coder, slot->variable, call->arguments[i]);
     }
@@ -357,6 +362,7 @@ static Expr *lower(Compiler *compiler, const Node *node)
 Expr *lower_effect(Compiler *compiler, const Node *node)
 {
     if (node->kind != NODE_CALL && node->kind < NODE_ASSIGN)
-        refuse_node(compiler, node, "this value is not used; a statement assigns, steps with ++ or --, or calls");
+        refuse_node(compiler, node,
+                    "this value is not used; a statement assigns, steps with ++ or --, or calls");
     return lower(compiler, node);
 }

@@ -28,7 +28,8 @@ static FormatBank bank_for(Type type)
 
 static void store_in(Compiler *compiler, const Expr *array, uint32_t index, const Expr *value)
 {
-    Expr *place = element_of_array(compiler, array, constant_new(&compiler->coder, (int32_t)index, array->at));
+    Expr *place =
+        element_of_array(compiler, array, constant_new(&compiler->coder, (int32_t)index, array->at));
     generate_effect(&compiler->coder, assignment_of(compiler, place, value));
 }
 
@@ -110,7 +111,8 @@ static Expr *generate_print(Coder *coder, const Expr *call, Expr **held)
             waiting++;
         } else {
             emit_formatted(compiler, &format, NULL, held, waiting);
-            emit_api_call(compiler, API_WRITE_BYTES, (Expr *[]){length_of(compiler, held[waiting]), held[waiting]}, 2);
+            emit_api_call(compiler, API_WRITE_BYTES,
+                          (Expr *[]){length_of(compiler, held[waiting]), held[waiting]}, 2);
             held += waiting + 1;
             waiting = format.pieces.count = 0;
         }

@@ -191,7 +191,8 @@ static void read_function(Reader *reader)
     function->word = take_token(reader).word;
     reader->definition = function;
     open_bracket(reader);
-    for (bool more = !sees_mark(reader, ')'); more; more = takes_mark(reader, ',') || !sees_mark(reader, ')')) {
+    for (bool more = !sees_mark(reader, ')'); more;
+         more = takes_mark(reader, ',') || !sees_mark(reader, ')')) {
         Node *parameter = read_name_node(reader);
         VEC_PUSH(reader->arena, function->parameters, parameter);
     }
@@ -229,7 +230,8 @@ Definition *parse_file(Scanner scanner, Definitions *functions)
     Definition *top_level = ARENA_NEW(arena, Definition);
     top_level->at = scanner.file->start;
     top_level->body.end = UINT32_MAX;
-    Reader reader = {scanner, arena, .functions = functions, .definition = top_level, .body = &top_level->body};
+    Reader reader = {scanner, arena, .functions = functions, .definition = top_level,
+                     .body = &top_level->body};
     take_token(&reader);
     while (reader.token.kind != TOKEN_END)
         read_statement(&reader);

@@ -10,7 +10,7 @@ typedef struct {
     Token token; /* the next one */
     Position after_last;
     unsigned depth;
-    unsigned brackets;  /* how many ( and [ are open, inside which a line's end means nothing */
+    unsigned brackets; /* how many ( and [ are open, inside which a line's end means nothing */
     bool is_starting_loop;
     Definitions *functions;
     Definition *definition;

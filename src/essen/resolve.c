@@ -115,10 +115,12 @@ static void report_unknown(const Compiler *compiler, const Definition *definitio
     report(compiler, node->at, node->word->text, fault, speller.advice);
 }
 
-static void resolve_call(const Compiler *compiler, const Definition *definition, Node *call)
+static void resolve_call(Compiler *compiler, const Definition *definition, Node *call)
 {
-    if (call->word->function != NULL)
+    if (call->word->function != NULL) {
+        require_arguments(compiler, call, call->word->function->parameters.count, false);
         return;
+    }
     call->builtin = builtin_named(call->word->text);
     if (call->builtin == NULL && library_kind(call->word->text) == LIBRARY_ABSENT)
         report_unknown(compiler, definition, call);
@@ -141,7 +143,7 @@ static void resolve_undeclared(const Compiler *compiler, const Definition *defin
     }
 }
 
-static bool is_constant(Compiler *compiler, const Node *node)
+static bool is_constant_expression(Compiler *compiler, const Node *node)
 {
     if (node->kind == NODE_NAME)
         return node->declaration == NULL || node->declaration->role == ROLE_CONSTANT;
@@ -149,7 +151,7 @@ static bool is_constant(Compiler *compiler, const Node *node)
     if (node->kind == NODE_CALL)
         is = node->builtin != NULL ? builtin_is_pure(node->builtin) : library_call_is_pure(compiler, node);
     VEC_EACH (Node *const, part, node->parts)
-        is = is && is_constant(compiler, *part);
+        is = is && is_constant_expression(compiler, *part);
     return is;
 }
 
@@ -168,7 +170,7 @@ static void resolve_name(Compiler *compiler, const Definition *definition, Node 
         return;
     if (node->use != USE_BIND)
         report_name(compiler, node, "is a constant, and cannot be assigned");
-    else if (!is_constant(compiler, node->binding->parts.items[1]))
+    else if (!is_constant_expression(compiler, node->binding->parts.items[1]))
         report_name(compiler, node, "needs a register, such as $i00, or a constant expression after ':=='");
     else if (declaration->value != NULL)
         declaration->value = (Node *)literal_behind(declaration->value);
@@ -190,7 +192,8 @@ static void resolve_gotos(const Compiler *compiler, const Definition *definition
             report(compiler, jump->at, jump->word->text, "is not a label of ",
                    definition->word != NULL ? "this function" : "the top level");
         else if (jump->at < label->home->start || jump->at >= label->home->end)
-            report(compiler, jump->at, jump->word->text, "is in a nested block, which a goto cannot enter", "");
+            report(compiler, jump->at, jump->word->text, "is in a nested block, which a goto cannot enter",
+                   "");
     }
     VEC_EACH (Statement *const, each, definition->labels_and_gotos)
         (*each)->word->label = NULL;

@@ -133,7 +133,8 @@ Definition *parse_file(Scanner scanner, Definitions *functions);
 /* The literal that a node is, or that it names by way of constants; otherwise some other kind of node. */
 static inline const Node *literal_behind(const Node *node)
 {
-    bool is_constant = node->kind == NODE_NAME && node->declaration != NULL && node->declaration->value != NULL;
+    bool is_constant =
+        node->kind == NODE_NAME && node->declaration != NULL && node->declaration->value != NULL;
     return is_constant ? node->declaration->value : node;
 }
 

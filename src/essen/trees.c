@@ -16,7 +16,8 @@ Expr *integer_at(Compiler *compiler, int64_t value, Position at)
 
 Expr *address_of(Compiler *compiler, LabelId label, Type element, Position at)
 {
-    return twin(compiler, &(Expr){.kind = EXPR_ADDRESS, .type = POINTER_TO + element, .at = at, .label = label});
+    return twin(compiler,
+                &(Expr){.kind = EXPR_ADDRESS, .type = POINTER_TO + element, .at = at, .label = label});
 }
 
 Expr *bytes_at(Compiler *compiler, OseBytes bytes, Position at)
@@ -93,7 +94,8 @@ Expr *with_constant(Compiler *compiler, const Expr *left, Op op, int64_t right)
 
 Expr *element_of_array(Compiler *compiler, const Expr *array, const Expr *index)
 {
-    Expr *expr = expr_new(&compiler->coder, EXPR_ELEMENT, OP_NOP, twin(compiler, array), twin(compiler, index));
+    Expr *expr =
+        expr_new(&compiler->coder, EXPR_ELEMENT, OP_NOP, twin(compiler, array), twin(compiler, index));
     if (is_integer(expr->type))
         expr->type = INT64_TYPE;
     return expr;
@@ -115,7 +117,7 @@ Expr *choice_of(Compiler *compiler, const Expr *test, const Expr *if_true, const
 }
 
 Expr *custom_new(Compiler *compiler, const CustomCode *custom, Type type, Position at, Expr **arguments,
-                    uint32_t count)
+                 uint32_t count)
 {
     Expr *expr = twin(compiler, &(Expr){.kind = EXPR_CUSTOM, .type = machine_type(type), .at = at});
     expr->custom = custom;

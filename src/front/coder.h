@@ -33,7 +33,7 @@ struct Coder {
     Diagnostics *diagnostics;
     Emitter *code;
 
-    bool follows_lines; /* an operation is recorded at its own line, and not at its statement's */
+    bool follows_lines;   /* an operation is recorded at its own line, and not at its statement's */
     unsigned unevaluated; /* how many enclosing operands a constant has ruled out */
     bool wraps;           /* what is checked now wraps at every width */
     Truth truth;

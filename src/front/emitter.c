@@ -193,13 +193,16 @@ void emit_copy(Emitter *emitter, Type type, Reg d, Reg a)
         emit_using(emitter, (Instr){.op = OP_OR, .bit = width}, (Operands){.a = a, .b = a, .d = d});
 }
 
-void emit_transfer(Emitter *emitter, bool stores, Type stored, Type value, Reg pointer, Reg data, Subject subject)
+void emit_transfer(Emitter *emitter, bool stores, Type stored, Type value, Reg pointer, Reg data,
+                   Subject subject)
 {
     static const Op ops[CLASS_COUNT][2] = {[TYPE_INTEGER] = {OP_LMEM, OP_SMEM},
                                            [TYPE_FLOAT] = {OP_FLMEM, OP_FSMEM},
                                            [TYPE_POINTER] = {OP_PLMEM, OP_PSMEM}};
-    Instr instr = {.op = ops[class_of(stored)][stores], .type = element_of(stored), .bit = (uint16_t)width_of(value)};
-    emit_using(emitter, instr, (Operands){.a = stores ? data : pointer, .d = stores ? pointer : data, .subject = subject});
+    Instr instr = {
+        .op = ops[class_of(stored)][stores], .type = element_of(stored), .bit = (uint16_t)width_of(value)};
+    emit_using(emitter, instr,
+               (Operands){.a = stores ? data : pointer, .d = stores ? pointer : data, .subject = subject});
 }
 
 void emit_load(Emitter *emitter, Type stored, Reg pointer, Reg data, Subject subject)

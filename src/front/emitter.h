@@ -144,7 +144,8 @@ void emit_store_and_step(Emitter *emitter, Reg pointer, ElementType type, Reg so
 
 void emit_copy(Emitter *emitter, Type type, Reg d, Reg a);
 /* `data` has the type `value`. */
-void emit_transfer(Emitter *emitter, bool stores, Type stored, Type value, Reg pointer, Reg data, Subject subject);
+void emit_transfer(Emitter *emitter, bool stores, Type stored, Type value, Reg pointer, Reg data,
+                   Subject subject);
 /* `data` has the value type of what is stored. */
 void emit_load(Emitter *emitter, Type stored, Reg pointer, Reg data, Subject subject);
 void emit_store(Emitter *emitter, Type stored, Reg pointer, Reg data, Subject subject);

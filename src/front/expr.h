@@ -46,7 +46,8 @@ struct Function {
 typedef struct Coder Coder;
 
 typedef struct {
-    /* Each held argument is a constant, or a register that nothing else changes. Returns the result, or NULL. */
+    /* Each held argument is a constant, or a register that nothing else changes. Returns the result, or NULL.
+     */
     Expr *(*generate)(Coder *coder, const Expr *call, Expr **held);
     bool calls; /* it has effects, and changes the registers that pass arguments */
     const void *context;

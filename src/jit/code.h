@@ -5,6 +5,7 @@
 #ifndef OSE_JIT_CODE_H
 #define OSE_JIT_CODE_H
 
+#include "bytecode/disassemble.h"
 #include "jit/jit.h"
 #include "jit/site.h"
 
@@ -52,6 +53,7 @@ typedef struct {
     VEC(ReturnPoint) returns; /* in order of address */
     VEC(LineStart) lines;     /* likewise */
     Text *listing;            /* or NULL */
+    Lines source_lines;       /* for the listing */
 } Code;
 
 /* Returns the first of `count` new labels. */

@@ -253,6 +253,7 @@ void jit_list(Task *task, const Flow *flow, const OseCompileOptions *options, Os
         compiler->ir_listing = listing;
     } else {
         compiler->code.listing = listing;
+        compiler->code.source_lines = module_lines(flow->module, listing->arena);
         text_printf(listing, "shared routines:\n");
     }
     compile_all(compiler);

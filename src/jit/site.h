@@ -48,6 +48,7 @@ enum {
     X(MALLOC,      machine_malloc,      GIVES_HANDLE,  HELPER_STOPS)                       \
     X(MALLOC_PLANNED, machine_malloc_planned, GIVES_HANDLE, HELPER_STOPS)                  \
     X(MFREE_PLANNED, machine_mfree_planned, GIVES_BOOL, HELPER_STOPS)                      \
+    X(MALLOC_ZEROS, machine_malloc_zeros, GIVES_HANDLE, HELPER_STOPS)                      \
     X(TALLOC,      machine_talloc,      GIVES_HANDLE,  HELPER_STOPS)                       \
     X(MFREE,       machine_mfree,       GIVES_BOOL,    HELPER_STOPS)                       \
     X(TFREE,       machine_tfree,       GIVES_BOOL,    HELPER_STOPS)                       \

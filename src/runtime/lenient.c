@@ -8,6 +8,14 @@ void machine_fill_with_zeros(Machine *machine, Handle handle)
     array->ready = array->length;
 }
 
+Handle machine_malloc_zeros(Machine *machine, int32_t type, int32_t length)
+{
+    Handle handle = machine_malloc(machine, type, length);
+    if (handle != 0)
+        machine_fill_with_zeros(machine, handle);
+    return handle;
+}
+
 bool machine_free_unsized(Machine *machine, const Instr *step)
 {
     const Pointer *pointer = &machine->registers->p[step->d];

@@ -131,8 +131,9 @@ bool machine_mfree_planned(Machine *machine, uint64_t plan, Handle handle, int64
 /* PVIEW, of elements that have passed machine_check_span. 0 after a trap. */
 Handle machine_new_view(Machine *machine, Pointer start, uint32_t length, bool read_only);
 
-/* With PREFIX_LENIENT: what follows the making of an array, and the whole of an MFREE or TFREE. */
+/* With PREFIX_LENIENT: what follows the making of an array, and the whole of a MALLOC, MFREE or TFREE. */
 void machine_fill_with_zeros(Machine *machine, Handle handle);
+Handle machine_malloc_zeros(Machine *machine, int32_t type, int32_t length);
 bool machine_free_unsized(Machine *machine, const Instr *step);
 
 /* For the API: the cells that `pointer` points at, once `count` > 0 of them have passed the checks of LMEM.

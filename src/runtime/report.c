@@ -35,10 +35,7 @@ typedef struct {
 
 static Place place_of(const Module *module, uint32_t line_record)
 {
-    const Source *best = NULL;
-    VEC_EACH (const Source, source, module->sources)
-        if (source->line_base < line_record && (best == NULL || source->line_base > best->line_base))
-            best = source;
+    const Source *best = module_source_of(module, line_record);
     return best == NULL ? (Place){NULL, module->name, line_record}
                         : (Place){best, best->name, line_record - best->line_base};
 }

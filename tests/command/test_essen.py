@@ -112,6 +112,10 @@ PRINTS = [
     ("g = 2; print(rgb(1, g, 3), KEY_LEFT, KEY_UP, KEY_RIGHT, KEY_DOWN, KEY_ENTER, KEY_ESC, inkey(), getchar())",
      "66051 4132 4133 4134 4135 10 27 -1 -1"),
     ("assert(1 < 2); print(1); exit(0); print(2)", "1"),
+    # The guest library
+    ("a = [3, 1, 2]; sort(a); reverse(a); f = [0.5, 2]; fill(f, 7); print(a[0], a[2], f[1] / 2)", "3 1 3.5"),
+    ('t = array(u8, 9); copy(t, "-12x"); print(t, parseInt(t), parseFloat("2.5e-1"), ilogb(8))', "-12x -12 0.25 3"),
+    ("if (isnan(sqrt(-1)) && !hasWord()) { print(hypot(3, 4)) }", "5"),
     # Sizes that people bring
     ("x = 1; print(" + " + ".join(["x"] * 5000) + ")", "5000"),
     ("x = 1; print(" + " && ".join(["x > 0"] * 1000) + ")", "-1"),
@@ -152,7 +156,7 @@ TRAPS = [
       for line, name in [("x = a[0]", "'a'"), ("a[0] = 1", "'a'"), ("x = len(a)", "'a'"), ("free(a)", "'a'"),
                          ("print(a)", "")]),
     ("a = array(int, -1)", "bad-alloc"),
-    ("a = array(int, 1 << 40)", "bad-alloc"),
+    ("a = array(int, 1 << 30)", "bad-alloc"),
     ("f(0)\nfunc f(n) { return f(n + 1) + 1 }", "stack-overflow"),
     ("x = 1\nassert(x == 2)", "api-error: the assertion is false"),
     ("putchar(256)", "range-overflow"),
@@ -243,6 +247,7 @@ ERRORS = [
     ("func f(c) { if (c > 0) { return } return 1 }\nprint(@f(1))", "can end without"),
     ("x = @print(1)", "gives no value"),
     ("func f(x) { return @x % 2 }\nprint(f(1), f(0.5))", "'x' is a float.*note: 'f' is called here with a float"),
+    ('fill(@"abc", 0)', "expected an array of u8, but this is a string"),
     ("print(@[1])", "array of int"),
     ('s = "%d"; printf(@s, 1)', "in quotes"),
     ('printf("%d", @0.5)', "'%d' takes an int, but this is a float"),
@@ -299,11 +304,13 @@ class LanguageTest(EssenCase):
             fillRect(1, 2, 9, 5, c); drawRect(12, 2, 9, 5, 255); fillOval(22, 1, 9, 7, c); drawOval(31, 1, 8, 9, 99)
             fillRect(0, 0, -1, 5, c); fillOval(0, 0, 5, 0, c); drawRect(900, 0, 0, 0, c)
             drawLine(0, 29, 39, 9, 0xff00); setPix(3, 9, 7); drawStr(4, 12, 0xffffff, "%s%02d", "x", 7)
+            fillPolygon([30, 12, 38, 12, 34, 20], c)
             while (inkey() != KEY_ESC) { sleep(20) }""")
         model = self.source("""
             api_openWin(40, 30); api_fillRect(3, 0xff8000, 9, 5, 1, 2); api_drawRect(3, 255, 9, 5, 12, 2);
             api_fillOval(3, 0xff8000, 9, 7, 22, 1); api_drawOval(3, 99, 8, 9, 31, 1);
             api_drawLine(3, 0xff00, 0, 29, 39, 9); api_drawPoint(3, 7, 3, 9);
+            Int32s corners[] = {30, 12, 38, 12, 34, 20}; fillPolygon(corners, 3, 0xff8000);
             api_drawString(3, 0xffffff, 1, 1, 4, 12, 'x07');""")
         self.expect(["--frame", "model.ppm", model])
         for engine in ENGINES:

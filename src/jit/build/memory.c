@@ -168,7 +168,7 @@ static bool allocates_in_line(const Builder *builder)
 void build_allocation(Builder *builder)
 {
     const Instr *step = builder->step;
-    if (step->prefixes != 0 || !allocates_in_line(builder)) {
+    if ((step->prefixes != 0 && step->op != OP_MALLOC) || !allocates_in_line(builder)) {
         build_by_runtime(builder);
         return;
     }
@@ -188,11 +188,12 @@ void build_allocation(Builder *builder)
         call_helper(builder, IR_HELPER, HELPER_TFREE, 3, (Node *[]){type, length, zero});
     } else {
         store_fuel(builder);
-        Node *handle =
-            step->op == OP_MALLOC && plan != 0
-                ? call_helper(builder, IR_HELPER, HELPER_MALLOC_PLANNED, 1, &planned)
-                : call_helper(builder, IR_HELPER, step->op == OP_MALLOC ? HELPER_MALLOC : HELPER_TALLOC, 2,
-                              (Node *[]){type, length});
+        Helper helper = step->op == OP_TALLOC ? HELPER_TALLOC
+                        : step->prefixes != 0 ? HELPER_MALLOC_ZEROS
+                                              : HELPER_MALLOC;
+        Node *handle = helper == HELPER_MALLOC && plan != 0
+                           ? call_helper(builder, IR_HELPER, HELPER_MALLOC_PLANNED, 1, &planned)
+                           : call_helper(builder, IR_HELPER, helper, 2, (Node *[]){type, length});
         load_fuel(builder);
         if (ir_is_const(type) && is_data_type(type->imm))
             handle->range = type->range;

@@ -159,8 +159,12 @@ void note_place(Emitter *emitter, const Node *node)
     LineStart start = {code_labels(code, 1), place};
     code_mark(code, start.address);
     VEC_PUSH(code->arena, code->lines, start);
-    if (code->listing != NULL)
-        text_printf(code->listing, "    ; line %" PRIu32 "\n", place.line);
+    if (code->listing == NULL)
+        return;
+    text_printf(code->listing, "    ; ");
+    line_describe(emitter->unit->function->settings->flow->module, code->source_lines, place.line,
+                  code->listing);
+    text_printf(code->listing, "\n");
 }
 
 /* A test for overflow leaves the result in the scratch register. */
