@@ -40,7 +40,8 @@ static bool is_mode(const Parameter *parameter)
 /* A string cannot be changed, and the library gives these names only to what it just reads. */
 static bool takes_strings(const Variable *parameter)
 {
-    return parameter->type == BYTES_TYPE && (strcmp(parameter->name, "text") == 0 || strcmp(parameter->name, "from") == 0);
+    return parameter->type == BYTES_TYPE &&
+           (strcmp(parameter->name, "text") == 0 || strcmp(parameter->name, "from") == 0);
 }
 
 static void add_argument(Compiler *compiler, Expr *call, const Variable *parameter, const Node *node)
