@@ -3,6 +3,12 @@
 
 #include <sys/mman.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+#endif
+
 enum { GUARD_SIZE = 1 << 16 }; /* a multiple of every page size in use */
 
 static void *map(size_t size, int flags)
@@ -39,4 +45,9 @@ bool pages_map_stack(Stack *stack, uint64_t size)
         return true;
     pages_unmap(stack->memory, stack->size);
     return false;
+}
+
+void pages_abandon_frames(const Stack *stack, const void *lowest)
+{
+    ASAN_UNPOISON_MEMORY_REGION(lowest, (size_t)((const char *)stack->top - (const char *)lowest));
 }

@@ -20,5 +20,7 @@ typedef struct {
 
 /* At least `size` bytes above a guard. They cost nothing until they are touched. */
 bool pages_map_stack(Stack *stack, uint64_t size);
+/* Says that the functions on the stack above `lowest` will never return. Only a sanitiser cares. */
+void pages_abandon_frames(const Stack *stack, const void *lowest);
 
 #endif

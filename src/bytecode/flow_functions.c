@@ -386,7 +386,8 @@ static void start_function(Recovery *recovery, uint32_t label)
 static void copy_members(Recovery *recovery, IndexVec members, bool is_entry)
 {
     Flow *flow = recovery->builder->flow;
-    qsort(members.items + 1, members.count - 1, sizeof *members.items, by_value);
+    if (members.count > 1)
+        qsort(members.items + 1, members.count - 1, sizeof *members.items, by_value);
     uint32_t next_block = flow->blocks.count;
     VEC_EACH (const uint32_t, piece, members) {
         recovery->block_of_piece[*piece] = next_block;

@@ -105,6 +105,7 @@ bool native_stack_capture(Machine *machine)
     JitState *state = machine->native.state;
     Activation *activation = machine->activation;
     uint32_t frames = 0;
+    pages_abandon_frames(&state->stack, state->guest_context);
     if (!capture_activation(machine, activation, state->paused_slot, &frames))
         return false;
     /* A heavy call has counted its caller's frames already. */

@@ -74,18 +74,19 @@ static NOINLINE bool start_state(Machine *machine)
 typedef struct {
     Machine *machine;
     uint32_t block;
+    const Resumption *made;
 } Request;
 
 static void compile_resumption(Task *task, void *argument)
 {
-    const Request *request = argument;
+    Request *request = argument;
     const Linked *linked = request->machine->linked;
     JitState *state = request->machine->native.state;
     state->arena.task = task;
     Resumption *made = ARENA_NEW(&state->arena, Resumption);
     *made = (Resumption){state->resumptions, linked, request->block,
                          jit_compile_resumption(task, &state->arena, linked->code, request->block)};
-    state->resumptions = made;
+    request->made = state->resumptions = made;
 }
 
 /* NULL if there is no memory. */
@@ -97,9 +98,10 @@ static NOINLINE const void *resumption_address(Machine *machine, uint32_t block)
         found = found->next;
     if (found == NULL) {
         OseError error;
-        if (task_run(&machine->allocator, &error, compile_resumption, &(Request){machine, block}) != OSE_OK)
+        Request request = {machine, block, NULL};
+        if (task_run(&machine->allocator, &error, compile_resumption, &request) != OSE_OK)
             return NULL;
-        found = state->resumptions;
+        found = request.made;
     }
     return (const char *)found->code->memory + found->code->entries[0];
 }
@@ -156,6 +158,8 @@ static void release(Machine *machine)
     for (const Resumption *each = state->resumptions; each != NULL; each = each->next)
         jit_free(each->code);
     arena_free(&state->arena);
+    if (state->result == RUN_PAUSED)
+        pages_abandon_frames(&state->stack, state->guest_context);
     pages_unmap(state->stack.memory, state->stack.size);
     memory_free(&machine->allocator, state, sizeof *state);
     machine->native.state = NULL;

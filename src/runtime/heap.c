@@ -88,9 +88,16 @@ static void free_slot(Machine *machine, Array *array)
 /* Freeing a view does not move the table. */
 static NOINLINE bool free_any_array(Machine *machine, Array *array)
 {
-    while (array->has_views)
-        free_slot(machine, view_first(&machine->heap, array));
-    free_slot(machine, array);
+    /* Deepest first, and with no stack, since a guest decides how long a chain of views is. */
+    const Heap *heap = &machine->heap;
+    for (Array *at = array; at != NULL;) {
+        Array *made = view_made_from(heap, at);
+        if (made == NULL) {
+            made = at == array ? NULL : &heap->arrays[view_links(heap, at)->source];
+            free_slot(machine, at);
+        }
+        at = made;
+    }
     return true;
 }
 

@@ -78,13 +78,15 @@ typedef struct {
     bool has_views : 1;
 } Array;
 
-/* What else a view needs. Slots are given by number; a parent's own `next` heads the list of its views. */
+/* What else a view needs. Slots are given by number; a parent's own `next` heads the list of its views, in
+ * which those made from a view come straight after it. */
 typedef struct {
     uint32_t parent; /* never a view itself */
     uint32_t offset;
     uint32_t length;
     uint32_t next;
     uint32_t previous;
+    uint32_t source; /* what it was made from: the parent, or another view */
 } ViewLinks;
 
 /* The table starts with stand-ins, of length 0, that say why a handle did not resolve: slot n for a pointer

@@ -58,10 +58,10 @@ void storage_give_back(Machine *machine, Array *array, uint64_t size, bool retir
 /* Makes a free slot with no block a view, before it is opened. False if the host refuses. */
 bool view_attach(Machine *machine, Array *view, Pointer start, uint32_t length);
 void view_detach(Heap *heap, Array *view);
-/* The first of an array's views, which it must have. */
-Array *view_first(const Heap *heap, const Array *parent);
 /* To be called when an array has lost its cells, or has new ones. */
 void views_follow_parent(const Heap *heap, const Array *parent);
+/* One of the views that were made directly from this array or view, or NULL. */
+Array *view_made_from(const Heap *heap, const Array *array);
 /* These take a view, and indices within it. */
 void view_refresh_run(const Heap *heap, Array *view);
 void view_mark_range(const Heap *heap, Array *view, uint32_t from, uint32_t to);

@@ -35,7 +35,7 @@ bool view_attach(Machine *machine, Array *view, Pointer start, uint32_t length)
     if (!reserve_links(machine))
         return false;
     Array *parent = heap_slot(heap, (uint32_t)start.handle);
-    uint32_t offset = (uint32_t)start.index;
+    uint32_t offset = (uint32_t)start.index, source = (uint32_t)(parent - heap->arrays);
     if (parent->is_view) {
         offset += view_links(heap, parent)->offset;
         parent = parent_of(heap, parent);
@@ -43,10 +43,10 @@ bool view_attach(Machine *machine, Array *view, Pointer start, uint32_t length)
 
     uint32_t slot = (uint32_t)(view - heap->arrays);
     uint32_t parent_slot = (uint32_t)(parent - heap->arrays);
-    uint32_t next = parent->has_views ? heap->views[parent_slot].next : 0;
-    heap->views[slot] = (ViewLinks){parent_slot, offset, length, next, parent_slot};
+    uint32_t next = parent->has_views ? heap->views[source].next : 0;
+    heap->views[slot] = (ViewLinks){parent_slot, offset, length, next, source, source};
     heap->views[next].previous = slot;
-    heap->views[parent_slot].next = slot;
+    heap->views[source].next = slot;
     parent->has_views = true;
     view->is_view = true;
     follow_parent(heap, view);
@@ -62,9 +62,10 @@ void view_detach(Heap *heap, Array *view)
     view->cells = NULL;
 }
 
-Array *view_first(const Heap *heap, const Array *parent)
+Array *view_made_from(const Heap *heap, const Array *array)
 {
-    return &heap->arrays[view_links(heap, parent)->next];
+    uint32_t next = array->has_views || array->is_view ? view_links(heap, array)->next : 0;
+    return next != 0 && &heap->arrays[heap->views[next].source] == array ? &heap->arrays[next] : NULL;
 }
 
 void views_follow_parent(const Heap *heap, const Array *parent)

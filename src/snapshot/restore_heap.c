@@ -40,7 +40,8 @@ static Handle restore_view(Restorer *restorer, bool read_only)
 {
     Input *input = restorer->input;
     uint64_t number = take_word(input);
-    if (number >= restorer->arrays.count || !kind_has_cells(restorer->arrays.items[number].kind))
+    if (number >= restorer->arrays.count || !(kind_has_cells(restorer->arrays.items[number].kind) ||
+                                              kind_is_view(restorer->arrays.items[number].kind)))
         input_refuse(input, "a view has no parent");
     Handle parent = restorer->arrays.items[number].handle;
     uint32_t room = array_length(&restorer->machine->heap, array_with(restorer, parent));

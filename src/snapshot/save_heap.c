@@ -53,17 +53,28 @@ static SavedArray describe(const Saver *saver, const Array *array)
                         .kind = (uint8_t)kind_of(heap, array),
                         .type = array->type};
     if (array->is_view) {
-        saved.parent = saver->by_slot[view_links(heap, array)->parent] - 1;
-        saved.offset = view_links(heap, array)->offset;
+        const ViewLinks *links = view_links(heap, array);
+        /* Only a lost view can have a source with no number. */
+        uint32_t source = saver->by_slot[links->source] != 0 ? links->source : links->parent;
+        saved.parent = saver->by_slot[source] - 1;
+        saved.offset = links->offset - (source == links->parent ? 0 : heap->views[source].offset);
     }
     return saved;
 }
 
+/* What a view was made from is numbered before it. */
 static uint32_t number_slot(Saver *saver, uint32_t slot)
 {
-    if (saver->by_slot[slot] == 0) {
-        VEC_PUSH(saver->arena, saver->arrays, describe(saver, &saver->machine->heap.arrays[slot]));
-        saver->by_slot[slot] = saver->arrays.count;
+    const Heap *heap = &saver->machine->heap;
+    for (uint32_t at = slot; saver->by_slot[at] == 0; at = heap->views[at].source) {
+        VEC_PUSH(saver->arena, saver->waiting, at);
+        if (!heap->arrays[at].is_view)
+            break;
+    }
+    while (saver->waiting.count > 0) {
+        uint32_t next = VEC_POP(saver->waiting);
+        VEC_PUSH(saver->arena, saver->arrays, describe(saver, &heap->arrays[next]));
+        saver->by_slot[next] = saver->arrays.count;
     }
     return saver->by_slot[slot] - 1;
 }
@@ -72,11 +83,8 @@ static uint32_t number_of(Saver *saver, Handle handle)
 {
     const Heap *heap = &saver->machine->heap;
     const Array *array = heap_slot(heap, (uint32_t)handle);
-    if (array->handle == handle) {
-        if (array->is_view)
-            number_slot(saver, view_links(heap, array)->parent);
+    if (array->handle == handle)
         return number_slot(saver, (uint32_t)(array - heap->arrays));
-    }
     FreedArray *freed = freed_array(saver, handle);
     if (freed->number == 0) {
         unsigned type = handle_tag(handle);

@@ -29,7 +29,8 @@ typedef struct {
     VEC(SavedArray) arrays;
     /* These hold each number plus 1, and 0 for an array that has none yet. */
     uint32_t *by_slot;
-    FreedArray *freed; /* a hash table, at most half full */
+    VEC(uint32_t) waiting; /* slots that number_slot is about to number */
+    FreedArray *freed;     /* a hash table, at most half full */
     uint32_t freed_count, freed_capacity;
 } Saver;
 

@@ -7,7 +7,6 @@ from command_case import CommandCase
 
 ENGINES = [["--engine", engine, "--passes-off", off]
            for engine in ("jit", "interp") for off in ("0", "0xFFFF")]
-INTERPRETERS = [engine for engine in ENGINES if "interp" in engine]
 
 
 def function(name, signature, body):
@@ -320,6 +319,17 @@ class HostileLibrary(ModuleCase):
                     function("keep", "p:", "PSMEM0(P31, T_VPTR, P01);") +
                     function("use", ":", "PLMEM0(P02, T_VPTR, P01); LMEM0(32, R00, T_UINT8, P02);") +
                     "GLB(kept); DATA(T_VPTR, 1);", 70, "lent", "lib.ask:2: trap: dead-pointer")
+
+    def test_revoking_a_view_revokes_those_made_from_it_and_no_others(self):
+        self.linked(imported("keep", "p:") + imported("use", ":") + """
+            api_malloc_initInt(P01, T_UINT8, 8, 5); R00 = 8;
+            PVIEW(32, P02, T_UINT8, P01, R00, 0); PVIEW(32, P03, T_UINT8, P01, R00, 0);
+            PVIEW(32, P04, T_UINT8, P03, R00, 0); PCP(P31, P02); CALL(keep); CALL(use);
+            api_mfree(P02, T_UINT8, 8); LMEM0(32, R00, T_UINT8, P04); api_putString("kept"); CALL(use);""",
+                    function("keep", "p:", "R00 = 4; PVIEW(32, P02, T_UINT8, P31, R00, 0); "
+                             "PVIEW(32, P03, T_UINT8, P02, R00, 0); PSMEM0(P03, T_VPTR, P01);") +
+                    function("use", ":", "PLMEM0(P02, T_VPTR, P01); LMEM0(32, R00, T_UINT8, P02);") +
+                    "GLB(kept); DATA(T_VPTR, 1);", 70, "kept", "lib.ask:2: trap: dead-pointer")
 
     def test_the_caller_notices_what_it_frees_or_unwrites(self):
         for body, trap in [("api_mfree(P31, T_SINT32, 4);", "dead-pointer"),

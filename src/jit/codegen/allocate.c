@@ -251,7 +251,7 @@ static Placed place(Allocator *allocator, Node *node)
     Placed placed = {.node = node, .from = from};
     if (node->type != IR_VOID) {
         unsigned reg = result_register(allocator, node, from, dying);
-        assert((allocator->now.occupied & BIT(reg)) == 0);
+        assert(reg != NO_REGISTER && (allocator->now.occupied & BIT(reg)) == 0);
         placed.to = in_register(reg, node);
         if (node->uses > 0)
             occupy(allocator, reg, node, false);

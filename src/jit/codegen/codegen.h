@@ -25,9 +25,9 @@ typedef struct {
 
 /* A place in the frame, shared by values that phis connect and that are never live together. */
 typedef struct {
+    const Node *occupant; /* while liveness is being found */
     uint32_t offset;
     uint32_t first, last; /* the positions that it is in use between */
-    const Node *occupant; /* while liveness is being found */
     bool is_used;
 } Slot;
 
@@ -70,6 +70,8 @@ typedef struct {
     VEC(Position) order;
     const Block **leads_to; /* by block position: the first block with code on the way from it */
 } Layout;
+
+enum { EXPECTS_APPEND = -1 }; /* `imm` of a CHECK_STORE that is likely to be just past the run */
 
 /* Reshapes a placed function for the instructions that CPUs have; it then needs analysing and placing. */
 void codegen_select(IrFunction *function);

@@ -149,9 +149,9 @@ static void settle_in_loop(Allocator *allocator, const Candidate *kept, uint32_t
         RegisterMask open = safe & ~claimed;
         if (open == 0 || (value->avoid & clobbered) == 0)
             continue;
-        if (value->reg == NO_REGISTER || (open & BIT(value->reg)) == 0) {
-            unsigned reg =
-                lowest_bit((open & ~allocator->now.occupied) != 0 ? open & ~allocator->now.occupied : open);
+        unsigned reg = value->reg;
+        if (reg == NO_REGISTER || (open & BIT(reg)) == 0) {
+            reg = lowest_bit((open & ~allocator->now.occupied) != 0 ? open & ~allocator->now.occupied : open);
             bool saved = value->reg == NO_REGISTER || (allocator->now.saved & BIT(value->reg)) != 0;
             if (allocator->now.occupied & BIT(reg))
                 vacate(allocator, reg);
@@ -159,7 +159,7 @@ static void settle_in_loop(Allocator *allocator, const Candidate *kept, uint32_t
                 vacate(allocator, value->reg);
             occupy(allocator, reg, kept[i].node, saved);
         }
-        claimed |= BIT(value->reg);
+        claimed |= BIT(reg);
     }
     for (uint32_t i = 0; i < count; i++) {
         if (value_of(allocator, kept[i].node)->reg != NO_REGISTER || kept[i].weight == 0)

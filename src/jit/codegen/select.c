@@ -82,12 +82,22 @@ static void reduce_product(IrFunction *function, Node *product)
     }
 }
 
+/* A store at a constant index, once for each time that the array is made. */
+static bool is_first_store(const Node *check)
+{
+    const Node *handle = check->in[0]->op == IR_RESOLVE ? check->in[0]->in[0] : NULL;
+    return handle != NULL && handle->op == IR_HELPER && handle->block->loop == check->block->loop &&
+           ir_is_const(check->in[1]) && check->in[1]->type == IR_I32;
+}
+
 /* Marks what the emitter need not test: `imm` on a RESOLVE means that it cannot miss, and on a check that the
- * array has imm - 1 elements, all written. */
+ * array has imm - 1 elements, all written, unless it is EXPECTS_APPEND. */
 static void mark_known_arrays(IrFunction *function, Node *node)
 {
     if (node->op == IR_RESOLVE)
         node->imm = !function->settings->checked || ir_known_length(function, node) >= 0;
+    else if (node->op == IR_CHECK_STORE && is_first_store(node))
+        node->imm = EXPECTS_APPEND;
     else if (node->op == IR_CHECK_LOAD || node->op == IR_CHECK_STORE)
         node->imm = ir_known_length(function, node->in[0]) + 1;
 }

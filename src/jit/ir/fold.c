@@ -8,7 +8,8 @@ enum { WAYS = 4 };
 
 static bool same_node(const Node *a, const Node *b)
 {
-    if (a->op != b->op || a->type != b->type || a->variant != b->variant || a->imm != b->imm)
+    if (a->op != b->op || a->count != b->count || a->type != b->type || a->variant != b->variant ||
+        a->imm != b->imm)
         return false;
     for (uint32_t i = 0; i < a->count; i++)
         if (a->in[i] != b->in[i])

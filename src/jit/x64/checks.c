@@ -107,27 +107,6 @@ static void emit_resolve_stub(Emitter *emitter, const Placed *placed)
     x64(code, X64_ADD, resized(slot, 8), array_table());
 }
 
-void emit_check(Emitter *emitter, const Placed *placed)
-{
-    Code *code = emitter->code;
-    const Node *node = placed->node;
-    unsigned array = placed->from[0].reg, size = type_bits(node->in[1]->type) / 8;
-    CodeLabel miss = add_stub(emitter, placed);
-    if (node->op == IR_CHECK_WRITABLE) {
-        x64(code, X64_CMP, ARRAY_FIELD(1, array, kind), immediate(ARRAY_READ_ONLY));
-        x64_jump(code, CC_E, miss);
-    } else if (node->imm != 0) {
-        x64(code, X64_CMP, held(emitter, placed->from[1]), immediate(node->imm - 1));
-        x64_jump(code, CC_AE, miss);
-    } else {
-        load_into(emitter, SCRATCH, placed->from[1]);
-        x64(code, X64_SUB, reg_of(size, SCRATCH), ARRAY_FIELD(size, array, first));
-        x64(code, X64_CMP, reg_of(size, SCRATCH), ARRAY_FIELD(size, array, ready));
-        x64_jump(code, CC_AE, miss);
-    }
-    code_bind(code, miss + 1);
-}
-
 /* Jumps unless the index is below a 32-bit field of the descriptor. */
 static void jump_unless_below(Emitter *emitter, Location index, X64Operand field, CodeLabel label)
 {
@@ -138,6 +117,46 @@ static void jump_unless_below(Emitter *emitter, Location index, X64Operand field
     }
     x64(emitter->code, X64_CMP, limit, operand_at(emitter, index));
     x64_jump(emitter->code, CC_BE, label);
+}
+
+/* "Below" means inside the run, and "equal" just past it. */
+static void emit_run_test(Emitter *emitter, const Placed *placed)
+{
+    unsigned array = placed->from[0].reg, size = type_bits(placed->from[1].type) / 8;
+    load_into(emitter, SCRATCH, placed->from[1]);
+    x64(emitter->code, X64_SUB, reg_of(size, SCRATCH), ARRAY_FIELD(size, array, first));
+    x64(emitter->code, X64_CMP, reg_of(size, SCRATCH), ARRAY_FIELD(size, array, ready));
+}
+
+/* Takes the flags of emit_run_test. */
+static void emit_append(Emitter *emitter, const Placed *placed, CodeLabel elsewhere, CodeLabel at_limit)
+{
+    unsigned array = placed->from[0].reg;
+    x64_jump(emitter->code, CC_NE, elsewhere);
+    jump_unless_below(emitter, placed->from[1], ARRAY_FIELD(4, array, append_limit), at_limit);
+    x64(emitter->code, X64_ADD, ARRAY_FIELD(8, array, ready), immediate(1));
+}
+
+void emit_check(Emitter *emitter, const Placed *placed)
+{
+    Code *code = emitter->code;
+    const Node *node = placed->node;
+    unsigned array = placed->from[0].reg;
+    CodeLabel miss = add_stub(emitter, placed);
+    if (node->op == IR_CHECK_WRITABLE) {
+        x64(code, X64_CMP, ARRAY_FIELD(1, array, kind), immediate(ARRAY_READ_ONLY));
+        x64_jump(code, CC_E, miss);
+    } else if (node->imm > 0) {
+        x64(code, X64_CMP, held(emitter, placed->from[1]), immediate(node->imm - 1));
+        x64_jump(code, CC_AE, miss);
+    } else {
+        emit_run_test(emitter, placed);
+        if (node->imm == EXPECTS_APPEND)
+            emit_append(emitter, placed, miss, miss);
+        else
+            x64_jump(code, CC_AE, miss);
+    }
+    code_bind(code, miss + 1);
 }
 
 /* Jumps to `back` if the element's bit is set, and to `far` if it has none. BT is slow on memory. */
@@ -164,9 +183,7 @@ static void emit_near_miss(Emitter *emitter, const Placed *placed, CodeLabel bac
         return;
     CodeLabel elsewhere = code_labels(code, 2), far = elsewhere + 1;
     if (placed->node->op == IR_CHECK_STORE) {
-        x64_jump(code, CC_NE, elsewhere);
-        jump_unless_below(emitter, index, ARRAY_FIELD(4, array, append_limit), far);
-        x64(code, X64_ADD, ARRAY_FIELD(8, array, ready), immediate(1));
+        emit_append(emitter, placed, elsewhere, far);
         x64_jump(code, CC_ALWAYS, back);
         code_bind(code, elsewhere);
     }
@@ -181,6 +198,10 @@ static void emit_check_stub(Emitter *emitter, const Placed *placed, CodeLabel ba
     bool runs_once = emitter->unit->flow_function == ROOT_FUNCTION && node->block->loop == NULL;
     if (node->op != IR_CHECK_WRITABLE && node->imm == 0 && !runs_once)
         emit_near_miss(emitter, placed, back);
+    if (node->imm == EXPECTS_APPEND) {
+        emit_run_test(emitter, placed);
+        x64_jump(emitter->code, CC_B, back);
+    }
     set_native_value(emitter, 0, placed->from[0]);
     x64(emitter->code, X64_MOV, native_value(4, 2), immediate(node->variant));
     load_wide(emitter, SCRATCH, placed->from[1]);
