@@ -75,7 +75,8 @@ static void resolve_register_as_number(Generator *g, Expr *expr)
                             : name->value);
 }
 
-static NOINLINE void resolve_name(Generator *g, Expr *expr)
+/* A library function counts only where a pointer is wanted; elsewhere `round` is a forgotten variable. */
+static NOINLINE void resolve_name(Generator *g, Expr *expr, Type context)
 {
     Name *name = expr->name;
     int32_t number;
@@ -90,7 +91,7 @@ static NOINLINE void resolve_name(Generator *g, Expr *expr)
     } else if (name->word == WORD_CONSTANT || name->word == WORD_NULL) {
         become_number(expr, name->value);
         expr->type = name->word == WORD_NULL ? ANY_POINTER_TYPE : INT32_TYPE;
-    } else if (find_function(g, name) != NULL) {
+    } else if (name->function != NULL || (context == ANY_POINTER_TYPE && find_function(g, name) != NULL)) {
         const Function *function = find_function(g, name);
         expose_function(g, function);
         *expr =
@@ -220,7 +221,7 @@ void resolve_in(Generator *g, Expr *expr, Type context)
     case EXPR_FLOAT: resolve_float(g, expr); break;
     case EXPR_CHARACTERS: become_number(expr, expr->value); break;
     case EXPR_STRING: become_text(g, expr); break;
-    case EXPR_NAME: resolve_name(g, expr); break;
+    case EXPR_NAME: resolve_name(g, expr, context); break;
     case EXPR_CALL: resolve_call(g, expr, context); break;
     case EXPR_BINARY: resolve_chain(g, expr, context); break;
     case EXPR_LIST:

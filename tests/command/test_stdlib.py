@@ -68,6 +68,7 @@ class Linking(LibraryCase):
             "Int8u *a[2]; sort(a);": "sort needs an array of numbers",
             "Int8u a[2]; Int32s b[2]; copy(a, b);": r"Int32s \*",
             "F00 = flor(1);": "did you mean 'floor'",
+            "R00 = round + 1;": "'round' is not declared",
             "F00 = head_of(1);": "'head_of' is not a function",
         }.items():
             with self.subTest(body):
