@@ -1,11 +1,19 @@
-/* osecpu.h - load, compile and run OSECPU programs from C.
+/* osecpu.h - load, compile and run OSECPU programs from C. docs/embedding.md has a whole example.
  *
- * A module is verified bytecode, a program is a main module and its libraries made ready for one engine, and
- * an instance is one run of a program. Each must outlive what was made from it. Modules and programs never
- * change, so threads may share them; an instance belongs to one thread at a time.
+ *   ose_module_load        source or a program file  ->  a module: verified bytecode
+ *   ose_program_compile    modules and host functions  ->  a program, ready for one engine
+ *   ose_instance_new       a program  ->  an instance, with memory of its own
+ *   ose_instance_run       runs its main program; ose_instance_call calls one of its exports
  *
- * The library has no global state, never prints or exits, and reaches the outside only through the
- * callbacks given here. A call that fails leaves its outputs untouched and explains itself in *error. */
+ * The caller owns all three and frees them, each after whatever was made from it; freeing NULL does nothing.
+ * Options, strings and arguments are not needed once the call has returned, unless it says so. Modules and
+ * programs never change, so threads may share them. An instance belongs to one thread at a time.
+ *
+ * All zeros, or NULL, is the safe default for the options of programs and instances: every check, no file, no
+ * window, bounded memory, and a run that can be stopped.
+ *
+ * The library has no global state, never prints or exits, and reaches the outside only through the callbacks
+ * given here. A call that fails explains itself in *error, leaks nothing and gives no output. */
 #ifndef OSECPU_H
 #define OSECPU_H
 
@@ -98,6 +106,47 @@ typedef struct {
 OseStatus ose_module_load(OseBytes input, const OseLoadOptions *options, OseModule **module, OseError *error);
 void ose_module_free(OseModule *module);
 
+/* Values
+ *
+ * A signature has a letter for each argument, a colon, and a letter for each result: "pif:l". The guest's
+ * signature must have as many integers, floats and pointers, at most 8 of each, and gets each kind in the
+ * order given.
+ *
+ *   i, l   an integer of 32 or 64 bits, in `i`. An `i` from the host is cut to 32 bits.
+ *   s, f   a float of 32 or 64 bits, in `f`
+ *   p      a pointer, in `p`
+ *
+ * A value from the guest that is undefined, narrower than 32 bits or too large for its letter is a trap. */
+
+/* Means something only to the instance that it came from. All zeros is null, and adding to `index` moves it.
+ */
+typedef struct {
+    uint64_t handle;
+    int64_t index;
+} OsePointer;
+
+typedef union {
+    int64_t i;
+    double f;
+    OsePointer p;
+} OseValue;
+
+/* A function that the guest can import. Its results start as zeros. It may use arrays, lend, take back, set
+ * fuel, ask for a stop and trap, but must not free its instance, and is refused if it tries to run it. */
+typedef void (*OseFunction)(OseInstance *instance, void *context, const OseValue *arguments,
+                            OseValue *results);
+
+typedef struct {
+    const char *name;
+    const char *signature;
+    OseFunction function;
+    void *context; /* the same for all instances, which each have ose_instance_context too */
+} OseHostFunction;
+
+/* From a host function: when that returns, the guest traps with an api-error that has a copy of this cause.
+ */
+void ose_trap(OseInstance *instance, const char *cause);
+
 /* Programs */
 
 typedef enum {
@@ -120,8 +169,10 @@ typedef struct {
 /* All zeros is the safe default. */
 typedef struct {
     OseEngine engine;
-    int level;           /* the main module's */
-    uint32_t max_frames; /* how deep calls may nest; 0 means 262,144 */
+    int level; /* the main module's */
+    /* How deep calls may nest. 0 means 262,144, and unless `unstoppable` no more than one for each 4 KiB of
+     * an instance's max_memory. */
+    uint32_t max_frames;
     uint32_t passes_off; /* for testing: bits of OsePass, in osecpu_tools.h */
     /* Leaves out the safe points, for the last few percent of speed. Fuel, time limits and ose_instance_stop
      * then have no effect. */
@@ -130,13 +181,31 @@ typedef struct {
     /* Only their exports ever run. The array is not needed afterwards, but the modules are. */
     const OseLibrary *libraries;
     size_t library_count;
+    const OseHostFunction *functions;
+    size_t function_count;
 } OseCompileOptions;
 
-/* Each import, of any module, is linked to the one export of its name, which must have the same signature.
- * A link that cannot be made is OSE_REFUSED. The program uses the main module's allocator. */
+/* Each import, of any module, is linked to the one export or host function of its name, which must have the
+ * same signature. A link that cannot be made is OSE_REFUSED. The program uses the main module's allocator. */
 OseStatus ose_program_compile(const OseModule *module, const OseCompileOptions *options, OseProgram **program,
                               OseError *error);
 void ose_program_free(OseProgram *program);
+
+/* An export, ready to be called in any instance of its program. It needs no freeing, and its fields are
+ * private. */
+typedef struct {
+    uint8_t places[32];
+} OseLayout;
+
+typedef struct {
+    const OseProgram *program;
+    const void *entry;
+    OseLayout takes, gives;
+} OseExport;
+
+/* OSE_REFUSED if there is no such export, or the signature does not fit it. */
+OseStatus ose_program_find(const OseProgram *program, const char *name, const char *signature,
+                           OseExport *function, OseError *error);
 
 /* Instances */
 
@@ -229,9 +298,59 @@ OseStatus ose_instance_new(const OseProgram *program, const OseInstanceOptions *
                            OseInstance **instance, OseError *error);
 void ose_instance_free(OseInstance *instance);
 
+/* The `context` of its OseHost. */
+void *ose_instance_context(const OseInstance *instance);
+
 /* Runs the main program, which can end only once. On OSE_OK, *exit_status is the program's own. After
  * OSE_STOPPED, call this again to go on. */
 OseStatus ose_instance_run(OseInstance *instance, int32_t *exit_status, OseError *error);
+
+/* Calls an export: before the main program has run, while it is stopped, or after it has ended. The guest's
+ * data blocks and arrays last from call to call. A trap ends only the call, and frees its stack arrays.
+ *
+ * After OSE_STOPPED, either continue the call, or drop it by making another or running the main program. If
+ * any of these gives OSE_NO_MEMORY, the instance may be fit only to be freed. Memory that the host's
+ * allocator refuses to the guest's own arrays and frames is a trap. */
+OseStatus ose_instance_call(OseInstance *instance, const OseExport *function, const OseValue *arguments,
+                            OseValue *results, OseError *error);
+OseStatus ose_instance_continue_call(OseInstance *instance, OseValue *results, OseError *error);
+
+/* Arrays. These are for host functions and for between runs, not for the callbacks of OseHost. */
+
+typedef enum {
+    OSE_INT8,
+    OSE_UINT8,
+    OSE_INT16,
+    OSE_UINT16,
+    OSE_INT32,
+    OSE_UINT32,
+    OSE_INT64,
+    OSE_UINT64,
+    OSE_FLOAT32,
+    OSE_FLOAT64
+} OseType;
+
+typedef struct {
+    void *cells;
+    size_t count;
+    OseType type;
+    bool writable;
+} OseBuffer;
+
+/* Gives a pointer to the buffer itself, as a checked array that the guest cannot free and that does not count
+ * against its memory. The host still owns the buffer, which must last until it is taken back or the instance
+ * is freed. */
+OseStatus ose_instance_lend(OseInstance *instance, OseBuffer buffer, OsePointer *pointer, OseError *error);
+/* Every pointer to the buffer, and every view of it, is then dead. False if it is not on loan. */
+bool ose_instance_take_back(OseInstance *instance, OsePointer pointer);
+
+/* The `count` elements at a pointer, once they have passed the checks of the guest's own loads or stores.
+ * They are the instance's, and valid until the guest next runs. For writing, any that were never written
+ * become 0.
+ *
+ * NULL if a check fails. A host function should then return, and the guest traps. */
+const void *ose_array_read(OseInstance *instance, OsePointer pointer, OseType type, int64_t count);
+void *ose_array_write(OseInstance *instance, OsePointer pointer, OseType type, int64_t count);
 
 /* Limits
  *
@@ -251,6 +370,11 @@ void ose_instance_set_time_limit(OseInstance *instance, uint64_t microseconds);
 
 /* Stops the run or call that is under way, or else the next. Any thread or signal handler may call this. */
 void ose_instance_stop(OseInstance *instance);
+
+/* Sends the guest a signal, numbered below OSE_SIGNALS, which waits until its handler can run. Any thread or
+ * signal handler may call this. */
+enum { OSE_SIGNALS = 32 };
+void ose_instance_signal(OseInstance *instance, unsigned number);
 
 /* What the program has drawn, presented or not. The pixels are NULL if it has opened no window. */
 OsePicture ose_instance_picture(const OseInstance *instance);

@@ -1,4 +1,4 @@
-/* osecpu_tools.h - write and list modules, and switch optimisations off. */
+/* osecpu_tools.h - write and list modules, halt a run, and switch optimisations off. */
 #ifndef OSECPU_TOOLS_H
 #define OSECPU_TOOLS_H
 
@@ -54,6 +54,13 @@ typedef enum { OSE_STAGE_BYTECODE, OSE_STAGE_IR, OSE_STAGE_NATIVE } OseStage;
 /* Lists the module as it is at one stage of compilation with these options. */
 OseStatus ose_module_list(const OseModule *module, OseStage stage, const OseCompileOptions *options,
                           OseSink sink, OseError *error);
+
+/* For a process that runs one instance, and a signal handler on its thread: ends the run at once, safe points
+ * or not. It returns OSE_STOPPED and cannot go on. This overwrites the program's code, so both are then fit
+ * only to be freed. Compiled code ends by raising SIGILL, whose handler must block no signal and give the
+ * address of the fault to ose_instance_leave_halted. That returns only if the fault has another cause. */
+void ose_instance_halt(OseInstance *instance, OseStop reason);
+void ose_instance_leave_halted(OseInstance *instance, const void *address);
 
 /* No pass changes what a program does, so any set of them may be switched off. */
 typedef enum {

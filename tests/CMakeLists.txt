@@ -1,4 +1,5 @@
 find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(capstone REQUIRED IMPORTED_TARGET capstone)
 pkg_check_modules(gmp REQUIRED IMPORTED_TARGET gmp)
@@ -20,7 +21,7 @@ endif()
 foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE test_support PkgConfig::capstone PkgConfig::gmp m)
+  target_link_libraries(${name} PRIVATE test_support PkgConfig::capstone PkgConfig::gmp Threads::Threads m)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
 
@@ -52,3 +53,12 @@ target_link_libraries(train PRIVATE ose_core m)
 # Packing takes most of this one's time, so it runs each case once.
 add_test(NAME conformance_repacked COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run_conformance.py
   "'$<TARGET_FILE:osecpu>'" ${CMAKE_CURRENT_SOURCE_DIR}/conformance --forms repacked --engines jit)
+
+# The guide's example, which command/test_limits.py runs.
+set(guide ${PROJECT_SOURCE_DIR}/docs/embedding.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${guide})
+file(READ ${guide} guide_text)
+string(REGEX MATCH "```c\n([^`]*)```" unused "${guide_text}")
+file(CONFIGURE OUTPUT embedding_guide.c CONTENT "@CMAKE_MATCH_1@" @ONLY)
+add_executable(embedding_guide ${CMAKE_CURRENT_BINARY_DIR}/embedding_guide.c)
+target_link_libraries(embedding_guide PRIVATE ose_core)

@@ -60,7 +60,7 @@ typedef struct {
 
 /* In a signature each letter is an argument, but for the constants.
  *   i  an integer     o  a mode, for an outline    r  receives R30                        0  the constant 0
- *   p  a pointer      q  receives P31              s  is left to the caller, like text    -  the constant -1
+ *   p  a pointer      q  receives P31              s  quoted text                         -  the constant -1
  */
 static bool is_written(char letter)
 {
@@ -182,7 +182,7 @@ static ApiCall begin_call(Generator *g, const Expr *source, ApiNumber function, 
 
 // clang-format off
 static const struct {
-    char name[18];
+    char name[20];
     char signature[8];
     uint16_t function;
 } plain_calls[] = {
@@ -204,10 +204,15 @@ static const struct {
     {"api_readBytes",     "rip",    API_READ_BYTES},
     {"api_clock",         "r",      API_CLOCK},
     {"api_drawPixels",    "iiiiiip", API_DRAW_PIXELS},
+    {"api_setHandler",    "is",     API_SET_HANDLER},
+    {"api_setTimer",      "i",      API_SET_TIMER},
+    {"api_maskInterrupts", "ri",    API_SET_MASK},
     {"junkApi_fileRead",  "rqi",    API_FILE_READ},
     {"junkApi_fileWrite", "iip",    API_FILE_WRITE},
 };
 // clang-format on
+
+static void pass_literal(ApiCall *call, uint32_t packing);
 
 static void plain_call(Generator *g, const Expr *source, uint32_t index)
 {
@@ -218,6 +223,7 @@ static void plain_call(Generator *g, const Expr *source, uint32_t index)
         case 'i': pass(&call, *call.arguments++); break;
         case 'o': pass_outline_mode(&call, *call.arguments++); break;
         case 'p': pass_pointer(&call, *call.arguments++); break;
+        case 's': pass_literal(&call, 0); break;
         case '0': pass_constant(&call, 0); break;
         case '-': pass_constant(&call, -1); break;
         default: call.arguments++;

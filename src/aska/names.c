@@ -1,6 +1,8 @@
 /* names.c - intern identifiers, and know the keywords, registers and constants among them. */
 #include "aska/names.h"
 
+#include "bytecode/api_table.h"
+
 #include <stdio.h>
 
 enum { FIRST_BUCKET_COUNT = 128 };
@@ -46,6 +48,9 @@ static const struct {
     {"MODE_XOR", WORD_CONSTANT, false, 0x08},
     {"MODE_AND", WORD_CONSTANT, false, 0x0C},
     {"MODE_MON8", WORD_CONSTANT, false, 0x100},
+    {"INTERRUPT_TIMER", WORD_CONSTANT, false, INTERRUPT_TIMER},
+    {"INTERRUPT_KEY", WORD_CONSTANT, false, INTERRUPT_KEY},
+    {"INTERRUPT_SIGNAL", WORD_CONSTANT, false, INTERRUPT_SIGNAL},
     {"TRAP_NONE", WORD_CONSTANT, false, OSE_TRAP_NONE},
     {"TRAP_BAD_WIDTH", WORD_CONSTANT, false, OSE_TRAP_BAD_WIDTH},
     {"TRAP_RANGE_OVERFLOW", WORD_CONSTANT, false, OSE_TRAP_RANGE_OVERFLOW},

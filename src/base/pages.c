@@ -27,6 +27,11 @@ bool pages_make_executable(void *pages, size_t size)
     return mprotect(pages, size, PROT_READ | PROT_EXEC) == 0;
 }
 
+bool pages_make_writable(void *pages, size_t size)
+{
+    return mprotect(pages, size, PROT_READ | PROT_WRITE) == 0;
+}
+
 void pages_unmap(void *pages, size_t size)
 {
     munmap(pages, size);

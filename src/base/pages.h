@@ -10,6 +10,7 @@
 void *pages_map(size_t size);
 /* The pages stop being writable. False if the system refuses. */
 bool pages_make_executable(void *pages, size_t size);
+bool pages_make_writable(void *pages, size_t size);
 void pages_unmap(void *pages, size_t size);
 
 typedef struct {

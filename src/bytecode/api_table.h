@@ -33,6 +33,9 @@ enum { API_FIRST_REGISTER = 0x30, API_MOST_POINTERS = 5 };
     X(CLOCK,        clock,        0x044, 0, 0, 1, 0, 64, 0) \
     X(DRAW_PIXELS,  draw_pixels,  0x045, 6, 1, 0, 0, 32, 0) \
     X(FAIL,         fail,         0x050, 1, 1, 0, 0, 32, 0) \
+    X(SET_HANDLER,  set_handler,  0x060, 2, 1, 0, 0, 32, 0) \
+    X(SET_TIMER,    set_timer,    0x061, 1, 0, 0, 0, 32, 0) \
+    X(SET_MASK,     set_mask,     0x062, 1, 0, 1, 0, 32, 0) \
     X(FILE_READ,    file_read,    0x7C0, 1, 0, 1, 1, 32, 0) \
     X(FILE_WRITE,   file_write,   0x7C1, 2, 1, 0, 0, 32, 0) \
     JUNK_API_FUNCTIONS(X)
@@ -66,6 +69,8 @@ enum { API_FIRST_REGISTER = 0x30, API_MOST_POINTERS = 5 };
 #define AS_NUMBER(NAME, name, number, ...) API_##NAME = (number),
 typedef enum { API_FUNCTIONS(AS_NUMBER) API_UNKNOWN = -1 } ApiNumber;
 #undef AS_NUMBER
+
+typedef enum { INTERRUPT_TIMER, INTERRUPT_KEY, INTERRUPT_SIGNAL, INTERRUPT_SOURCES } InterruptSource;
 
 enum { API_JUNK_JITC = 0xFF08, API_JUNK_BITBLT = 0xFF4D };
 

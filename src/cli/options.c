@@ -13,6 +13,7 @@
 #include "host/image.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define DEFAULT_FRAMES 262144 /* whatever the memory limit */
 
 /* Values. Each setter returns NULL, or what is wrong. */
 
@@ -453,7 +454,7 @@ static int read_operands(int count, char **words, Options *options)
 int options_parse(int count, char **words, Options *options)
 {
     *options = (Options){.command = COMMAND_RUN,
-                         .compile.unstoppable = true,
+                         .compile = {.max_frames = DEFAULT_FRAMES, .unstoppable = true},
                          .fuel = OSE_UNLIMITED,
                          .timeout = OSE_UNLIMITED,
                          .seed = (uint32_t)time(NULL),

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "host/host.h"
+#include "cli/signals.h"
 #include "host/image.h"
 
 static double milliseconds_now(void)
@@ -28,7 +28,9 @@ static int run_instance(const Options *options, OseInstance *instance, Host *hos
 {
     int32_t exit_status = 0;
     OseError error;
+    signals_watch(options, instance, host);
     OseStatus outcome = ose_instance_run(instance, &exit_status, &error);
+    signals_unwatch();
     if (outcome != OSE_OK && host->line_open && isatty(STDOUT_FILENO))
         putchar('\n');
     host_flush(host);
@@ -42,6 +44,7 @@ static int run_instance(const Options *options, OseInstance *instance, Host *hos
                 host->headless != NULL ? "--keys can give it one" : "it has no window to get one from");
     int frame_failure =
         options->output == NULL ? 0 : write_frame(options->output, ose_instance_picture(instance));
+    signals_pass_on_interrupt();
     return failure != 0 ? failure : frame_failure != 0 ? frame_failure : exit_status & 0xFF;
 }
 

@@ -1,9 +1,5 @@
-/* instance.c - one run of a program. */
-#include <stdio.h>
-
+/* instance.c - making an instance, and setting its limits. */
 #include "embed/instance.h"
-#include "runtime/api.h"
-#include "runtime/report.h"
 
 OseStatus ose_instance_new(const OseProgram *program, const OseInstanceOptions *options,
                            OseInstance **instance, OseError *error)
@@ -11,12 +7,8 @@ OseStatus ose_instance_new(const OseProgram *program, const OseInstanceOptions *
     static const OseInstanceOptions defaults;
     const OseAllocator *allocator = &program->arena.allocator;
     const Flow *flow = program->linkage.modules[0].flow;
-    if (options != NULL && options->swap.resident != 0 && !flow->paged) {
-        *error = (OseError){.status = OSE_REFUSED};
-        snprintf(error->message, sizeof error->message, "%s: error: the program is not compiled for paging",
-                 flow->module->name);
-        return OSE_REFUSED;
-    }
+    if (options != NULL && options->swap.resident != 0 && !flow->paged)
+        return program_refuse(program, error, "the program is not compiled for paging");
     OseInstance *made = memory_allocate(allocator, sizeof *made);
     if (made == NULL ||
         !machine_init(&made->machine, &program->linkage, options != NULL ? options : &defaults)) {
@@ -42,66 +34,23 @@ void ose_instance_free(OseInstance *instance)
     restored_program_free(restored);
 }
 
-bool instance_capture(OseInstance *instance)
+void *ose_instance_context(const OseInstance *instance)
 {
-    if (instance->state == INSTANCE_PAUSED)
-        instance->state = instance->engine->capture(&instance->machine) ? INSTANCE_CAPTURED : INSTANCE_BROKEN;
-    return instance->state != INSTANCE_BROKEN;
-}
-
-static RunResult go_on(OseInstance *instance)
-{
-    switch (instance->state) {
-    case INSTANCE_NEW: return instance->engine->enter(&instance->machine, 0);
-    case INSTANCE_PAUSED: return instance->engine->go_on(&instance->machine);
-    case INSTANCE_CAPTURED: return RUN_RETURNED;
-    default: return RUN_NO_MEMORY;
-    }
-}
-
-OseStatus ose_instance_run(OseInstance *instance, int32_t *exit_status, OseError *error)
-{
-    Machine *machine = &instance->machine;
-    if (instance->state == INSTANCE_ENDED) {
-        *error = (OseError){.status = OSE_REFUSED};
-        snprintf(error->message, sizeof error->message, "%s: error: this instance has already run",
-                 machine->flow->module->name);
-        return OSE_REFUSED;
-    }
-    limits_start(machine);
-    RunResult result = machine_drive(machine, instance->engine, &machine->main, go_on(instance));
-    if (result == RUN_NO_MEMORY) {
-        instance->state = INSTANCE_BROKEN;
-        return error_out_of_memory(error);
-    }
-    if (result == RUN_PAUSED) {
-        instance->state = INSTANCE_PAUSED;
-        console_flush(&machine->devices.console, &machine->devices.host);
-        stop_report(machine, machine->limits.reason, instance->engine->paused_at(machine)->steps->line,
-                    error);
-        return OSE_STOPPED;
-    }
-    instance->state = INSTANCE_ENDED;
-    api_finish(machine);
-    if (machine->trap.kind != OSE_TRAP_NONE) {
-        trap_report(machine, error);
-        return OSE_TRAPPED;
-    }
-    history_report_leaks(machine);
-    *exit_status = machine->exit_status;
-    return OSE_OK;
+    return instance->machine.devices.host.context;
 }
 
 void ose_instance_set_fuel(OseInstance *instance, uint64_t fuel)
 {
     instance->machine.limits.counts_fuel = fuel != OSE_UNLIMITED;
+    instance->machine.limits.hidden_fuel = 0;
     instance->machine.fuel = fuel < ENDLESS_FUEL ? (int64_t)fuel : ENDLESS_FUEL;
 }
 
 uint64_t ose_instance_fuel(const OseInstance *instance)
 {
     const Machine *machine = &instance->machine;
-    return !machine->limits.counts_fuel ? OSE_UNLIMITED : machine->fuel > 0 ? (uint64_t)machine->fuel : 0;
+    int64_t fuel = machine->fuel + machine->limits.hidden_fuel;
+    return !machine->limits.counts_fuel ? OSE_UNLIMITED : fuel > 0 ? (uint64_t)fuel : 0;
 }
 
 void ose_instance_set_time_limit(OseInstance *instance, uint64_t microseconds)
@@ -112,7 +61,25 @@ void ose_instance_set_time_limit(OseInstance *instance, uint64_t microseconds)
 
 void ose_instance_stop(OseInstance *instance)
 {
-    limits_request(&instance->machine, REQUEST_STOP);
+    instance->machine.limits.stop_requested = true;
+    limits_poll_soon(&instance->machine);
+}
+
+void ose_instance_signal(OseInstance *instance, unsigned number)
+{
+    instance->machine.interrupts.signals |= 1U << number % OSE_SIGNALS;
+    limits_poll_soon(&instance->machine);
+}
+
+void ose_instance_halt(OseInstance *instance, OseStop reason)
+{
+    instance->machine.limits.halted = (int)reason;
+    instance->engine->halt(&instance->machine);
+}
+
+void ose_instance_leave_halted(OseInstance *instance, const void *address)
+{
+    jit_leave_halted(&instance->machine, address);
 }
 
 OsePicture ose_instance_picture(const OseInstance *instance)

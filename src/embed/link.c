@@ -3,6 +3,7 @@
 
 #include "bytecode/disassemble.h"
 #include "embed/program.h"
+#include "runtime/values.h"
 
 /* A code pointer has 24 bits for its label. Data blocks are held to the same. */
 enum { MAX_PROGRAM_LABELS = 1 << 24 };
@@ -12,6 +13,7 @@ typedef struct {
     const Linked *owner;
     const FlowExport *entry;
     uint32_t line;
+    const HostFunction *host; /* in place of those three */
 } Export;
 
 typedef struct {
@@ -70,7 +72,24 @@ static void collect_exports(Linker *linker, const Linked *owner)
             lines[instr->aux] = instr->line;
     VEC_EACH (const FlowExport, entry, owner->flow->exports)
         VEC_PUSH(&linker->task->scratch, linker->exports,
-                 (Export){&module->symbols.items[entry->symbol], owner, entry, lines[entry->symbol]});
+                 (Export){&module->symbols.items[entry->symbol], owner, entry, lines[entry->symbol], NULL});
+}
+
+static void collect_host_function(Linker *linker, const OseHostFunction *given)
+{
+    Symbol *symbol = ARENA_NEW(&linker->task->scratch, Symbol);
+    HostFunction *host = ARENA_NEW(linker->arena, HostFunction);
+    *host = (HostFunction){.function = given->function, .context = given->context};
+    symbol->name = given->name;
+    if (!signature_read(given->signature, &host->takes, &host->gives, symbol))
+        task_refuse(linker->task, "%s: error: the host function '%s' has the malformed signature \"%s\"",
+                    linker->modules->flow->module->name, given->name, given->signature);
+    VEC_PUSH(&linker->task->scratch, linker->exports, (Export){.symbol = symbol, .host = host});
+}
+
+static const char *owner_name(const Export *export)
+{
+    return export->host != NULL ? "the host" : export->owner->flow->module->name;
 }
 
 static int by_name(const void *a, const void *b)
@@ -80,7 +99,7 @@ static int by_name(const void *a, const void *b)
 
 static int by_name_and_owner(const void *a, const void *b)
 {
-    const Linked *first = ((const Export *)a)->owner, *second = ((const Export *)b)->owner;
+    uintptr_t first = (uintptr_t)((const Export *)a)->owner, second = (uintptr_t)((const Export *)b)->owner;
     int order = by_name(a, b);
     return order != 0 ? order : (first > second) - (first < second);
 }
@@ -92,13 +111,13 @@ static void sort_exports(Linker *linker)
         qsort(exports, linker->exports.count, sizeof *exports, by_name_and_owner);
     for (uint32_t i = 1; i < linker->exports.count; i++) {
         const Export *first = &exports[i - 1], *second = &exports[i];
-        const char *file = second->owner->flow->module->name;
+        const char *file = owner_name(second);
         if (by_name(first, second) != 0)
             continue;
         if (first->owner == second->owner)
             task_refuse(linker->task, "%s: error: '%s' is exported twice", file, first->symbol->name);
         task_refuse(linker->task, "%s: error: '%s' is already exported by %s", file, first->symbol->name,
-                    first->owner->flow->module->name);
+                    owner_name(first));
     }
 }
 
@@ -122,26 +141,54 @@ static const Export *find_export(Linker *linker, const Module *importer, const S
         memcmp(symbol->gives, found->symbol->gives, sizeof symbol->gives) != 0)
         task_refuse(linker->task,
                     "%s: error: '%s' is imported with the signature %s, but %s exports it with %s",
-                    importer->name, symbol->name, signature_text(linker, symbol),
-                    found->owner->flow->module->name, signature_text(linker, found->symbol));
+                    importer->name, symbol->name, signature_text(linker, symbol), owner_name(found),
+                    signature_text(linker, found->symbol));
     return found;
+}
+
+static Import import_of(const Export *export, const Symbol *symbol)
+{
+    Import import = {.host = export->host,
+                     .callee = export->owner,
+                     .entry = export->entry,
+                     .name = symbol->name,
+                     .takes = passed_registers(symbol->takes),
+                     .gives = passed_registers(symbol->gives),
+                     .export_line = export->line};
+    if (export->host == NULL) {
+        const Flow *flow = export->owner->flow;
+        import.first_block = flow->functions.items[export->entry->function].first_block;
+        import.started = regs_without(flow->blocks.items[import.first_block].live, import.takes);
+    }
+    return import;
 }
 
 static Import resolve(Linker *linker, const Module *importer, const Instr *call)
 {
     const Symbol *symbol = &importer->symbols.items[call->aux];
-    const Export *found = find_export(linker, importer, symbol);
-    const Flow *flow = found->owner->flow;
-    RegSet live = flow->blocks.items[flow->functions.items[found->entry->function].first_block].live;
-    return (Import){.callee = found->owner,
-                    .entry = found->entry,
-                    .name = symbol->name,
-                    .takes = passed_registers(symbol->takes),
-                    .gives = passed_registers(symbol->gives),
-                    .catches = call->type != 0,
-                    .started = regs_without(live, passed_registers(symbol->takes)),
-                    .line = call->line,
-                    .export_line = found->line};
+    Import import = import_of(find_export(linker, importer, symbol), symbol);
+    import.catches = call->type != 0;
+    import.line = call->line;
+    return import;
+}
+
+static void list_exports(Linker *linker)
+{
+    Import *exports = ARENA_ARRAY(linker->arena, Import, linker->exports.count);
+    VEC_EACH (const Export, export, linker->exports)
+        if (export->host == NULL)
+            exports[linker->linkage->export_count++] = import_of(export, export->symbol);
+    linker->linkage->exports = exports;
+}
+
+static bool sets_handlers(const Linkage *linkage)
+{
+    for (uint32_t i = 0; i < linkage->count && linkage->export_count > 0; i++)
+        VEC_EACH (const FlowBlock, block, linkage->modules[i].flow->blocks)
+            for (uint32_t n = 0; n < block->step_count; n++)
+                if (block->steps[n].op == STEP_API && block->steps[n].imm == API_SET_HANDLER)
+                    return true;
+    return false;
 }
 
 static void resolve_imports(Linker *linker, Linked *importer)
@@ -177,8 +224,15 @@ Linked *link_modules(Task *task, Arena *arena, const OseModule *main_module, con
 
     for (uint32_t i = 0; i < linkage->count; i++)
         collect_exports(&linker, &linker.modules[i]);
+    for (size_t i = 0; i < options->function_count; i++)
+        collect_host_function(&linker, &options->functions[i]);
     sort_exports(&linker);
+    list_exports(&linker);
     for (uint32_t i = 0; i < linkage->count; i++)
         resolve_imports(&linker, &linker.modules[i]);
-    return linker.modules;
+    if (!options->unstoppable || !sets_handlers(linkage))
+        return linker.modules;
+    OseCompileOptions with_safe_points = *options;
+    with_safe_points.unstoppable = false;
+    return link_modules(task, arena, main_module, &with_safe_points, linkage);
 }

@@ -1,6 +1,11 @@
 /* program.c - compiles linked modules for the engine that the host asks for. */
 #include "embed/program.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "runtime/values.h"
+
 typedef struct {
     const Module *module;
     const OseCompileOptions *options;
@@ -33,6 +38,8 @@ static void link_program(Task *task, void *argument)
     compilation->complete = compile_options_complete(task, compilation->module, compilation->options);
     compilation->modules =
         link_modules(task, &program->arena, compilation->module, &compilation->complete, &program->linkage);
+    const OseCompileOptions *asked = compilation->options;
+    program->linkage.fits_depth_to_memory = asked == NULL || (asked->max_frames == 0 && !asked->unstoppable);
     VEC_RESERVE(&program->arena, program->compiled, program->linkage.count);
 }
 
@@ -64,7 +71,9 @@ OseStatus ose_program_compile(const OseModule *module, const OseCompileOptions *
                               OseError *error)
 {
     const OseAllocator *allocator = &module->arena->allocator;
-    Compilation compilation = {.module = module, .options = options, .program = memory_allocate_zeroed(allocator, sizeof(OseProgram))};
+    Compilation compilation = {.module = module,
+                               .options = options,
+                               .program = memory_allocate_zeroed(allocator, sizeof(OseProgram))};
     if (compilation.program == NULL)
         return error_out_of_memory(error);
     OseStatus status = task_run(allocator, error, link_program, &compilation);
@@ -85,4 +94,39 @@ void ose_program_free(OseProgram *program)
     free_compiled(program);
     arena_free(&program->arena);
     memory_free(&allocator, program, sizeof *program);
+}
+
+OseStatus program_refuse(const OseProgram *program, OseError *error, const char *format, ...)
+{
+    *error = (OseError){.status = OSE_REFUSED};
+    int used = snprintf(error->message, sizeof error->message,
+                        "%.1000s: error: ", program->linkage.modules->flow->module->name);
+    va_list values;
+    va_start(values, format);
+    vsnprintf(error->message + used, sizeof error->message - (size_t)used, format, values);
+    va_end(values);
+    return OSE_REFUSED;
+}
+
+OseStatus ose_program_find(const OseProgram *program, const char *name, const char *signature,
+                           OseExport *function, OseError *error)
+{
+    const Import *export = linkage_find_export(&program->linkage, name, strlen(name));
+    OseExport found = {.program = program, .entry = export};
+    Symbol asked;
+    if (export == NULL)
+        return program_refuse(program, error, "no module exports '%s'", name);
+    if (!signature_read(signature, &found.takes, &found.gives, &asked))
+        return program_refuse(program, error, "the signature \"%s\" is malformed", signature);
+    const Symbol *own = &export->callee->flow->module->symbols.items[export->entry->symbol];
+    if (memcmp(asked.takes, own->takes, PASSED_KINDS) != 0 ||
+        memcmp(asked.gives, own->gives, PASSED_KINDS) != 0)
+        return program_refuse(program, error,
+                              "'%s' does not fit \"%s\": it takes %d integers, %d pointers and %d floats, "
+                              "and gives %d, %d and %d",
+                              name, signature, own->takes[PASSED_INTEGERS], own->takes[PASSED_POINTERS],
+                              own->takes[PASSED_FLOATS], own->gives[PASSED_INTEGERS],
+                              own->gives[PASSED_POINTERS], own->gives[PASSED_FLOATS]);
+    *function = found;
+    return OSE_OK;
 }

@@ -20,6 +20,9 @@ OseCompileOptions compile_options_complete(Task *task, const Module *module,
 Linked *link_modules(Task *task, Arena *arena, const OseModule *main_module, const OseCompileOptions *options,
                      Linkage *linkage);
 
+/* Fills in an OSE_REFUSED that names the program. */
+OseStatus program_refuse(const OseProgram *program, OseError *error, const char *format, ...) PRINTF_LIKE(3);
+
 /* The level that a host's number stands for. Refuses the task if there is none. */
 int level_complete(Task *task, const Module *module, int level);
 

@@ -54,10 +54,12 @@ static SleepResult sleep_in_real_time(Host *host, uint32_t milliseconds, bool un
     if (milliseconds > 0) {
         if (host->window != NULL)
             window_hold(host->window, milliseconds);
-        nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000L}, NULL);
+        struct timespec left = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
+        while (!host->gives_up && nanosleep(&left, &left) != 0)
+            continue;
     }
     if (until_key)
-        window_wait_for_key(host->window);
+        window_wait_for_key(host->window, &host->gives_up);
     return SLEEP_OVER;
 }
 
@@ -136,6 +138,8 @@ static void close_window(void *context, bool linger)
 {
     Host *host = context;
     bool flushed = host_flush(host);
+    if (host->before_lingering != NULL)
+        host->before_lingering();
     if (host->window != NULL)
         window_close(host->window, linger && flushed);
     host->window = NULL;

@@ -3,6 +3,8 @@
 #ifndef OSE_HOST_HOST_H
 #define OSE_HOST_HOST_H
 
+#include <signal.h>
+
 #include "host/files.h"
 #include "host/headless.h"
 #include "host/swap_file.h"
@@ -13,6 +15,9 @@ typedef struct {
     char *const *arguments; /* the only files that the guest can name */
     int argument_count;
     Headless *headless; /* NULL for a real window and clock */
+
+    void (*before_lingering)(void); /* optional: the run is over, and the window waits to be closed */
+    volatile sig_atomic_t gives_up; /* a signal handler sets it, to end sleeps and waits for a key */
 
     int output_error;     /* the errno value of a failed write */
     bool line_open;       /* the output does not end with a newline */

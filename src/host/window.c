@@ -215,12 +215,18 @@ int32_t window_next_key(Window *window, bool consume)
     return key;
 }
 
-void window_wait_for_key(Window *window)
+/* A signal handler cannot wake the wait, so it is made in parts. */
+void window_wait_for_key(Window *window, const volatile sig_atomic_t *gives_up)
 {
     pthread_mutex_lock(&window->lock);
     hold_until(window, INT64_MAX);
-    while (window->keys.count == 0)
-        pthread_cond_wait(&window->changed, &window->lock);
+    while (window->keys.count == 0 && !*gives_up) {
+        struct timespec until;
+        timespec_get(&until, TIME_UTC);
+        until.tv_nsec += PROGRESS_PERIOD * 1000000L;
+        until = (struct timespec){until.tv_sec + until.tv_nsec / 1000000000, until.tv_nsec % 1000000000};
+        pthread_cond_timedwait(&window->changed, &window->lock, &until);
+    }
     hold_until(window, now() + PATIENCE);
     pthread_mutex_unlock(&window->lock);
 }

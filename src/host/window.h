@@ -2,6 +2,8 @@
 #ifndef OSE_HOST_WINDOW_H
 #define OSE_HOST_WINDOW_H
 
+#include <signal.h>
+
 #include "osecpu.h"
 
 typedef struct Window Window;
@@ -16,7 +18,7 @@ void window_present(Window *window);
 void window_hold(Window *window, uint32_t milliseconds);
 
 int32_t window_next_key(Window *window, bool consume);
-void window_wait_for_key(Window *window);
+void window_wait_for_key(Window *window, const volatile sig_atomic_t *gives_up);
 
 /* Frees the window; with `linger`, only after presenting it and waiting for the user to close it. */
 void window_close(Window *window, bool linger);

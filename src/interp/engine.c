@@ -64,6 +64,7 @@ void count_instruction(const void *address, const char *name); /* in tools/super
 #define SET_LONG(reg, value) (registers->wide[reg].limbs[0] = (uint64_t)(value), R(reg) = (int32_t)(value))
 #define F(reg) (registers->f[reg])
 #define P(reg) (registers->p[reg])
+#define IS_HALTED() (atomic_load_explicit(&machine->limits.halted, memory_order_relaxed) != OSE_STOP_NONE)
 #define COMPUTE(op, a, b) (acc = (int32_t)integer_result(op, a, b))
 #define QUOTIENT(value, reciprocal, shift) ((int32_t)((value) * (reciprocal) >> (shift)) - ((value) >> 31))
 

@@ -27,16 +27,18 @@ static const Cell *enter_module(Machine *machine, const Instr *step, const Cell 
     FrameStack *calls = &machine->calls;
     machine->trap.line = step->line;
     drop_views(machine);
+    const Import *import = &machine->linked->imports[step->aux];
+    if (import->host != NULL)
+        return host_function_call(machine, import) ? back : NULL;
     if (!frame_stack_reserve(machine, calls, (HEAVY_CALL_CELLS + MAX_CALL_CELLS) * sizeof(Cell)))
         return NULL;
-    const FlowExport *entry = heavy_enter(machine, step);
-    if (entry == NULL)
+    if (!heavy_enter(machine, import))
         return NULL;
     Cell *pushed = stack_cell(calls, calls->size);
     pushed[0].target = back;
     pushed[1].mask = state->floor;
     state->floor = calls->size += HEAVY_CALL_CELLS * sizeof(Cell);
-    return running_code(machine)->labels[machine->flow->functions.items[entry->function].first_block];
+    return running_code(machine)->labels[import->first_block];
 }
 
 static const Cell *leave_module(Machine *machine, bool returned)
@@ -73,11 +75,26 @@ static RunResult finish(Machine *machine, RunResult result)
     return result;
 }
 
+/* Whether the engine was left by a DO_halt, or by a step that waited. */
+static NOINLINE bool find_halt(Machine *machine, const Cell *next)
+{
+    for (uint32_t index = 0; next != NULL && index < machine->flow->blocks.count; index++) {
+        const FlowBlock *block = &machine->flow->blocks.items[index];
+        if (running_code(machine)->labels[index] == next - 1) {
+            machine->trap.line = block->step_count > 0 ? block->steps->line : block->line;
+            return true;
+        }
+    }
+    return next == NULL;
+}
+
 static RunResult run_from(Machine *machine, const Cell *next)
 {
     InterpState *state = machine->interpreter;
     while (next != NULL || (next = unwind(machine)) != NULL) {
         next = engine_run(&state->views, next);
+        if (UNLIKELY(machine->limits.halted != OSE_STOP_NONE) && find_halt(machine, next))
+            return RUN_HALTED;
         if (next == NULL)
             continue;
         const FlowBlock *block = next[-1].block;
@@ -139,6 +156,18 @@ static const FlowBlock *paused_at(const Machine *machine)
     return machine->interpreter->paused_at;
 }
 
+/* Every loop and every call passes a label. */
+static void halt(const Machine *machine)
+{
+    for (uint32_t i = 0; i < machine->linkage->count; i++) {
+        const Linked *linked = &machine->linkage->modules[i];
+        const InterpCode *code = linked->code;
+        for (uint32_t block = 0; block < linked->flow->blocks.count; block++)
+            if (code->labels[block] != NULL)
+                *(Cell *)code->labels[block] = engine_handler(DO_halt);
+    }
+}
+
 static void release(Machine *machine)
 {
     memory_free(&machine->allocator, machine->interpreter, sizeof(InterpState));
@@ -146,4 +175,4 @@ static void release(Machine *machine)
     machine->forget_cells = NULL;
 }
 
-const Engine interp_engine = {enter, go_on, capture, paused_at, release};
+const Engine interp_engine = {enter, go_on, capture, paused_at, halt, release};

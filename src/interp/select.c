@@ -164,7 +164,7 @@ static bool select_other_step(Selector *selector, const Instr *step)
         return true;
     case STEP_GET_CHAR:
         bank_release(bank);
-        EMIT_BARE(emitter, DO_get_char);
+        EMIT(emitter, DO_get_char, {.step = step});
         bank_assign(bank, API_FIRST_REGISTER, FULL_WIDTH);
         return true;
     default: return false;

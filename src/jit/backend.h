@@ -26,6 +26,9 @@ Routines backend_routines(const Code *code, const void *memory);
 /* A jump to code that is already in memory. */
 void backend_jump_far(Code *code, const void *address);
 
+/* Makes running these bytes, from any one of them, an illegal instruction. */
+void backend_fill_with_faults(void *memory, size_t size);
+
 /* One region of a function, ready to be emitted. */
 typedef struct {
     const IrFunction *function;

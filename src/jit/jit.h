@@ -18,6 +18,9 @@ void jit_list(Task *task, const Flow *flow, const OseCompileOptions *options, Os
 
 extern const Engine jit_engine;
 
+/* For the handler of the fault that halted code makes at `address`. Returns only if that is not such code. */
+void jit_leave_halted(Machine *machine, const void *address);
+
 typedef struct {
     uint32_t line;
     uint32_t function; /* in the flow; an inlined one counts as itself */

@@ -24,13 +24,15 @@ static const void *function_address(const Machine *machine, uint32_t function)
 
 bool jit_heavy_call(Machine *machine, const Instr *step, void **return_slot)
 {
-    const FlowExport *export = heavy_enter(machine, step);
-    if (export == NULL)
+    const Import *import = &machine->linked->imports[step->aux];
+    if (import->host != NULL)
+        return host_function_call(machine, import);
+    if (!heavy_enter(machine, import))
         return false;
     JitState *state = machine->native.state;
     Waiting waiting = {state->waiting, return_slot};
     state->waiting = &waiting;
-    RunResult result = run_function(machine, function_address(machine, export->function));
+    RunResult result = run_function(machine, function_address(machine, import->entry->function));
     state->waiting = waiting.outer;
     return heavy_leave(machine, result == RUN_RETURNED);
 }
@@ -165,7 +167,36 @@ static void release(Machine *machine)
     machine->native.state = NULL;
 }
 
-const Engine jit_engine = {enter, go_on, native_stack_capture, native_stack_paused_at, release};
+/* The routines stay, so the fault comes in a function, whose line is known, and never inside the runtime. */
+static void halt_code(const JitCode *code)
+{
+    if (code->line_count == 0 || !pages_make_writable(code->memory, code->size))
+        return;
+    backend_fill_with_faults((char *)code->memory + code->lines->address, code->size - code->lines->address);
+    pages_make_executable(code->memory, code->size);
+}
+
+static void halt(const Machine *machine)
+{
+    const JitState *state = machine->native.state;
+    for (uint32_t i = 0; i < machine->linkage->count; i++)
+        halt_code(machine->linkage->modules[i].code);
+    for (const Resumption *each = state == NULL ? NULL : state->resumptions; each != NULL; each = each->next)
+        halt_code(each->code);
+}
+
+void jit_leave_halted(Machine *machine, const void *address)
+{
+    JitState *state = machine->native.state;
+    JitPlace place;
+    if (machine->limits.halted == OSE_STOP_NONE || !jit_place_at(machine, address, &place))
+        return;
+    machine->trap.line = place.line;
+    state->result = RUN_HALTED;
+    routines_of(machine)->switch_stack(&state->guest_context, state->host_context);
+}
+
+const Engine jit_engine = {enter, go_on, native_stack_capture, native_stack_paused_at, halt, release};
 
 bool jit_place_at(const Machine *machine, const void *address, JitPlace *place)
 {

@@ -108,8 +108,10 @@ bool api_put_char(Machine *machine, uint8_t cell)
 int32_t api_get_char(Machine *machine)
 {
     Console *console = &machine->devices.console;
-    if (UNLIKELY(console->input_next == console->input_size))
+    if (UNLIKELY(console->input_next == console->input_size)) {
+        machine_note_wait(machine);
         return console_refill(console, &machine->devices.host);
+    }
     return console->input[console->input_next++];
 }
 
@@ -165,6 +167,7 @@ bool api_call_read_bytes(Machine *machine)
         uint8_t *cells = machine_writable_cells(machine, pointer, T_UINT8, size);
         if (cells == NULL)
             return false;
+        machine_note_wait(machine);
         size = (int32_t)console_read(&devices->console, &devices->host, cells, size);
     }
     machine_charge(machine, (uint32_t)size);
@@ -210,12 +213,15 @@ bool api_call_sleep(Machine *machine)
     bool presents = machine->devices.canvas.pixels != NULL && !(options & SLEEP_WITHOUT_PRESENTING);
     if (presents && host->present != NULL)
         host->present(host->context);
+    machine_note_wait(machine);
+    interrupts_recheck(machine);
     return host->sleep == NULL ||
            api_obey_host(machine, host->sleep(host->context, milliseconds, options & SLEEP_UNTIL_KEY));
 }
 
-static int32_t take_key(const OseHost *host, int32_t options)
+int32_t api_take_key(const Machine *machine, int32_t options)
 {
+    const OseHost *host = &machine->devices.host;
     int32_t key = host->next_key == NULL ? -1 : host->next_key(host->context, !(options & INKEY_PEEK));
     if (key == -1)
         return key;
@@ -232,7 +238,7 @@ bool api_call_inkey(Machine *machine)
         return false;
     int32_t options = api_argument(machine, 1);
     if (!(options & INKEY_STANDARD_INPUT)) {
-        int32_t key = take_key(&machine->devices.host, options);
+        int32_t key = api_take_key(machine, options);
         api_set_register(machine, 0, key);
         api_set_register(machine, 1, (key == OSE_KEY_RIGHT) - (key == OSE_KEY_LEFT));
         api_set_register(machine, 2, (key == OSE_KEY_DOWN) - (key == OSE_KEY_UP));

@@ -39,6 +39,9 @@ bool api_array_argument(Machine *machine, unsigned n, ElementType type, int32_t 
 /* Expands the text at P31 and the numbers at P32, whose counts are arguments n and n + 1. */
 bool api_text_argument(Machine *machine, unsigned n, ExpandedText *text);
 
+/* A key as inkey gives it with these options, or -1. */
+int32_t api_take_key(const Machine *machine, int32_t options);
+
 /* Ends the run if a callback has asked for that; returns `go_on`. */
 static inline bool api_obey_host(Machine *machine, bool go_on)
 {

@@ -47,6 +47,7 @@ typedef enum {
     RUN_STOPPED,  /* the machine has stopped; after a trap, the engine has set its line and added its calls */
     RUN_RETURNED, /* the function that was entered has returned, and what it gives is in the registers */
     RUN_PAUSED,   /* at a safe point where machine_must_pause said so */
+    RUN_HALTED,   /* see Engine.halt; trap.line says where */
     RUN_NO_MEMORY
 } RunResult;
 
@@ -61,6 +62,9 @@ typedef struct {
     bool (*capture)(Machine *machine);
     /* The block that the paused engine has stopped at the end of. */
     const FlowBlock *(*paused_at)(const Machine *machine);
+    /* Overwrites the program's code, so that a run with no safe points ends at once, once limits.halted is
+     * set. For a signal handler on the machine's own thread. */
+    void (*halt)(const Machine *machine);
     /* Releases what the engine keeps in the machine, paused or not. */
     void (*release)(Machine *machine);
 } Engine;

@@ -241,6 +241,29 @@ Handle machine_new_view(Machine *machine, Pointer start, uint32_t length, bool r
     return machine_trap(machine, OSE_TRAP_BAD_ALLOC, "the host has no memory for a view");
 }
 
+Handle machine_borrow(Machine *machine, ElementType type, void *cells, uint32_t length, bool read_only)
+{
+    Array *array = storage_take_slot(machine);
+    if (array == NULL)
+        return 0;
+    array->cells = cells;
+    array->ready = length;
+    array->is_lent = true;
+    return open_array(&machine->heap, array, read_only ? ARRAY_READ_ONLY : ARRAY_STATIC,
+                      (Sizes){.type = type, .length = length});
+}
+
+bool machine_give_back(Machine *machine, Handle handle)
+{
+    Array *array = heap_slot(&machine->heap, (uint32_t)handle);
+    if (array->handle != handle || !array->is_lent)
+        return false;
+    machine->heap.room -= counted_size(array->type, array->length); /* which freeing gives back */
+    array->cells = NULL;
+    array->is_lent = false;
+    return free_any_array(machine, array);
+}
+
 /* Frees a view, or says which of MFREE's conditions is the first to fail. */
 static NOINLINE bool free_view_or_trap(Machine *machine, int32_t type, int32_t length, Handle handle,
                                        int64_t index)
@@ -262,7 +285,7 @@ static NOINLINE bool free_view_or_trap(Machine *machine, int32_t type, int32_t l
     if (kind == ARRAY_NONE)
         return machine_trap(machine, OSE_TRAP_DEAD_POINTER, "the array has already been freed");
     if (kind != ARRAY_HEAP && !array->is_view)
-        return machine_trap(machine, OSE_TRAP_BAD_FREE, "%s did not come from malloc", kind_names[kind]);
+        return machine_trap(machine, OSE_TRAP_BAD_FREE, "%s did not come from malloc", array->is_lent ? "the host's buffer" : kind_names[kind]);
     uint32_t actual = array_length(&machine->heap, array);
     if (actual == (uint32_t)length)
         return free_any_array(machine, array);

@@ -76,6 +76,7 @@ typedef struct {
     bool was_unwritten : 1; /* its run has been given up once, and may be again */
     bool is_view : 1;       /* its kind is then ARRAY_VIEW or ARRAY_READ_ONLY */
     bool has_views : 1;
+    bool is_lent : 1; /* the cells are the host's, have no room for a bitmap, and count for nothing */
 } Array;
 
 /* What else a view needs. Slots are given by number; a parent's own `next` heads the list of its views, in

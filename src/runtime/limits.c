@@ -12,49 +12,64 @@ static int64_t real_microseconds(void)
     return (int64_t)time.tv_sec * 1000000 + time.tv_nsec / 1000;
 }
 
-/* A request sets its bit and then the floor, and this does the reverse, so no request is lost. */
+/* A request is recorded and then the floor is raised, and this does the reverse, so no request is lost. */
 static void set_floor(Machine *machine)
 {
-    Limits *limits = &machine->limits;
-    int64_t floor =
-        limits->is_timed && machine->fuel > FUEL_BETWEEN_POLLS ? machine->fuel - FUEL_BETWEEN_POLLS : 1;
+    const Limits *limits = &machine->limits;
+    const Interrupts *interrupts = &machine->interrupts;
+    bool polls = limits->is_timed || interrupts_take(interrupts, INTERRUPT_TIMER) ||
+                 interrupts_take(interrupts, INTERRUPT_KEY);
+    int64_t floor = polls && machine->fuel > FUEL_BETWEEN_POLLS ? machine->fuel - FUEL_BETWEEN_POLLS : 1;
     if (machine->fuel_floor != floor)
         machine->fuel_floor = floor;
-    if (limits->requests != 0)
-        machine->fuel_floor = INT64_MAX;
+    if (limits->stop_requested || (interrupts->signals != 0 && interrupts_take(interrupts, INTERRUPT_SIGNAL)))
+        limits_poll_soon(machine);
 }
 
-void limits_start(Machine *machine)
+void limits_restart(Machine *machine)
 {
     Limits *limits = &machine->limits;
     if (limits->is_timed)
         limits->deadline = real_microseconds() + limits->time_limit;
     set_floor(machine);
+    interrupts_recheck(machine);
 }
 
-void limits_request(Machine *machine, uint32_t requests)
+void limits_poll_soon(Machine *machine)
 {
-    machine->limits.requests |= requests;
     machine->fuel_floor = INT64_MAX;
 }
 
-static OseStop reason_to_stop(Machine *machine)
+void limits_poll_next(Machine *machine)
 {
-    Limits *limits = &machine->limits;
-    if (limits->requests & REQUEST_STOP) {
-        limits->requests &= ~(uint32_t)REQUEST_STOP;
+    machine->limits.hidden_fuel += machine->fuel;
+    machine->fuel = 0;
+}
+
+static OseStop reason_to_stop(const Machine *machine)
+{
+    const Limits *limits = &machine->limits;
+    if (limits->stop_requested)
         return OSE_STOP_REQUESTED;
-    }
-    if (!limits->counts_fuel)
-        machine->fuel = ENDLESS_FUEL;
     if (machine->fuel <= 0)
         return OSE_STOP_FUEL;
     return limits->is_timed && real_microseconds() >= limits->deadline ? OSE_STOP_TIME : OSE_STOP_NONE;
 }
 
+/* An interrupt comes before a stop, so that slices do not move it; but only once, or stops could starve. */
 bool machine_must_pause(Machine *machine)
 {
-    machine->limits.reason = reason_to_stop(machine);
+    Limits *limits = &machine->limits;
+    machine->fuel = limits->counts_fuel ? machine->fuel + limits->hidden_fuel : ENDLESS_FUEL;
+    limits->hidden_fuel = 0;
+    OseStop reason = reason_to_stop(machine);
+    bool interrupts = !limits->owes_stop && interrupts_pending(machine) != INTERRUPT_SOURCES;
+    limits->owes_stop = interrupts && reason != OSE_STOP_NONE;
+    limits->reason = interrupts ? OSE_STOP_NONE : reason;
+    if (limits->reason == OSE_STOP_REQUESTED)
+        limits->stop_requested = false;
     set_floor(machine);
-    return machine->limits.reason != OSE_STOP_NONE;
+    if (limits->owes_stop)
+        limits_poll_soon(machine);
+    return interrupts || reason != OSE_STOP_NONE;
 }

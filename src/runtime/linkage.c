@@ -20,6 +20,23 @@ static ALWAYS_INLINE void copy_passed(Registers *to, const Registers *from, cons
     }
 }
 
+const Import *linkage_find_export(const Linkage *linkage, const char *name, size_t length)
+{
+    for (uint32_t low = 0, high = linkage->export_count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        const Import *export = &linkage->exports[middle];
+        size_t own = strlen(export->name);
+        int order = memcmp(name, export->name, own < length ? own : length);
+        if (order == 0 && own == length)
+            return export;
+        if (order < 0 || (order == 0 && length < own))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
+}
+
 void registers_start(Registers *registers, const Flow *flow, RegSet set)
 {
     EACH_BIT (reg, set.r) {
@@ -45,9 +62,9 @@ static ALWAYS_INLINE void activate(Machine *machine, Activation *activation)
 static NOINLINE bool add_activation(Machine *machine)
 {
     Activation *caller = machine->activation;
-    if (caller->depth == MAX_HEAVY_DEPTH)
+    if (caller->depth == machine->max_heavy_depth)
         return machine_trap(machine, OSE_TRAP_STACK_OVERFLOW, "calls between modules nest more than %d deep",
-                            MAX_HEAVY_DEPTH);
+                            (int)machine->max_heavy_depth);
     caller->callee = memory_allocate_zeroed(&machine->allocator, sizeof(Activation));
     if (caller->callee == NULL)
         return machine_trap(machine, OSE_TRAP_STACK_OVERFLOW, "the host has no memory for another call");
@@ -56,13 +73,12 @@ static NOINLINE bool add_activation(Machine *machine)
     return true;
 }
 
-const FlowExport *heavy_enter(Machine *machine, const Instr *step)
+static ALWAYS_INLINE bool begin(Machine *machine, const Import *import)
 {
     Activation *caller = machine->activation;
     if (UNLIKELY(caller->callee == NULL) && !add_activation(machine))
-        return NULL;
+        return false;
     Activation *callee = caller->callee;
-    const Import *import = &machine->linked->imports[step->aux];
     callee->linked = import->callee;
     callee->import = import;
     callee->is_guarded = caller->is_guarded | import->catches;
@@ -71,11 +87,23 @@ const FlowExport *heavy_enter(Machine *machine, const Instr *step)
     callee->frames_size = machine->frames.size;
     machine->heap.stack_top = 0;
     activate(machine, callee);
-
-    copy_passed(&callee->registers, &caller->registers, &import->takes);
     if (regs_any(import->started))
         registers_start(&callee->registers, machine->flow, import->started);
-    return import->entry;
+    return true;
+}
+
+bool heavy_begin(Machine *machine, const Import *import)
+{
+    return begin(machine, import);
+}
+
+bool heavy_enter(Machine *machine, const Import *import)
+{
+    const Registers *passed = machine->registers;
+    if (!begin(machine, import))
+        return false;
+    copy_passed(machine->registers, passed, &import->takes);
+    return true;
 }
 
 static ALWAYS_INLINE void return_to_caller(Machine *machine, const Activation *callee)
@@ -91,43 +119,56 @@ static ALWAYS_INLINE void set_outcome(Registers *registers, OseTrapKind kind)
     registers->r_width[REG_CAUGHT] = FULL_WIDTH;
 }
 
-static void catch_trap(Machine *machine, const Import *import)
+bool heavy_catch(Machine *machine, const Import *import)
 {
     Registers *registers = machine->registers;
+    set_outcome(registers, machine->trap.kind);
+    if (machine->trap.kind == OSE_TRAP_NONE)
+        return true;
     registers_start(registers, machine->flow, import->gives);
     EACH_BIT (reg, import->gives.r)
         registers->r_width[reg] = 0;
-    set_outcome(registers, machine->trap.kind);
     machine->trap = (Trap){0};
+    return true;
 }
 
-static NOINLINE bool leave_stopped(Machine *machine, bool returned)
+static NOINLINE bool trap_unbalanced(Machine *machine)
+{
+    const Import *import = machine->activation->import;
+    machine->trap.line = import->export_line;
+    return machine_trap(machine, OSE_TRAP_STACK_MISMATCH, "'%.100s' returns with %s", import->name,
+                        machine->heap.stack_top != 0 ? "a stack array that was not freed" : "a frame open");
+}
+
+bool heavy_is_balanced(Machine *machine)
+{
+    return LIKELY(machine->heap.stack_top == 0 && machine->frames.size == machine->activation->frames_size) ||
+           trap_unbalanced(machine);
+}
+
+void heavy_return(Machine *machine)
+{
+    return_to_caller(machine, machine->activation);
+}
+
+static NOINLINE bool leave_stopped(Machine *machine)
 {
     const Activation *callee = machine->activation;
-    const Import *import = callee->import;
-    if (returned) {
-        machine_trap(machine, OSE_TRAP_STACK_MISMATCH, "'%.100s' returns with %s", import->name,
-                     machine->heap.stack_top != 0 ? "a stack array that was not freed" : "a frame open");
-        machine->trap.line = import->export_line;
-    }
     bool trapped = machine->trap.kind != OSE_TRAP_NONE;
-    if (trapped && callee->is_guarded)
-        frames_unwind(machine);
-    else if (trapped)
+    if (trapped && !callee->is_guarded)
         trap_pass_on(machine);
+    if (callee->is_guarded || machine->host_call != NULL)
+        frames_unwind(machine);
     machine->frames.size = callee->frames_size;
     return_to_caller(machine, callee);
-    if (!trapped || !import->catches)
-        return false;
-    catch_trap(machine, import);
-    return true;
+    return trapped && callee->import->catches && heavy_catch(machine, callee->import);
 }
 
 bool heavy_leave(Machine *machine, bool returned)
 {
     const Activation *callee = machine->activation;
-    if (UNLIKELY(!returned || machine->heap.stack_top != 0 || machine->frames.size != callee->frames_size))
-        return leave_stopped(machine, returned);
+    if (UNLIKELY(!returned || !heavy_is_balanced(machine)))
+        return leave_stopped(machine);
     Registers *registers = &callee->caller->registers;
     const Import *import = callee->import;
     return_to_caller(machine, callee);

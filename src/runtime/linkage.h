@@ -10,6 +10,7 @@
 #include "runtime/registers.h"
 
 typedef struct Machine Machine;
+typedef struct HostFunction HostFunction;
 typedef struct Import Import;
 
 enum { MAX_LIBRARIES = 1000, MAX_HEAVY_DEPTH = 10000 };
@@ -21,9 +22,12 @@ typedef struct {
     const Import *imports; /* by the index of the symbol that an XCALL names */
 } Linked;
 
+/* What a heavy call goes to: a host function, or else an export. */
 struct Import {
+    const HostFunction *host;
     const Linked *callee;
     const FlowExport *entry;
+    uint32_t first_block; /* of the export */
     const char *name;
     RegSet takes, gives;
     RegSet started; /* what the callee may read, besides its arguments */
@@ -35,8 +39,11 @@ struct Import {
 typedef struct {
     const Linked *modules; /* the main module, then the libraries */
     uint32_t count;
+    const Import *exports; /* as the host or an interrupt calls them, in order of name */
+    uint32_t export_count;
     uint32_t max_frames;
-    bool keeps_records; /* no module is at level 5 */
+    bool fits_depth_to_memory; /* an instance with a low memory limit gets fewer frames */
+    bool keeps_records;        /* no module is at level 5 */
     /* Some module may read an element that was never stored: it does not check, or it catches a trap, which
      * may come between the marking of elements as written and their stores. */
     bool zero_fills;
@@ -62,9 +69,19 @@ typedef struct Activation {
 /* Gives these registers the state in which a module's code starts. */
 void registers_start(Registers *registers, const Flow *flow, RegSet set);
 
-/* Starts the call that an XCALL step makes, once its arguments are in the registers and frame_room is up to
- * date. The machine's registers, linked and flow become the callee's. NULL after a trap, with no change. */
-const FlowExport *heavy_enter(Machine *machine, const Instr *step);
+/* NULL if there is none. */
+const Import *linkage_find_export(const Linkage *linkage, const char *name, size_t length);
+
+/* Starts the call of an export, once its arguments are in the registers and frame_room is up to date. The
+ * machine's registers, linked and flow become the callee's. False after a trap, with no change. */
+bool heavy_enter(Machine *machine, const Import *import);
+/* The same, but the arguments are then to be put in the callee's registers. */
+bool heavy_begin(Machine *machine, const Import *import);
+
+/* Makes the whole call of a host function. False after a trap that the import does not catch. */
+bool host_function_call(Machine *machine, const Import *import);
+/* Gives a catching call its outcome, and clears the trap if there is one. Always true. */
+bool heavy_catch(Machine *machine, const Import *import);
 
 /* Ends the innermost heavy call, whose callee has `returned` by XRET or else has stopped the machine; after a
  * trap the engine first sets trap.line and adds the callee's native calls. The machine's registers, linked,
@@ -72,6 +89,11 @@ const FlowExport *heavy_enter(Machine *machine, const Instr *step);
  * results or the caught trap in its registers. After false the engine adds the caller's native calls; the
  * trap keeps its place, whatever is then stored in trap.line. */
 bool heavy_leave(Machine *machine, bool returned);
+
+/* Two parts of that, for a call whose results stay where they are: whether the callee has closed its frames
+ * and freed its stack arrays, which traps if not; and the return. */
+bool heavy_is_balanced(Machine *machine);
+void heavy_return(Machine *machine);
 
 void activations_free(Machine *machine);
 

@@ -2,6 +2,19 @@
 #include "runtime/api.h"
 #include "runtime/paging.h"
 
+/* About the most that a frame or an activation holds. */
+enum { BYTES_PER_CALL = 4096, LEAST_DEPTH = 64 };
+
+static void limit_depth(Machine *machine)
+{
+    const Linkage *linkage = machine->linkage;
+    uint64_t depth = linkage->fits_depth_to_memory ? machine->heap.max_memory / BYTES_PER_CALL : UINT32_MAX;
+    depth = depth < LEAST_DEPTH ? LEAST_DEPTH : depth;
+    machine->frame_room = machine->max_frames =
+        depth < linkage->max_frames ? (uint32_t)depth : linkage->max_frames;
+    machine->max_heavy_depth = depth < MAX_HEAVY_DEPTH ? (uint32_t)depth : MAX_HEAVY_DEPTH;
+}
+
 bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOptions *options)
 {
     const Flow *flow = linkage->modules[0].flow;
@@ -14,8 +27,6 @@ bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOpt
     machine->flow = flow;
     machine->allocator = flow->module->arena->allocator;
     machine->fuel = ENDLESS_FUEL;
-    machine->max_frames = linkage->max_frames;
-    machine->frame_room = linkage->max_frames;
     machine->keeps_records = linkage->keeps_records;
     machine->zero_fills = linkage->zero_fills;
     if (!heap_init(machine, options->max_memory))
@@ -25,6 +36,7 @@ bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOpt
         return false;
     }
 
+    limit_depth(machine);
     registers_start(machine->registers, flow, ALL_REGS);
     api_init(machine, options);
     return true;

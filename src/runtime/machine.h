@@ -10,6 +10,7 @@
 #include "runtime/frames.h"
 #include "runtime/heap.h"
 #include "runtime/history.h"
+#include "runtime/interrupts.h"
 #include "runtime/limits.h"
 #include "runtime/linkage.h"
 #include "runtime/trap.h"
@@ -54,6 +55,10 @@ struct Machine {
     void (*forget_cells)(
         Machine *machine); /* if set, paging calls it before it takes an array's cells away */
     Limits limits;
+    Interrupts interrupts;
+    Activation *host_call; /* the export that the host has called, while that is under way */
+    bool in_host_function;
+    uint32_t max_heavy_depth;
     Devices devices;
     History history;
     SavedRegister *resumed_frame; /* see continuation_take */
@@ -68,6 +73,22 @@ enum { DEFAULT_MAX_FRAMES = 1 << 18, RESUMED_FRAME_SIZE = 3 * REGISTER_COUNT * s
 static inline void machine_charge(Machine *machine, uint64_t size)
 {
     machine->fuel -= (int64_t)(size / BYTES_PER_FUEL);
+}
+
+/* To be called whenever the host lets the guest run. */
+static inline void limits_start(Machine *machine)
+{
+    const Import *const *handlers = machine->interrupts.handlers;
+    if (UNLIKELY(machine->fuel_floor != 1 || machine->limits.is_timed || handlers[INTERRUPT_TIMER] != NULL ||
+                 handlers[INTERRUPT_KEY] != NULL || handlers[INTERRUPT_SIGNAL] != NULL))
+        limits_restart(machine);
+}
+
+/* To be called after a callback that may have taken long, since waiting takes no fuel. */
+static inline void machine_note_wait(Machine *machine)
+{
+    if (UNLIKELY(machine->limits.is_timed))
+        limits_poll_soon(machine);
 }
 
 /* Whether the running module goes unchecked. A step then lets pass what cannot harm the host. */
@@ -132,6 +153,12 @@ bool machine_mfree_planned(Machine *machine, uint64_t plan, Handle handle, int64
 Handle machine_new_view(Machine *machine, Pointer start, uint32_t length, bool read_only);
 
 /* With PREFIX_LENIENT: what follows the making of an array, and the whole of a MALLOC, MFREE or TFREE. */
+/* An array over cells that stay the host's, all written; 0 if there is no memory. Giving it back is like
+ * freeing it, and false if the handle names no such array. */
+Handle machine_borrow(Machine *machine, ElementType type, void *cells, uint32_t length, bool read_only);
+bool machine_give_back(Machine *machine, Handle handle);
+
+/* With PREFIX_LENIENT: what follows the making of an array, and the whole of an MFREE or TFREE. */
 void machine_fill_with_zeros(Machine *machine, Handle handle);
 Handle machine_malloc_zeros(Machine *machine, int32_t type, int32_t length);
 bool machine_free_unsized(Machine *machine, const Instr *step);

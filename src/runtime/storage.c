@@ -205,7 +205,7 @@ void heap_free(Machine *machine)
     const OseAllocator *allocator = &machine->allocator;
     for (uint32_t slot = SLOT_FIRST_BLOCK; heap->block_bytes > 0 && slot < heap->count; slot++) {
         const Array *array = &heap->arrays[slot];
-        if (array->slab_place == 0 && array->cells != NULL && !array->is_view) {
+        if (array->slab_place == 0 && array->cells != NULL && !array->is_view && !array->is_lent) {
             size_t size = (size_t)block_size(array->kind, array->type, array->length);
             memory_free(allocator, array->cells, size);
             heap->block_bytes -= size;

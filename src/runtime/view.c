@@ -100,6 +100,8 @@ void heap_mark_unwritten(const Heap *heap, Array *array, uint32_t index)
         index += view_links(heap, array)->offset;
         array = parent_of(heap, array);
     }
+    if (array->is_lent)
+        return;
     bool empties_run = array_run_has(array, index);
     array_mark_unwritten(array, index);
     if (!empties_run || !array->has_views)

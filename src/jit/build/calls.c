@@ -115,7 +115,7 @@ void build_entry(Builder *builder, bool is_first_region)
     const FlowFunction *entered = builder->instance->function;
     bool is_main = entered == &flow->functions.items[ROOT_FUNCTION],
          counts_frames = !entered->is_entry && program->settings.checked;
-    if (is_main && !program->root_has_frames)
+    if (is_main && !program->root_has_frames && !flow->stoppable) /* or the instance may have less */
         builder->frame_room = int32(builder, program->settings.max_frames);
 
     if (builder->region->is_resumed) {

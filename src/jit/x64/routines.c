@@ -266,3 +266,9 @@ void backend_jump_far(Code *code, const void *address)
     x64(code, X64_MOV, quad(SCRATCH), immediate((int64_t)(uintptr_t)address));
     x64(code, X64_JMP, quad(SCRATCH), NO_OPERAND);
 }
+
+void backend_fill_with_faults(void *memory, size_t size)
+{
+    enum { PUSH_ES = 0x06 }; /* which 64-bit mode lacks */
+    memset(memory, PUSH_ES, size);
+}

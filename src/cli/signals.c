@@ -1,0 +1,103 @@
+/* signals.c - stops a run from outside, in up to three steps: ask for a stop at a safe point; halt a run that
+ * has none or is waiting; and end a process that is stuck in a write. */
+#include "cli/signals.h"
+
+#include <signal.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+enum { TICK_MICROSECONDS = 20000, TICKS_BEFORE_HALTING = 2, TICKS_BEFORE_EXITING = 50 };
+
+static const int watched[] = {SIGINT, SIGALRM, SIGUSR1, SIGUSR2, SIGILL};
+
+static struct {
+    OseInstance *instance;
+    Host *host;
+    bool has_safe_points;
+    volatile sig_atomic_t interrupted;
+    volatile sig_atomic_t ticks;
+    struct sigaction before[sizeof watched / sizeof *watched];
+} watch;
+
+static void start_ticks(uint64_t delay)
+{
+    struct itimerval timer = {{0, TICK_MICROSECONDS},
+                              {(time_t)(delay / 1000000), (suseconds_t)(delay % 1000000)}};
+    setitimer(ITIMER_REAL, &timer, NULL);
+}
+
+/* A read that is waiting starts again after the handler, and then fails. */
+static void halt(void)
+{
+    ose_instance_halt(watch.instance, watch.interrupted ? OSE_STOP_REQUESTED : OSE_STOP_TIME);
+    if (!watch.host->gives_up)
+        close(STDIN_FILENO);
+    watch.host->gives_up = true;
+}
+
+static void exit_stuck(void)
+{
+    static const char message[] = "osecpu: stopped while waiting for a file\n";
+    ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
+    (void)written;
+    _exit(watch.interrupted ? 128 + SIGINT : STATUS_STOPPED);
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    if (number == SIGILL) {
+        ose_instance_leave_halted(watch.instance, info->si_addr);
+        signal(SIGILL, SIG_DFL);
+        raise(SIGILL);
+    } else if (number == SIGINT) {
+        watch.interrupted = true;
+        ose_instance_stop(watch.instance);
+        if (!watch.has_safe_points)
+            halt();
+        start_ticks(TICK_MICROSECONDS);
+    } else if (number != SIGALRM) {
+        ose_instance_signal(watch.instance, number == SIGUSR1 ? 1 : 2);
+    } else if (++watch.ticks >= TICKS_BEFORE_EXITING) {
+        exit_stuck();
+    } else if (watch.ticks >= TICKS_BEFORE_HALTING) {
+        halt();
+    }
+}
+
+void signals_watch(const Options *options, OseInstance *instance, Host *host)
+{
+    watch.instance = instance;
+    watch.host = host;
+    watch.has_safe_points = !options->compile.unstoppable;
+    host->before_lingering = signals_unwatch;
+    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigemptyset(&action.sa_mask);
+    sigaddset(&action.sa_mask, SIGINT);
+    sigaddset(&action.sa_mask, SIGALRM);
+    for (size_t i = 0; i < sizeof watched / sizeof *watched; i++) {
+        /* The last one's handler is left by a jump, so it must block nothing. */
+        if (watched[i] == SIGILL) {
+            sigemptyset(&action.sa_mask);
+            action.sa_flags |= SA_NODEFER;
+        }
+        sigaction(watched[i], &action, &watch.before[i]);
+    }
+    if (watch.before[0].sa_handler == SIG_IGN) /* as a shell leaves it for a job in the background */
+        signal(SIGINT, SIG_IGN);
+    if (options->timeout != OSE_UNLIMITED)
+        start_ticks(options->timeout + TICK_MICROSECONDS);
+}
+
+void signals_unwatch(void)
+{
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    for (size_t i = 0; i < sizeof watched / sizeof *watched; i++)
+        sigaction(watched[i], &watch.before[i], NULL);
+}
+
+void signals_pass_on_interrupt(void)
+{
+    if (watch.interrupted)
+        raise(SIGINT);
+}
