@@ -392,7 +392,8 @@ typedef struct {
     OseBytes host_state; /* up to 16 MiB of the host's own, such as the keys in its queue */
 } OseSaveOptions;
 
-/* Saves an instance that has stopped or has not started. It can go on afterwards. */
+/* Saves an instance that has stopped or has not started, has no stopped call and holds no lent buffer. It can
+ * go on afterwards. */
 OseStatus ose_instance_save(OseInstance *instance, const OseSaveOptions *options, OseError *error);
 
 typedef struct {

@@ -1,12 +1,12 @@
 /* signals.c - stops a run from outside, in up to three steps: ask for a stop at a safe point; halt a run that
- * has none or is waiting; and end a process that is stuck in a write. */
+ * has none, or is waiting, or is slow to reach one; and end a process that is stuck on a file. */
 #include "cli/signals.h"
 
 #include <signal.h>
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { TICK_MICROSECONDS = 20000, TICKS_BEFORE_HALTING = 2, TICKS_BEFORE_EXITING = 50 };
+enum { TICK_MICROSECONDS = 20000, TICKS_BEFORE_HALTING = 25, TICKS_BEFORE_EXITING = 50 };
 
 static const int watched[] = {SIGINT, SIGALRM, SIGUSR1, SIGUSR2, SIGILL};
 
@@ -14,6 +14,7 @@ static struct {
     OseInstance *instance;
     Host *host;
     bool has_safe_points;
+    bool saves;
     volatile sig_atomic_t interrupted;
     volatile sig_atomic_t ticks;
     struct sigaction before[sizeof watched / sizeof *watched];
@@ -30,7 +31,7 @@ static void start_ticks(uint64_t delay)
 static void halt(void)
 {
     ose_instance_halt(watch.instance, watch.interrupted ? OSE_STOP_REQUESTED : OSE_STOP_TIME);
-    if (!watch.host->gives_up)
+    if (watch.host->waiting == WAITING_FOR_INPUT)
         close(STDIN_FILENO);
     watch.host->gives_up = true;
 }
@@ -41,6 +42,17 @@ static void exit_stuck(void)
     ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
     (void)written;
     _exit(watch.interrupted ? 128 + SIGINT : STATUS_STOPPED);
+}
+
+/* A run that is to be saved has its sleep cut short instead, so that it reaches a safe point. */
+static void on_tick(void)
+{
+    if (++watch.ticks >= TICKS_BEFORE_EXITING)
+        exit_stuck();
+    if (watch.host->waiting == WAITING_IN_SLEEP && watch.saves)
+        watch.host->gives_up = true;
+    else if (watch.host->waiting != NOT_WAITING || watch.ticks >= TICKS_BEFORE_HALTING)
+        halt();
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -58,10 +70,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
         start_ticks(TICK_MICROSECONDS);
     } else if (number != SIGALRM) {
         ose_instance_signal(watch.instance, number == SIGUSR1 ? 1 : 2);
-    } else if (++watch.ticks >= TICKS_BEFORE_EXITING) {
-        exit_stuck();
-    } else if (watch.ticks >= TICKS_BEFORE_HALTING) {
-        halt();
+    } else {
+        on_tick();
     }
 }
 
@@ -70,6 +80,7 @@ void signals_watch(const Options *options, OseInstance *instance, Host *host)
     watch.instance = instance;
     watch.host = host;
     watch.has_safe_points = !options->compile.unstoppable;
+    watch.saves = options->save != NULL;
     host->before_lingering = signals_unwatch;
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigemptyset(&action.sa_mask);

@@ -42,13 +42,30 @@ static void save(Task *task, void *argument)
     output_finish(output);
 }
 
+/* Why the instance cannot be saved, or NULL. */
+static const char *obstacle_to_saving(const OseInstance *instance)
+{
+    const Machine *machine = &instance->machine;
+    if (instance->state == INSTANCE_ENDED)
+        return "the program has ended";
+    if (instance->state == INSTANCE_RUNNING || machine->limits.halted != OSE_STOP_NONE)
+        return "the run is not at a safe point, as when it waits for input, so it cannot be saved";
+    if (machine->host_call != NULL)
+        return "a call by the host is under way";
+    for (uint32_t slot = SLOT_FIRST_BLOCK; slot < machine->heap.count; slot++)
+        if (machine->heap.arrays[slot].is_lent)
+            return "a buffer of the host's has not been taken back";
+    return NULL;
+}
+
 OseStatus ose_instance_save(OseInstance *instance, const OseSaveOptions *options, OseError *error)
 {
     Machine *machine = &instance->machine;
     Saving saving = {instance, options, options->name != NULL ? options->name : "snapshot"};
-    if (instance->state == INSTANCE_ENDED) {
+    const char *obstacle = obstacle_to_saving(instance);
+    if (obstacle != NULL) {
         *error = (OseError){.status = OSE_REFUSED};
-        snprintf(error->message, sizeof error->message, "%s: error: the program has ended", saving.name);
+        snprintf(error->message, sizeof error->message, "%s: error: %s", saving.name, obstacle);
         return OSE_REFUSED;
     }
     return explain(machine, saving.name, task_run(&machine->allocator, error, save, &saving), error);

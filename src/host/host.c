@@ -34,8 +34,11 @@ bool host_flush(Host *host)
 
 static size_t read_input(void *context, uint8_t *buffer, size_t capacity)
 {
-    host_flush(context);
+    Host *host = context;
+    host_flush(host);
+    host->waiting = WAITING_FOR_INPUT;
     ssize_t count = read(STDIN_FILENO, buffer, capacity);
+    host->waiting = NOT_WAITING;
     return count < 0 ? 0 : (size_t)count;
 }
 
@@ -51,6 +54,7 @@ static SleepResult sleep_in_real_time(Host *host, uint32_t milliseconds, bool un
     until_key &= !has_early_keys(host);
     if (until_key && host->window == NULL)
         return SLEEP_ENDLESS;
+    host->waiting = WAITING_IN_SLEEP;
     if (milliseconds > 0) {
         if (host->window != NULL)
             window_hold(host->window, milliseconds);
@@ -60,6 +64,7 @@ static SleepResult sleep_in_real_time(Host *host, uint32_t milliseconds, bool un
     }
     if (until_key)
         window_wait_for_key(host->window, &host->gives_up);
+    host->waiting = NOT_WAITING;
     return SLEEP_OVER;
 }
 

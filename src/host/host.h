@@ -10,6 +10,8 @@
 #include "host/swap_file.h"
 #include "host/window.h"
 
+enum { NOT_WAITING, WAITING_IN_SLEEP, WAITING_FOR_INPUT };
+
 /* Set the first group and leave the rest zero. */
 typedef struct {
     char *const *arguments; /* the only files that the guest can name */
@@ -19,6 +21,7 @@ typedef struct {
     void (*before_lingering)(void); /* optional: the run is over, and the window waits to be closed */
     volatile sig_atomic_t gives_up; /* a signal handler sets it, to end sleeps and waits for a key */
 
+    volatile sig_atomic_t waiting;
     int output_error;     /* the errno value of a failed write */
     bool line_open;       /* the output does not end with a newline */
     bool starved_of_keys; /* the run was ended because it waited for a key that could not come */

@@ -71,11 +71,10 @@ RunResult interrupt_leave(Machine *machine, bool returned)
 
 static bool find_handler(Machine *machine, const char *name, int32_t length, const Import **handler)
 {
-    const RegSet one_integer = {.r = BIT(API_FIRST_REGISTER)};
     const Import *found = linkage_find_export(machine->linkage, name, (size_t)length);
     if (found == NULL)
         return API_ERROR(machine, "the handler's name is not that of an export");
-    if (regs_any(regs_without(found->takes, one_integer)) || regs_any(found->gives))
+    if (!can_be_handler(found))
         return API_ERROR(machine, "a handler takes at most one integer and gives nothing, unlike '%.100s'",
                          found->name);
     if (!machine->flow->stoppable)

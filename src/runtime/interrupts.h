@@ -14,6 +14,12 @@ typedef struct {
     Activation *running;                       /* the handler's, or NULL */
 } Interrupts;
 
+static inline bool can_be_handler(const Import *export)
+{
+    return !regs_any(regs_without(export->takes, (RegSet){.r = BIT(API_FIRST_REGISTER)})) &&
+           !regs_any(export->gives);
+}
+
 /* Whether a source has a handler that could run now. */
 static inline bool interrupts_take(const Interrupts *interrupts, InterruptSource source)
 {

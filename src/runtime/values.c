@@ -1,6 +1,8 @@
 /* values.c - the host's signatures and values, and the call of a host function. */
 #include "runtime/values.h"
 
+#include "runtime/paging.h"
+
 /* Returns the first character that is not one of the layout's. */
 static const char *read_layout(const char *text, OseLayout *layout, uint8_t counts[PASSED_KINDS])
 {
@@ -62,6 +64,8 @@ bool host_function_call(Machine *machine, const Import *import)
         results[0] = (OseValue){.p = {0, 0}};
         for (size_t i = 1; host->gives.places[i] != 0; i++)
             results[i] = results[0];
+        if (UNLIKELY(machine->heap.paging != NULL))
+            paging_unpin_all(machine->heap.paging);
         machine->in_host_function = true;
         host->function((OseInstance *)machine, host->context, arguments, results);
         machine->in_host_function = false;

@@ -167,19 +167,41 @@ static const Instr *restore_activation(Restorer *restorer)
     return &stopped->steps[stopped->step_count - 1];
 }
 
-static void restore_calls(Restorer *restorer)
+static const Import *take_handler(Restorer *restorer)
+{
+    const Linkage *linkage = restorer->machine->linkage;
+    uint32_t number = take_number(restorer->input, linkage->export_count, "a handler's number");
+    if (number > 0 && !can_be_handler(&linkage->exports[number - 1]))
+        input_refuse(restorer->input, "a handler has the wrong signature");
+    return number == 0 ? NULL : &linkage->exports[number - 1];
+}
+
+/* Starts the call that the running activation is waiting for. False if it is the innermost. */
+static bool restore_callee(Restorer *restorer, const Instr *step)
 {
     Machine *machine = restorer->machine;
-    restorer->stops = ARENA_ARRAY(restorer->arena, Stops, machine->linkage->count);
+    bool is_call = step->op == OP_XCALL;
+    const Import *import = is_call ? &machine->linked->imports[step->aux] : take_handler(restorer);
+    if (import == NULL)
+        return false;
+    if (is_call ? import->host != NULL : machine->interrupts.running != NULL)
+        input_refuse(restorer->input, "the run is stopped where it cannot be");
+    if (machine->activation->depth == machine->max_heavy_depth)
+        input_refuse(restorer->input, "calls between modules nest more than %" PRIu32 " deep",
+                     machine->max_heavy_depth);
+    if (!heavy_begin(machine, import))
+        task_out_of_memory(restorer->input->task);
+    if (!is_call)
+        machine->interrupts.running = machine->activation;
+    return true;
+}
+
+static void restore_calls(Restorer *restorer)
+{
+    restorer->stops = ARENA_ARRAY(restorer->arena, Stops, restorer->machine->linkage->count);
     bool has_more = take_number(restorer->input, 1, "the mark of a started run");
-    while (has_more) {
-        const Instr *step = restore_activation(restorer);
-        has_more = step->op == OP_XCALL;
-        if (has_more && machine->activation->depth == MAX_HEAVY_DEPTH)
-            input_refuse(restorer->input, "calls between modules nest more than %d deep", MAX_HEAVY_DEPTH);
-        if (has_more && heavy_enter(machine, step) == NULL)
-            task_out_of_memory(restorer->input->task);
-    }
+    while (has_more)
+        has_more = restore_callee(restorer, restore_activation(restorer));
     if (restorer->unstacked > 0)
         input_refuse(restorer->input, "a stack array is not on the stack");
 }
@@ -219,6 +241,21 @@ static void restore_clock_and_random(Input *input, Devices *devices)
     devices->clock_offset = saved > now ? saved - now : 0;
     for (size_t i = 0; i < COUNT_OF(devices->random.words); i++)
         devices->random.words[i] = take_number(input, UINT32_MAX, "a word of the random state");
+}
+
+static void restore_interrupts(Restorer *restorer)
+{
+    Input *input = restorer->input;
+    Interrupts *interrupts = &restorer->machine->interrupts;
+    for (unsigned source = 0; source < INTERRUPT_SOURCES; source++)
+        interrupts->handlers[source] = take_handler(restorer);
+    interrupts->masked = take_number(input, BIT(INTERRUPT_SOURCES) - 1, "the mask of interrupts");
+    interrupts->signals = take_number(input, UINT32_MAX, "the set of signals");
+    interrupts->period = (int64_t)take_number(input, INT32_MAX, "the timer's period") * 1000;
+    int64_t left = interrupts->period == 0 ? 0 : take_signed(input);
+    if (left > interrupts->period || left < -INT64_MAX / 4)
+        input_refuse(input, "the timer is out of range");
+    interrupts->due = devices_clock(&restorer->machine->devices) + left;
 }
 
 static void restore_console(Input *input, Console *console)
@@ -276,6 +313,7 @@ void restore_machine(Input *input, Machine *machine)
     restore_array_contents(&restorer);
     restore_wrapped_places(input, machine);
     restore_clock_and_random(input, &machine->devices);
+    restore_interrupts(&restorer);
     restore_console(input, &machine->devices.console);
     restore_canvas(input, machine);
     input_finish(input);

@@ -102,14 +102,26 @@ static void save_activation(Saver *saver, Activation *activation)
         save_continuation(saver, activation, VEC_POP(chain));
 }
 
+static void put_handler(Saver *saver, const Import *handler)
+{
+    put_number(saver->output,
+               handler == NULL ? 0 : 1 + (uint64_t)(handler - saver->machine->linkage->exports));
+}
+
+/* An activation that is at a safe point is followed by the handler that has interrupted it, or by none. */
 static void save_calls(Saver *saver)
 {
     Machine *machine = saver->machine;
     bool has_started = machine->main.continuations != NULL;
     put_number(saver->output, has_started);
     for (Activation *each = &machine->main; has_started && each != machine->activation->callee;
-         each = each->callee)
+         each = each->callee) {
+        if (each == machine->interrupts.running)
+            put_handler(saver, each->import);
         save_activation(saver, each);
+    }
+    if (has_started)
+        put_handler(saver, NULL);
 }
 
 /* Devices */
@@ -142,6 +154,18 @@ static void save_clock_and_random(Output *output, const Machine *machine)
     put_signed(output, program_may_call(linkage, API_CLOCK) ? devices_clock(&machine->devices) : 0);
     for (size_t i = 0; i < COUNT_OF(random.words); i++)
         put_number(output, random.words[i]);
+}
+
+static void save_interrupts(Saver *saver)
+{
+    const Interrupts *interrupts = &saver->machine->interrupts;
+    for (unsigned source = 0; source < INTERRUPT_SOURCES; source++)
+        put_handler(saver, interrupts->handlers[source]);
+    put_number(saver->output, interrupts->masked);
+    put_number(saver->output, interrupts->signals);
+    put_number(saver->output, (uint64_t)interrupts->period / 1000);
+    if (interrupts->period != 0)
+        put_signed(saver->output, interrupts->due - devices_clock(&saver->machine->devices));
 }
 
 static void save_console(Output *output, const Devices *devices)
@@ -205,6 +229,7 @@ void save_machine(Output *output, Machine *machine)
     save_roots_and_contents(&saver);
     save_wrapped_places(&saver);
     save_clock_and_random(output, machine);
+    save_interrupts(&saver);
     save_console(output, &machine->devices);
     save_canvas(output, &machine->devices.canvas);
 }

@@ -126,6 +126,20 @@ class Interrupts(CommandCase):
             api_setTimer(0); api_setHandler(INTERRUPT_KEY, ""); api_sleep(0, 30); idle();
             api_inkey(old, 0); api_printf("%c", old);""", b"a b 0 t3 1 c\n", options=("--keys", "5:97,6:98,40:99"))
 
+    def test_snapshots_at_every_safe_point_move_no_interrupt(self):
+        source = self.source(self.HANDLERS + """
+            api_setHandler(INTERRUPT_TIMER, "tick"); api_setTimer(10); api_setHandler(INTERRUPT_KEY, "key");
+            for (Int32s i = 0; i < 5; i++) { api_sleep(0, 7); api_printf("%d ", seen); }""")
+        whole = self.expect(["--keys", "12:97", source], output=b"0 0 t1 1 t1 2 a 2 t1 \n")
+        printed, words = b"", ["run", "--keys", "12:97", source]
+        for turn in range(100):
+            process = self.start(words[0], *ENGINES[turn % 2], "--fuel", "1", "--save", "s", *words[1:])
+            printed += process.communicate(timeout=PATIENCE)[0]
+            if process.returncode != 75:
+                break
+            words = ["resume", "s"]
+        self.assertEqual((process.returncode, printed), (0, whole))
+
     def test_mistakes_trap(self):
         for body, report in [
                 ('api_setHandler(0, "bad"); api_setTimer(1); api_sleep(0, 1); idle();',
