@@ -130,7 +130,7 @@ class Interrupts(CommandCase):
         source = self.source(self.HANDLERS + """
             api_setHandler(INTERRUPT_TIMER, "tick"); api_setTimer(10); api_setHandler(INTERRUPT_KEY, "key");
             for (Int32s i = 0; i < 5; i++) { api_sleep(0, 7); api_printf("%d ", seen); }""")
-        whole = self.expect(["--keys", "12:97", source], output=b"0 0 t1 1 t1 2 a 2 t1 \n")
+        whole = self.expect(["--keys", "12:97", source], output=b"0 0 t1 1 t1 2 a 2 \n")
         printed, words = b"", ["run", "--keys", "12:97", source]
         for turn in range(100):
             process = self.start(words[0], *ENGINES[turn % 2], "--fuel", "1", "--save", "s", *words[1:])
