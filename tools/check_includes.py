@@ -22,6 +22,7 @@ USES: dict[str, list[str]] = {
     "src/cli": ["src/host"],
     "tools/osegen": ["src/base"],
     "tools/superinstructions": [],
+    "tools/train": ["src/pack"],
 }
 
 

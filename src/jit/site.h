@@ -51,6 +51,7 @@ enum {
     X(MALLOC_ZEROS, machine_malloc_zeros, GIVES_HANDLE, HELPER_STOPS)                      \
     X(TALLOC,      machine_talloc,      GIVES_HANDLE,  HELPER_STOPS)                       \
     X(MFREE,       machine_mfree,       GIVES_BOOL,    HELPER_STOPS)                       \
+    X(MFREE_UNSIZED, machine_mfree_unsized, GIVES_BOOL, HELPER_STOPS)                      \
     X(TFREE,       machine_tfree,       GIVES_BOOL,    HELPER_STOPS)                       \
     X(PUT_CHAR,    api_put_char,        GIVES_BOOL,    HELPER_STOPS)                       \
     X(GET_CHAR,    api_get_char,        GIVES_INTEGER, 0)                                  \

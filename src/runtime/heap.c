@@ -317,6 +317,18 @@ bool machine_mfree_planned(Machine *machine, uint64_t plan, Handle handle, int64
     return free_array(machine, array, sizes);
 }
 
+bool machine_mfree_unsized(Machine *machine, Handle handle, int64_t index)
+{
+    Array *array = heap_slot(&machine->heap, (uint32_t)handle);
+    if (LIKELY(is_start_of(array, array->type, (int32_t)array->length, handle, index)))
+        return free_array(machine, array, sizes_of(ARRAY_HEAP, array->type, array->length));
+    unsigned type = handle_tag(handle);
+    if (!is_data_type(type))
+        return machine_trap(machine, OSE_TRAP_BAD_FREE, "mfree is given a pointer to %s", tag_name(type));
+    uint32_t length = array_length(&machine->heap, heap_resolve(&machine->heap, handle, type));
+    return machine_mfree(machine, (int32_t)type, (int32_t)length, handle, index);
+}
+
 bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer *pointer)
 {
     Array *top = heap_slot(&machine->heap, machine->heap.stack_top);

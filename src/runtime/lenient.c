@@ -24,10 +24,5 @@ bool machine_free_unsized(Machine *machine, const Instr *step)
         return machine_tfree(machine, top->type, (int32_t)array_length(&machine->heap, top),
                              step->d == REG_SCRATCH ? NULL : pointer);
     }
-    unsigned type = handle_tag(pointer->handle);
-    if (!is_data_type(type))
-        return machine_trap(machine, OSE_TRAP_BAD_FREE, "mfree is given a pointer to %s", tag_name(type));
-    const Array *array = heap_resolve(&machine->heap, pointer->handle, type);
-    return machine_mfree(machine, (int32_t)type, (int32_t)array_length(&machine->heap, array),
-                         pointer->handle, pointer->index);
+    return machine_mfree_unsized(machine, pointer->handle, pointer->index);
 }

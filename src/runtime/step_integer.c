@@ -142,7 +142,7 @@ static NOINLINE bool compute_exactly(Machine *machine, const Instr *step)
 static ALWAYS_INLINE bool set_if_fitting(Machine *machine, const Instr *step, Wide low, bool is_exact)
 {
     bool is_right = LIKELY(step->bit == MAX_WIDTH) ? is_exact || step_wraps(step)
-                                           : is_exact && wide_signed_length(&low) <= step->bit;
+                                                   : is_exact && wide_signed_length(&low) <= step->bit;
     if (UNLIKELY(!is_right))
         return compute_exactly(machine, step);
     registers_set_wide(machine->registers, step->d, low, step->bit);

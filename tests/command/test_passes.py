@@ -109,11 +109,12 @@ class Passes(CommandCase):
                 self.assertNotIn("mark_range", self.listing(COUNTED.format(other + store)))
 
     def test_fills_and_copies_go_in_bulk(self):
-        for helper, body in (("bulk_fill", "PASMEM0(32, n, T_SINT32, a, i);"),
-                             ("bulk_copy", "PALMEM0(32, x, T_SINT32, b, i); PASMEM0(32, x, T_SINT32, a, i);")):
+        fill = COUNTED.format("PASMEM0(32, n, T_SINT32, a, i);")
+        copy = COUNTED.format("PALMEM0(32, x, T_SINT32, b, i); PASMEM0(32, x, T_SINT32, a, i);")
+        for helper, body in (("bulk_fill", fill), ("bulk_copy", copy)):
             with self.subTest(helper):
-                self.assertIn(helper, self.listing(COUNTED.format(body)))
-                self.assertNotIn(helper, self.listing(COUNTED.format(body), "--passes-off", str(PASSES["BULK"])))
+                self.assertIn(helper, self.listing(body))
+                self.assertNotIn(helper, self.listing(body, "--passes-off", str(PASSES["BULK"])))
 
     def test_products_become_scaled_sums(self):
         self.expect_removed("COMBINE", "= mul ", "sum = n * 9 + m * 31;")
@@ -121,7 +122,8 @@ class Passes(CommandCase):
     def test_a_cheap_value_is_computed_where_it_is_used(self):
         body = "j = n + 5; if (m > 3) { api_sleep(0, j); } if (m > 9) { api_sleep(0, j); } sum = n;"
         self.assertEqual(len(re.findall(r"add v\d+, 5", self.listing(body))), 2)
-        self.assertEqual(len(re.findall(r"add v\d+, 5", self.listing(body, "--passes-off", str(PASSES["SPLIT"])))), 1)
+        shared = self.listing(body, "--passes-off", str(PASSES["SPLIT"]))
+        self.assertEqual(len(re.findall(r"add v\d+, 5", shared)), 1)
 
     def test_a_huge_function_is_compiled_in_regions(self):
         self.assertNotIn("region", self.listing(COUNTED.format(LOAD.format("i")) * 20))

@@ -168,6 +168,13 @@ static bool allocates_in_line(const Builder *builder)
 void build_allocation(Builder *builder)
 {
     const Instr *step = builder->step;
+    Register pointer = builder->registers[P + step->d];
+    if (step->op == OP_MFREE && step->prefixes != 0 &&
+        builder->program->settings.flow->level != LEVEL_STRICT) {
+        call_helper(builder, IR_HELPER, HELPER_MFREE_UNSIZED, 2, (Node *[]){pointer.value, pointer.extra});
+        start_epoch(builder);
+        return;
+    }
     if ((step->prefixes != 0 && step->op != OP_MALLOC) || !allocates_in_line(builder)) {
         build_by_runtime(builder);
         return;
@@ -177,7 +184,6 @@ void build_allocation(Builder *builder)
     Node *zero = ir_const(builder->function, IR_I64, 0);
     uint64_t plan = ir_is_const(type) && ir_is_const(length) ? heap_plan(type->imm, length->imm) : 0;
     Node *planned = ir_const(builder->function, IR_I64, (int64_t)plan);
-    Register pointer = builder->registers[P + step->d];
     if (step->op == OP_MFREE && plan != 0) {
         call_helper(builder, IR_HELPER, HELPER_MFREE_PLANNED, 3,
                     (Node *[]){planned, pointer.value, pointer.extra});
