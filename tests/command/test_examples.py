@@ -14,8 +14,8 @@ class ExampleCase(CommandCase):
     def draw(self, program, *options, keys=()):
         """Run it, with the keys a tenth of a second apart. Keep the picture, and return the output."""
         presses = ",".join(f"{100 * (i + 1)}:{key}" for i, key in enumerate(keys))
-        printed = self.expect(["--frame", "out.ppm", *options, *(["--keys", presses] if keys else []),
-                               str(program)])
+        printed = self.expect(["--frame", "out.ppm", "--seed", "12", *options,
+                               *(["--keys", presses] if keys else []), str(program)])
         _, size, _, self.pixels = (self.folder / "out.ppm").read_bytes().split(b"\n", 3)
         self.width = int(size.split()[0])
         return printed.decode()
@@ -43,6 +43,27 @@ class Programs(ExampleCase):
         self.assertNotEqual(self.pixel(350, 210), self.pixel(0, 0))
         self.draw(EXAMPLES / "knot.ask", keys=[ESCAPE])
         self.assertNotEqual(self.pixels, first)
+
+    def test_the_explorer_shows_the_set_where_the_keys_lead(self):
+        def stays(c):
+            z = 0j
+            for _ in range(209):
+                z = z * z + c
+                if abs(z) > 16:
+                    return False
+            return True
+
+        printed = self.draw(EXAMPLES / "explorer.ess", keys=[LEFT, ENTER, UP, ESCAPE])
+        self.assertEqual(printed, "You were at -1.1 +0.2i, zoomed 2 times.\n")
+        points = [(x, y) for x in range(3, 640, 25) for y in range(3, 480, 25)]
+        self.assertEqual([point for point in points if self.pixel(*point) == (0, 0, 0)],
+                         [(x, y) for x, y in points if stays(-1.1 + 0.2j + complex(x - 320, 240 - y) / 400)])
+
+    def test_blocks_pile_up_and_a_full_row_goes(self):
+        self.assertRegex(self.draw(EXAMPLES / "blocks.ess", keys=[SPACE] * 30), r"\AScore: 1?\d\n")
+        moves = [[LEFT] * 4, [LEFT], [RIGHT] * 4, [UP] * 4 + [RIGHT] * 2]  # for O, J, O and J
+        keys = [key for move in moves for key in (*move, SPACE)] + [ESCAPE]
+        self.assertEqual(self.draw(EXAMPLES / "blocks.ess", keys=keys), "Score: 104\n")
 
     def test_wide_arithmetic(self):
         fnv = 0xDD268DBCAAC550362D98C384C4E576CCC8B1536847B6BBB31023B4C8CAEE0535
