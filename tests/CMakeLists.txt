@@ -62,3 +62,8 @@ string(REGEX MATCH "```c\n([^`]*)```" unused "${guide_text}")
 file(CONFIGURE OUTPUT embedding_guide.c CONTENT "@CMAKE_MATCH_1@" @ONLY)
 add_executable(embedding_guide ${CMAKE_CURRENT_BINARY_DIR}/embedding_guide.c)
 target_link_libraries(embedding_guide PRIVATE ose_core)
+
+# The embedding example, which command/test_filter.py runs. Like any host, it has only the public names.
+find_package(PNG 1.6 REQUIRED)
+add_executable(filter ${PROJECT_SOURCE_DIR}/examples/embed/filter.c)
+target_link_libraries(filter PRIVATE osecpu::shared PNG::PNG)
