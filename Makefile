@@ -20,9 +20,9 @@ all:
 demo: all
 	@tools/demo $(BUILD)
 
-# DESTDIR reaches CMake through the environment.
+# DESTDIR reaches CMake through the environment. Not every shell expands the tilde of PREFIX=~/.local.
 install: all
-	cmake --install $(BUILD) --prefix "$(PREFIX)"
+	cmake --install $(BUILD) --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
 package:
 	@tools/need build graphics package
