@@ -44,7 +44,7 @@ class OutsideCase(unittest.TestCase):
         flags = shlex.split(self.output("pkg-config", "--cflags", "--libs", "osecpu",
                                         PKG_CONFIG_LIBDIR=str(description.parent)))
         for compiler in ["cc", "-std=c99"], ["c++", "-std=c++11", "-xc++"]:
-            for kind, linking in ("static", ["-static"]), ("shared", []):
+            for kind, linking in {"static": ["-static"], "shared": []}.items():
                 with self.subTest(compiler=compiler, kind=kind):
                     self.output(*compiler, "-Wall", "-Wextra", "-pedantic", "-Werror", "host/host.c",
                                 *linking, *flags)
@@ -78,7 +78,14 @@ class InstallTest(OutsideCase):
         self.assertRegex(self.output("dpkg-deb", "--field", package, "Recommends"), "libsdl2.*libpng")
         self.output("dpkg-deb", "--extract", package, "root")
         self.assertLess({"share/man/man1/osecpu.1.gz", "share/doc/osecpu/copyright"}, self.files("root/usr"))
-        self.check_tree(self.folder / "root/usr")
+        prefix = self.folder / "root/usr"
+        self.check_tree(prefix)
+
+        example = prefix / "share/doc/osecpu/examples/embed"
+        self.output("cmake", "-S", example, "-B", "example", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.output("cmake", "--build", "example")
+        self.output(prefix / "bin/osecpu", "--frame", "in.png", example.parent / "hello.ask")
+        self.assertIn("applied", self.output("example/filter", "in.png", "out.png", example / "sepia.ask"))
 
     def publish(self) -> str:
         """Commit the files as they are now to a new repository, and return its URL."""
