@@ -13,6 +13,16 @@ if(PNG_FOUND)
   target_include_directories(osecpu SYSTEM PRIVATE ${PNG_INCLUDE_DIRS})
 endif()
 
+# Without libedit the repl reads plain lines. It too is loaded on first use, by the name that a link would record.
+find_path(EDIT_INCLUDE_DIR histedit.h)
+find_library(EDIT_LIBRARY edit)
+if(EDIT_INCLUDE_DIR AND EDIT_LIBRARY)
+  file(REAL_PATH ${EDIT_LIBRARY} edit_file)
+  string(REGEX MATCH "libedit\\.(so\\.[0-9]+|.*)" edit_name ${edit_file})
+  target_compile_definitions(osecpu PRIVATE OSE_WITH_EDIT="${edit_name}")
+  target_include_directories(osecpu SYSTEM PRIVATE ${EDIT_INCLUDE_DIR})
+endif()
+
 find_package(SDL2 QUIET)
 if(SDL2_FOUND)
   target_sources(osecpu PRIVATE src/host/screen_sdl.c)

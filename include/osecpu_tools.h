@@ -1,4 +1,5 @@
-/* osecpu_tools.h - write and list modules, halt a run, and switch optimisations off. */
+/* osecpu_tools.h - write and list modules, halt a run, run Essen entry by entry, and switch optimisations
+ * off. */
 #ifndef OSECPU_TOOLS_H
 #define OSECPU_TOOLS_H
 
@@ -61,6 +62,45 @@ OseStatus ose_module_list(const OseModule *module, OseStage stage, const OseComp
  * address of the fault to ose_instance_leave_halted. That returns only if the fault has another cause. */
 void ose_instance_halt(OseInstance *instance, OseStop reason);
 void ose_instance_leave_halted(OseInstance *instance, const void *address);
+
+/* A session runs Essen one entry at a time. Variables, functions, arrays and the window last from each entry
+ * to the next, even if it traps or is stopped. */
+typedef struct OseSession OseSession;
+
+typedef struct {
+    const OseAllocator *allocator;
+    OseEngine engine;
+    uint32_t max_frames;
+    OseInstanceOptions instance; /* its host's `warn` gets the compiler's warnings; `swap` is not used */
+} OseSessionOptions;
+
+OseStatus ose_session_new(const OseSessionOptions *options, OseSession **session, OseError *error);
+/* Closes the window too. */
+void ose_session_free(OseSession *session);
+
+/* The session's own, and always the same: for its limits, ose_instance_stop and its picture, and no more. */
+OseInstance *ose_session_instance(const OseSession *session);
+
+typedef enum {
+    OSE_ENTRY_COMPLETE, /* or wrong in a way that no more lines could mend */
+    OSE_ENTRY_UNFINISHED,
+    OSE_ENTRY_MAY_TAKE_ELSE
+} OseEntryShape;
+
+/* Says whether the lines so far make an entry. */
+OseEntryShape ose_session_shape(const OseSession *session, OseBytes text);
+
+typedef struct {
+    bool has_exited; /* by `exit`, or because a callback ended the run */
+    int32_t exit_status;
+} OseEntryEnd;
+
+/* Compiles and runs an entry, and prints the value of each expression in it that is no assignment. Whatever
+ * the status, another entry may follow; one that was stopped cannot go on. */
+OseStatus ose_session_enter(OseSession *session, OseBytes text, OseEntryEnd *end, OseError *error);
+
+/* Between entries, closes the window and forgets its picture. The next entry that draws opens another. */
+void ose_session_close_window(OseSession *session);
 
 /* No pass changes what a program does, so any set of them may be switched off. */
 typedef enum {

@@ -86,6 +86,8 @@ typedef struct OseModule {
     VEC(LabelName) label_names; /* likewise */
     VEC(InstrSubject) subjects; /* in order; if there are any, each instruction's origin is its index */
 
+    uint32_t first_slot; /* how many arrays precede its data blocks, if it is to join a heap that is in use */
+
     /* Set for a packed or compressed file. */
     OseBytes file;
     OseBytes packed; /* its packed code, if any, out of every container */

@@ -17,7 +17,13 @@ enum {
 };
 
 /* Bits, so that an option can name the subcommands that take it. */
-typedef enum { COMMAND_RUN = 1, COMMAND_BUILD = 2, COMMAND_DIS = 4, COMMAND_RESUME = 8 } Command;
+typedef enum {
+    COMMAND_RUN = 1,
+    COMMAND_BUILD = 2,
+    COMMAND_DIS = 4,
+    COMMAND_RESUME = 8,
+    COMMAND_REPL = 16
+} Command;
 
 typedef struct {
     char *path;
@@ -63,6 +69,9 @@ void options_print_help(void);
 OseLanguage language_named(const Options *options, const char *path);
 int load_module(const Options *options, const char *path, OseModule **module);
 
+/* run.c: writes the picture if --frame asks for it. */
+int write_frame(const Options *options, const OseInstance *instance);
+
 /* snapshot.c */
 int snapshot_save(const char *path, OseInstance *instance, Host *host);
 /* Reads the file options.name. The snapshot may make the host use `headless`. */
@@ -71,6 +80,7 @@ int snapshot_restore(OseRestoreOptions options, Host *host, Headless *headless, 
 /* report.c */
 int report_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int report_library_error(const OseError *error);
+int report_out_of_memory(void);
 /* These two take an errno value, and say nothing about 0. */
 int report_file(const char *path, const char *action, int error);
 int report_output(int error);
@@ -80,5 +90,6 @@ extern const char usage[];
 int command_run(const Options *options);
 int command_build(const Options *options);
 int command_dis(const Options *options);
+int command_repl(const Options *options);
 
 #endif

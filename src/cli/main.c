@@ -18,6 +18,7 @@ static int perform(const Options *options)
     switch (options->command) {
     case COMMAND_BUILD: return command_build(options);
     case COMMAND_DIS: return command_dis(options);
+    case COMMAND_REPL: return command_repl(options);
     default: return command_run(options);
     }
 }

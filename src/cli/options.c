@@ -247,7 +247,8 @@ typedef struct {
 enum {
     RUNNING = COMMAND_RUN | COMMAND_RESUME,
     COMPILING = RUNNING | COMMAND_DIS,
-    ALL = COMPILING | COMMAND_BUILD
+    HOSTING = RUNNING | COMMAND_REPL,
+    ALL = COMPILING | COMMAND_BUILD | COMMAND_REPL
 };
 
 #define VALUE(value_name, setter) value_name, setter, 0
@@ -256,28 +257,30 @@ enum {
 /* Options for the same subcommands are adjacent, and share a heading in the help. */
 static const Option table[] = {
     {0, RUNNING, "link", VALUE("LIB[:LEVEL]", add_link), "link a library, at level 2 unless told"},
-    {0, RUNNING, "fuel", VALUE("N", set_fuel), "stop after about N calls and turns of loops"},
-    {0, RUNNING, "timeout", VALUE("TIME", set_timeout), "stop after this many seconds, or as in 100ms"},
-    {0, RUNNING, "max-memory", VALUE("SIZE", set_max_memory), "limit the program's memory (default: 1G)"},
     {0, RUNNING, "resident", VALUE("SIZE", set_resident), "swap arrays beyond this to a temporary file"},
     {0, RUNNING, "save", VALUE("SNAPSHOT", set_save), "if a limit or Ctrl-C stops the run, save it there"},
-    {0, RUNNING, "headless", FLAG(headless), "no window; time moves only in sleeps"},
-    {0, RUNNING, "frame", VALUE("OUT", set_frame), "headless: write the last picture, .png or .ppm"},
-    {0, RUNNING, "keys", VALUE("MS:CODE,...", set_keys), "headless: press these keys at these times"},
-    {0, RUNNING, "stop-at", VALUE("MS", set_stop_at), "headless: end with status 0 at this time"},
-    {0, RUNNING, "seed", VALUE("N", set_seed), "seed the random numbers (default: the time)"},
+    {0, HOSTING, "fuel", VALUE("N", set_fuel), "stop after about N calls and turns of loops"},
+    {0, HOSTING, "timeout", VALUE("TIME", set_timeout), "stop after this many seconds, or as in 100ms"},
+    {0, HOSTING, "max-memory", VALUE("SIZE", set_max_memory), "limit the program's memory (default: 1G)"},
+    {0, HOSTING, "headless", FLAG(headless), "no window; time moves only in sleeps"},
+    {0, HOSTING, "frame", VALUE("OUT", set_frame), "headless: write the last picture, .png or .ppm"},
+    {0, HOSTING, "keys", VALUE("MS:CODE,...", set_keys), "headless: press these keys at these times"},
+    {0, HOSTING, "stop-at", VALUE("MS", set_stop_at), "headless: end with status 0 at this time"},
+    {0, HOSTING, "seed", VALUE("N", set_seed), "seed the random numbers (default: the time)"},
     {'b', COMMAND_RUN, "back-end", FLAG(aligned), "do not run FILE; write it unpacked to the file ARG"},
     {0, RUNNING | COMMAND_BUILD, "stats", FLAG(stats),
      "report the time taken to compile, or the file's size"},
-    {0, COMPILING, "engine", VALUE("jit|interp", set_engine), "compile (default) or interpret"},
+    {0, COMPILING | COMMAND_REPL, "engine", VALUE("jit|interp", set_engine),
+     "compile (default) or interpret"},
+    {0, COMPILING | COMMAND_REPL, "max-frames", VALUE("N", set_max_frames),
+     "limit the depth of calls (default: 262144)"},
     {0, COMPILING, "level", VALUE("1..5", set_level), "1 find mistakes, 2 safe (default), 3 to 5 trust FILE"},
-    {0, COMPILING, "max-frames", VALUE("N", set_max_frames), "limit the depth of calls (default: 262144)"},
     {0, COMPILING, "passes-off", VALUE("MASK", set_passes_off), "switch optimisations off, for testing"},
     {'o', COMMAND_BUILD, "output", VALUE("OUT", set_output), "the program file to write"},
     {0, COMMAND_BUILD, "pack", VALUE("[=upstream]", set_pack),
      "write the smallest file; or that upstream can load"},
     {0, COMMAND_DIS, "stage", VALUE("STAGE", set_stage), "list bytecode (default), ir or native code"},
-    {0, ALL & ~COMMAND_RESUME, "lang", VALUE("NAME", set_language),
+    {0, ALL & ~(COMMAND_RESUME | COMMAND_REPL), "lang", VALUE("NAME", set_language),
      "the language of FILE: aska, aska1 or essen"},
     {'h', ALL, "help", FLAG(wants_help), "print this help"},
     {0, ALL, "version", FLAG(wants_version), "print the version"},
@@ -286,8 +289,11 @@ static const Option table[] = {
 static const struct {
     const char *name;
     Command command;
-} commands[] = {
-    {"run", COMMAND_RUN}, {"resume", COMMAND_RESUME}, {"build", COMMAND_BUILD}, {"dis", COMMAND_DIS}};
+} commands[] = {{"run", COMMAND_RUN},
+                {"resume", COMMAND_RESUME},
+                {"build", COMMAND_BUILD},
+                {"dis", COMMAND_DIS},
+                {"repl", COMMAND_REPL}};
 
 /* A value that may be left out has its name in brackets. */
 static bool needs_value(const Option *option)
@@ -311,7 +317,7 @@ void options_print_help(void)
 {
     enum { HELP_COLUMN = 24 };
     printf("%s\nRun, build or list FILE, which is ASKA (.ask), Essen (.ess) or an OSECPU program file.\n"
-           "'resume' goes on with a run that --save has stored.\n"
+           "'resume' goes on with a run that --save has stored. 'repl' runs Essen as you type it.\n"
            "A running program can read and write no file but its ARGs, so options go before FILE.\n",
            usage);
     for (const Option *option = table; option < table + COUNT_OF(table); option++) {
@@ -422,6 +428,8 @@ static int read_essen_word(Options *options)
 
 static int read_operands(int count, char **words, Options *options)
 {
+    if (options->command == COMMAND_REPL)
+        return count <= 0 ? 0 : report_usage("'repl' takes no FILE; it reads standard input");
     if (count <= 0)
         return report_usage("no FILE was given");
     if (options->aligned) {

@@ -8,7 +8,8 @@
 const char usage[] = "usage: osecpu [run] [OPTION...] FILE [ARG...]\n"
                      "       osecpu resume [OPTION...] SNAPSHOT [ARG...]\n"
                      "       osecpu build [OPTION...] FILE -o OUT.ose\n"
-                     "       osecpu dis [OPTION...] FILE\n";
+                     "       osecpu dis [OPTION...] FILE\n"
+                     "       osecpu repl [OPTION...]\n";
 
 int report_usage(const char *format, ...)
 {
@@ -30,6 +31,11 @@ int report_library_error(const OseError *error)
     case OSE_STOPPED: return STATUS_STOPPED;
     default: return STATUS_REFUSED;
     }
+}
+
+int report_out_of_memory(void)
+{
+    return report_library_error(&(OseError){.status = OSE_NO_MEMORY, .message = "out of memory"});
 }
 
 int report_file(const char *path, const char *action, int error)

@@ -16,8 +16,12 @@ static double milliseconds_now(void)
 }
 
 /* A program that never drew leaves what its first drawing call would have found. */
-static int write_frame(const char *path, OsePicture picture)
+int write_frame(const Options *options, const OseInstance *instance)
 {
+    const char *path = options->output;
+    if (path == NULL)
+        return 0;
+    OsePicture picture = ose_instance_picture(instance);
     if (picture.pixels == NULL)
         picture = (OsePicture){NULL, OSE_DEFAULT_WIDTH, OSE_DEFAULT_HEIGHT};
     return report_file(path, "write", image_write(path, picture));
@@ -42,8 +46,7 @@ static int run_instance(const Options *options, OseInstance *instance, Host *hos
     if (host->starved_of_keys)
         fprintf(stderr, "%s: note: the program was ended while waiting for a key; %s\n", options->input,
                 host->headless != NULL ? "--keys can give it one" : "it has no window to get one from");
-    int frame_failure =
-        options->output == NULL ? 0 : write_frame(options->output, ose_instance_picture(instance));
+    int frame_failure = write_frame(options, instance);
     signals_pass_on_interrupt();
     return failure != 0 ? failure : frame_failure != 0 ? frame_failure : exit_status & 0xFF;
 }
@@ -103,7 +106,7 @@ int command_run(const Options *options)
     double start = milliseconds_now();
     OseLibrary *libraries = calloc(options->link_count + 1, sizeof *libraries);
     if (libraries == NULL)
-        return report_library_error(&(OseError){.status = OSE_NO_MEMORY, .message = "out of memory"});
+        return report_out_of_memory();
 
     OseModule *module = NULL;
     int status = options->command == COMMAND_RESUME ? 0 : load_module(options, options->input, &module);

@@ -1,6 +1,13 @@
 /* instance.c - making an instance, and setting its limits. */
 #include "embed/instance.h"
 
+void instance_begin(OseInstance *instance, const OseProgram *program)
+{
+    instance->program = program;
+    instance->engine = program->compiled.count > 0 ? &jit_engine : &interp_engine;
+    instance->state = INSTANCE_NEW;
+}
+
 OseStatus ose_instance_new(const OseProgram *program, const OseInstanceOptions *options,
                            OseInstance **instance, OseError *error)
 {
@@ -15,9 +22,7 @@ OseStatus ose_instance_new(const OseProgram *program, const OseInstanceOptions *
         memory_free(allocator, made, sizeof *made);
         return error_out_of_memory(error);
     }
-    made->program = program;
-    made->engine = program->compiled.count > 0 ? &jit_engine : &interp_engine;
-    made->state = INSTANCE_NEW;
+    instance_begin(made, program);
     made->restored = NULL;
     *instance = made;
     return OSE_OK;

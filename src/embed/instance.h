@@ -28,6 +28,9 @@ struct OseInstance {
     OseLayout results;
 };
 
+/* For a machine that is in the program's start state. */
+void instance_begin(OseInstance *instance, const OseProgram *program);
+
 /* Makes the engine give up a paused run, so that the heap may change. False if the instance is broken. */
 bool instance_capture(OseInstance *instance);
 

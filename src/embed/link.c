@@ -215,8 +215,10 @@ Linked *link_modules(Task *task, Arena *arena, const OseModule *main_module, con
     Linker linker = {task, arena, linkage, ARENA_ARRAY(arena, Linked, 1 + options->library_count), {0}};
     *linkage = (Linkage){.modules = linker.modules, .max_frames = options->max_frames};
 
-    FlowOptions place = {
-        .paged = options->paged, .passes_off = options->passes_off, .stoppable = !options->unstoppable};
+    FlowOptions place = {.paged = options->paged,
+                         .passes_off = options->passes_off,
+                         .stoppable = !options->unstoppable,
+                         .first_slot = main_module->first_slot};
     add_module(&linker, main_module, options->level, &place);
     for (size_t i = 0; i < options->library_count; i++)
         add_module(&linker, options->libraries[i].module, options->libraries[i].level, &place);

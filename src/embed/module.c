@@ -1,5 +1,6 @@
 /* module.c - load, write and free modules. A module owns its arena, which holds all the rest. */
 #include "aska/aska.h"
+#include "embed/program.h"
 #include "essen/essen.h"
 #include "osecpu_tools.h"
 #include "pack/unpack.h"
@@ -7,6 +8,8 @@
 typedef struct {
     OseBytes input;
     const OseLoadOptions *options;
+    ModuleFiller *fill;
+    void *context;
     Arena *arena;
     Module *module;
 } Loading;
@@ -21,12 +24,7 @@ static void load(Task *task, void *argument)
     const char *name = loading->options->name;
     Module *module = loading->module = module_new(loading->arena, name != NULL ? name : "program");
 
-    if (loading->options->language == OSE_ESSEN)
-        essen_compile(task, module, loading->input, loading->options);
-    else if (loading->options->language != OSE_PROGRAM_FILE)
-        aska_compile(task, module, loading->input, loading->options);
-    else
-        program_read(task, module, loading->input);
+    loading->fill(task, module, loading->input, loading->options, loading->context);
     loading->arena->task = NULL;
 }
 
@@ -37,15 +35,33 @@ static void free_arena(Arena *arena)
     memory_free(&allocator, arena, sizeof *arena);
 }
 
-OseStatus ose_module_load(OseBytes input, const OseLoadOptions *options, OseModule **module, OseError *error)
+OseStatus module_make(OseBytes input, const OseLoadOptions *options, ModuleFiller *fill, void *context,
+                      OseModule **module, OseError *error)
 {
-    Loading loading = {.input = input, .options = options};
+    Loading loading = {input, options, fill, .context = context};
     OseStatus status = task_run(options->allocator, error, load, &loading);
     if (status == OSE_OK)
         *module = loading.module;
     else if (loading.arena != NULL)
         free_arena(loading.arena);
     return status;
+}
+
+static void fill_by_language(Task *task, Module *module, OseBytes input, const OseLoadOptions *options,
+                             void *context)
+{
+    (void)context;
+    if (options->language == OSE_ESSEN)
+        essen_compile(task, module, input, options);
+    else if (options->language != OSE_PROGRAM_FILE)
+        aska_compile(task, module, input, options);
+    else
+        program_read(task, module, input);
+}
+
+OseStatus ose_module_load(OseBytes input, const OseLoadOptions *options, OseModule **module, OseError *error)
+{
+    return module_make(input, options, fill_by_language, NULL, module, error);
 }
 
 void ose_module_free(OseModule *module)

@@ -15,6 +15,12 @@ struct OseProgram {
 OseCompileOptions compile_options_complete(Task *task, const Module *module,
                                            const OseCompileOptions *options);
 
+/* module.c: as ose_module_load, with this in the place of a language's loader. */
+typedef void ModuleFiller(Task *task, Module *module, OseBytes input, const OseLoadOptions *options,
+                          void *context);
+OseStatus module_make(OseBytes input, const OseLoadOptions *options, ModuleFiller *fill, void *context,
+                      OseModule **module, OseError *error);
+
 /* link.c: gives each of the modules, the main one first, its flow and its imports, and leaves their code to
  * be set. Refuses the task if they cannot be linked. */
 Linked *link_modules(Task *task, Arena *arena, const OseModule *main_module, const OseCompileOptions *options,

@@ -6,15 +6,10 @@ static ElementType elements_of(Type array)
     return element_of(array - POINTER_TO);
 }
 
-static Expr *temporary(Compiler *compiler, Type type, Position at)
-{
-    return variable_at(compiler, variable_new(&compiler->coder, NULL, type), at);
-}
-
 static Expr *generate_length(Coder *coder, const Expr *call, Expr **held)
 {
     Compiler *compiler = (Compiler *)coder;
-    Expr *length = temporary(compiler, INT32_TYPE, call->at);
+    Expr *length = temporary_at(compiler, INT32_TYPE, call->at);
     emit_using(coder->code, (Instr){.op = OP_PLEN, .type = elements_of(held[0]->type), .bit = FULL_WIDTH},
                (Operands){.a = held[0]->reg, .d = length->reg, .subject = subject_of(held[0])});
     return length;
@@ -29,7 +24,7 @@ Expr *length_of(Compiler *compiler, Expr *array)
 static Expr *generate_zeros(Coder *coder, const Expr *call, Expr **held)
 {
     Compiler *compiler = (Compiler *)coder;
-    Expr *array = temporary(compiler, call->type, call->at);
+    Expr *array = temporary_at(compiler, call->type, call->at);
     Reg length = value_into(coder, held[0], NO_REGISTER);
     emit_constant(coder->code, REG_SCRATCH, elements_of(call->type));
     coder->code->prefixes = PREFIX_LENIENT;
@@ -82,7 +77,7 @@ static Expr *generate_difference(Coder *coder, const Expr *call, Expr **held)
 {
     Compiler *compiler = (Compiler *)coder;
     LabelId top = label_new(coder->code), end = label_new(coder->code);
-    Expr *left = temporary(compiler, INT64_TYPE, call->at);
+    Expr *left = temporary_at(compiler, INT64_TYPE, call->at);
     generate_effect(coder, assignment_of(compiler, left,
                                          with_constant(compiler, length_of(compiler, held[0]), OP_ADD, 1)));
     generate_branch(coder,

@@ -67,6 +67,9 @@ typedef struct {
     LabelId continue_label;
     Bank banks[BANK_POINTERS];
     Bank byte;
+
+    struct Session *session; /* NULL for a file */
+    LabelId first_exchange;
 } Compiler;
 
 static inline Slot *slot_of(const Compiler *compiler, const Declaration *declaration)
@@ -84,6 +87,21 @@ static inline bool is_array(Type type)
 {
     return is_pointer(type) && type != STRING_TYPE;
 }
+
+/* essen.c */
+
+/* Parses the source, and names its functions. */
+Compiler *compiler_for(Task *task, Module *module, OseBytes source, const OseLoadOptions *options);
+/* The stages that follow resolution. */
+void compile_resolved(Compiler *compiler);
+
+/* session.c */
+
+void offer_kept_names(const Compiler *compiler, Speller *speller, NodeKind kind);
+void generate_kept_value(Compiler *compiler, const Declaration *declaration);
+/* The assignment, followed by a store of the variable where the session will find it. */
+Expr *with_value_kept(Compiler *compiler, Expr *assignment, const Declaration *declaration,
+                      const Expr *variable);
 
 /* resolve.c */
 
@@ -125,6 +143,7 @@ Variable *variable_in(Compiler *compiler, Slot *slot, const char *name);
 Expr *integer_at(Compiler *compiler, int64_t value, Position at);
 Expr *address_of(Compiler *compiler, LabelId label, Type element, Position at);
 Expr *bytes_at(Compiler *compiler, OseBytes bytes, Position at);
+Expr *temporary_at(Compiler *compiler, Type type, Position at);
 Expr *variable_at(Compiler *compiler, Variable *variable, Position at);
 /* These work on copies, so an operand that has no effects may be used again. What would trap is left to. */
 Expr *converted_to(Compiler *compiler, const Expr *value, Type type);
@@ -190,6 +209,8 @@ Expr *lower_rgb(Compiler *compiler, const Node *call, Expr **arguments);
 /* output.c */
 
 Expr *lower_print(Compiler *compiler, const Node *call, Expr **arguments);
+/* Prints the value of an expression, whatever its type. */
+Expr *lower_echo(Compiler *compiler, Node *node);
 Expr *lower_formatted(Compiler *compiler, const Node *call, Expr **arguments);
 Expr *lower_putchar(Compiler *compiler, const Node *call, Expr **arguments);
 

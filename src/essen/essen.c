@@ -3,32 +3,42 @@
 
 #include "essen/compiler.h"
 
-void essen_compile(Task *task, Module *module, OseBytes source, const OseLoadOptions *options)
+Compiler *compiler_for(Task *task, Module *module, OseBytes source, const OseLoadOptions *options)
 {
     source_check(task, module->name, source);
     Arena *arena = &task->scratch;
-    Diagnostics diagnostics = diagnostics_for(task, module, options);
-    Emitter code = {.module = module, .diagnostics = &diagnostics, .records_lines = true};
-    Compiler compiler = {{arena, &diagnostics, &code, .follows_lines = true},
-                         arena,
-                         &diagnostics,
-                         &code,
-                         .words.arena = arena};
-    compiler.library.coder = &compiler.coder;
+    Compiler *compiler = ARENA_NEW(arena, Compiler);
+    Diagnostics *diagnostics = compiler->diagnostics = ARENA_NEW(arena, Diagnostics);
+    *diagnostics = diagnostics_for(task, module, options);
+    compiler->code = ARENA_NEW(arena, Emitter);
+    *compiler->code = (Emitter){.module = module, .diagnostics = diagnostics, .records_lines = true};
+    compiler->coder = (Coder){arena, diagnostics, compiler->code, .follows_lines = true};
+    compiler->arena = compiler->words.arena = arena;
+    compiler->library.coder = &compiler->coder;
 
-    Scanner scanner = {&diagnostics, &compiler.words,
-                       source_add_file(&diagnostics.sources, module->name, source), 0};
-    compiler.top_level = parse_file(scanner, &compiler.functions);
-    name_functions(&compiler);
-    resolve_definition(&compiler, compiler.top_level);
-    VEC_EACH (Definition *, function, compiler.functions)
-        resolve_definition(&compiler, *function);
-    diagnostics_settle(&diagnostics);
+    const SourceFile *file = source_add_file(&diagnostics->sources, module->name, source);
+    compiler->top_level =
+        parse_file((Scanner){diagnostics, &compiler->words, file, 0}, &compiler->functions, NULL);
+    name_functions(compiler);
+    return compiler;
+}
 
-    infer_program(&compiler);
-    generate_top_level(&compiler);
-    generate_functions(&compiler);
-    library_link(&compiler.library);
-    check_truth_uses(&compiler.coder);
-    emitter_finish(&code);
+void compile_resolved(Compiler *compiler)
+{
+    diagnostics_settle(compiler->diagnostics);
+    infer_program(compiler);
+    generate_top_level(compiler);
+    generate_functions(compiler);
+    library_link(&compiler->library);
+    check_truth_uses(&compiler->coder);
+    emitter_finish(compiler->code);
+}
+
+void essen_compile(Task *task, Module *module, OseBytes source, const OseLoadOptions *options)
+{
+    Compiler *compiler = compiler_for(task, module, source, options);
+    resolve_definition(compiler, compiler->top_level);
+    VEC_EACH (Definition *, function, compiler->functions)
+        resolve_definition(compiler, *function);
+    compile_resolved(compiler);
 }

@@ -151,7 +151,7 @@ static Type type_of_assignment(Compiler *compiler, const Node *node)
     if (target->kind != NODE_NAME)
         return target->type;
     Slot *slot = slot_of(compiler, target->declaration);
-    if (target->declaration->role != ROLE_REGISTER)
+    if (target->declaration->role != ROLE_REGISTER && !is_pointer(target->declaration->fixed_type))
         raise_slot(compiler, slot, node->op == OP_NOP ? value : combined(slot->type, node->op, value), node);
     return slot->type;
 }

@@ -17,27 +17,40 @@ static void add_to_bucket(Words *words, Word *word)
     *bucket = word;
 }
 
+Word *word_find(const Words *words, const char *text, size_t length)
+{
+    if (words->bucket_count == 0)
+        return NULL;
+    Word *word = words->buckets[text_hash(text, length) & (words->bucket_count - 1)];
+    while (word != NULL && (strncmp(word->text, text, length) != 0 || word->text[length] != '\0'))
+        word = word->next;
+    return word;
+}
+
+static void add_buckets(Words *words)
+{
+    uint32_t count = words->bucket_count == 0 ? FIRST_BUCKET_COUNT : words->bucket_count * 4;
+    words->buckets = ARENA_ARRAY(words->arena, Word *, count);
+    words->bucket_count = count;
+    VEC_EACH (Word *, word, words->all)
+        add_to_bucket(words, *word);
+}
+
 Word *word_of(Words *words, const char *text, size_t length)
 {
-    if (words->all.count == words->bucket_count) {
-        words->bucket_count = words->bucket_count == 0 ? FIRST_BUCKET_COUNT : words->bucket_count * 4;
-        words->buckets = ARENA_ARRAY(words->arena, Word *, words->bucket_count);
-        VEC_EACH (Word *, word, words->all)
-            add_to_bucket(words, *word);
-    }
-    Word *word = words->buckets[text_hash(text, length) & (words->bucket_count - 1)];
-    for (; word != NULL; word = word->next) {
-        if (strncmp(word->text, text, length) == 0 && word->text[length] == '\0')
-            return word;
-    }
+    Word *word = word_find(words, text, length);
+    if (word != NULL)
+        return word;
+    if (words->all.count == words->bucket_count)
+        add_buckets(words);
     word = ARENA_NEW(words->arena, Word);
     *word = (Word){arena_string(words->arena, text, length), .kind = TOKEN_NAME};
     for (size_t i = 0; i < COUNT_OF(keywords); i++) {
         if (strcmp(word->text, keywords[i]) == 0)
             word->kind = (uint8_t)(TOKEN_IF + i);
     }
-    add_to_bucket(words, word);
     VEC_PUSH(words->arena, words->all, word);
+    add_to_bucket(words, word);
     return word;
 }
 
@@ -278,4 +291,28 @@ Token next_token(Scanner *scanner)
         read_sign(scanner, &token);
     scanner->offset += token.length;
     return token;
+}
+
+/* Returns its closing quote, or the end of its line. */
+static const char *end_of_quoted(const char *at, const char *end)
+{
+    char quote = *at++;
+    for (; end - at > 1 && *at != quote && *at != '\n'; at++)
+        at += *at == '\\';
+    return at < end ? at : end - 1;
+}
+
+bool text_is_open(OseBytes text)
+{
+    size_t depth = 0;
+    for (const char *at = (const char *)text.data, *end = at + text.size, *next; at < end; at = next) {
+        next = past_comment(at, end);
+        if (next == NULL)
+            return true;
+        if (next == at)
+            next = (*at == '"' || *at == '\'' ? end_of_quoted(at, end) : at) + 1;
+        depth += *at == '{' || *at == '[';
+        depth -= depth > 0 && (*at == '}' || *at == ']');
+    }
+    return depth > 0;
 }

@@ -41,6 +41,7 @@ typedef struct Word {
     struct Definition *function;
     const struct Definition *mentioned_in;
     struct Statement *label;
+    struct Kept *kept; /* only in a session's own words */
 } Word;
 
 typedef struct {
@@ -76,9 +77,14 @@ typedef struct {
 
 enum { HINTED_REGISTERS = 16 };
 
+/* The first gives NULL for a new name. */
+Word *word_find(const Words *words, const char *text, size_t length);
 Word *word_of(Words *words, const char *text, size_t length);
 
 /* Refuses the task at anything that is no token. */
 Token next_token(Scanner *scanner);
+
+/* Whether the text, which may be any bytes, ends inside { }, [ ] or a comment. */
+bool text_is_open(OseBytes text);
 
 #endif

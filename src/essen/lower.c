@@ -265,7 +265,7 @@ static Expr *lower_plain_assignment(Compiler *compiler, const Node *node)
     Expr *expr = lower_for_slot(compiler, value, node, slot, target->word->text);
     if (node->kind == NODE_BIND && (expr->kind == EXPR_NUMBER || expr->kind == EXPR_ADDRESS)) {
         slot->constant = expr;
-        return expr;
+        return lower_name(compiler, target);
     }
     return assignment_of(compiler, lower_name(compiler, target), expr);
 }
@@ -287,7 +287,11 @@ static Expr *lower_assignment(Compiler *compiler, const Node *node)
     const Node *target = node->parts.items[0];
     if (target->kind == NODE_ELEMENT && target->parts.items[0]->type == STRING_TYPE)
         refuse_node(compiler, target, "a string cannot be changed; build text in an array of u8");
-    return node->op == OP_NOP ? lower_plain_assignment(compiler, node) : lower_update(compiler, node);
+    Expr *expr = node->op == OP_NOP ? lower_plain_assignment(compiler, node) : lower_update(compiler, node);
+    if (compiler->session == NULL || target->kind != NODE_NAME ||
+        target->declaration->owner != compiler->top_level)
+        return expr;
+    return with_value_kept(compiler, expr, target->declaration, lower_name(compiler, target));
 }
 
 /* Calls */

@@ -8,7 +8,7 @@
 #include "essen/compiler.h"
 #include "front/format_text.h"
 
-enum { PLACEMENT_ARGUMENTS = 3, PRINTED_DIGITS = 15 };
+enum { PLACEMENT_ARGUMENTS = 3, PRINTED_DIGITS = 15, ECHOED_ELEMENTS = 100 };
 
 static const Type bank_types[BANK_POINTERS] = {
     [BANK_INTEGERS] = INT64_TYPE, [BANK_FLOATS] = FLOAT64_TYPE, [BANK_STRINGS] = ANY_POINTER_TYPE};
@@ -86,16 +86,21 @@ static void add_piece(Compiler *compiler, Format *format, OseBytes literal, Conv
     VEC_PUSH(compiler->arena, format->pieces, (FormatPiece){literal, kind != CONVERT_MARK, conversion});
 }
 
-static void add_character(Compiler *compiler, Format *format, const char *character)
+static void add_text(Compiler *compiler, Format *format, const char *text)
 {
-    add_piece(compiler, format, (OseBytes){(const uint8_t *)character, 1}, CONVERT_MARK);
+    add_piece(compiler, format, (OseBytes){(const uint8_t *)text, strlen(text)}, CONVERT_MARK);
+}
+
+static void add_value(Compiler *compiler, Format *format, Type type)
+{
+    static const ConversionKind kinds[] = {
+        [BANK_INTEGERS] = CONVERT_SIGNED, [BANK_FLOATS] = CONVERT_GENERAL, [BANK_STRINGS] = CONVERT_STRING};
+    add_piece(compiler, format, (OseBytes){0}, kinds[bank_for(type)]);
 }
 
 /* A literal joins the format. Any other string is written raw, since %s would stop at a zero byte. */
 static Expr *generate_print(Coder *coder, const Expr *call, Expr **held)
 {
-    static const ConversionKind kinds[] = {
-        [BANK_INTEGERS] = CONVERT_SIGNED, [BANK_FLOATS] = CONVERT_GENERAL, [BANK_STRINGS] = CONVERT_STRING};
     Compiler *compiler = (Compiler *)coder;
     const Node *node = call->custom->context;
     Format format = {0};
@@ -103,11 +108,11 @@ static Expr *generate_print(Coder *coder, const Expr *call, Expr **held)
     for (uint32_t i = 0; i < node->parts.count; i++) {
         const Node *part = node->parts.items[i];
         if (i > 0)
-            add_character(compiler, &format, " ");
+            add_text(compiler, &format, " ");
         if (literal_behind(part)->kind == NODE_STRING) {
             add_piece(compiler, &format, literal_behind(part)->bytes, CONVERT_MARK);
         } else if (part->type != STRING_TYPE) {
-            add_piece(compiler, &format, (OseBytes){0}, kinds[bank_for(part->type)]);
+            add_value(compiler, &format, part->type);
             waiting++;
         } else {
             emit_formatted(compiler, &format, NULL, held, waiting);
@@ -117,7 +122,7 @@ static Expr *generate_print(Coder *coder, const Expr *call, Expr **held)
             waiting = format.pieces.count = 0;
         }
     }
-    add_character(compiler, &format, "\n");
+    add_text(compiler, &format, "\n");
     emit_formatted(compiler, &format, NULL, held, waiting);
     return NULL;
 }
@@ -135,6 +140,55 @@ Expr *lower_print(Compiler *compiler, const Node *call, Expr **arguments)
     CustomCode *printing = ARENA_NEW(compiler->arena, CustomCode);
     *printing = (CustomCode){generate_print, true, call};
     return custom_new(compiler, printing, VOID_TYPE, call->at, arguments, count);
+}
+
+/* A session's answers */
+
+/* `value` may be NULL. */
+static void emit_print(Compiler *compiler, const char *text, Expr *value)
+{
+    Format format = {0};
+    add_text(compiler, &format, text);
+    if (value != NULL)
+        add_value(compiler, &format, value->type);
+    emit_formatted(compiler, &format, NULL, &value, value != NULL);
+}
+
+static Expr *generate_list(Coder *coder, const Expr *call, Expr **held)
+{
+    Compiler *compiler = (Compiler *)coder;
+    Emitter *code = coder->code;
+    LabelId top = label_new(code), end = label_new(code);
+    Expr *index = temporary_at(compiler, INT64_TYPE, call->at);
+    Expr *is_done = binary_of(compiler, index, OP_CMPE, length_of(compiler, held[0]));
+    generate_effect(coder, assignment_of(compiler, index, integer_at(compiler, 0, call->at)));
+    generate_held(coder, length_of(compiler, held[0])); /* a freed array traps before anything is printed */
+    emit_print(compiler, "[", NULL);
+    generate_branch(coder, is_done, true, end);
+    emit_label(code, top, LABEL_LOCAL);
+    emit_print(compiler, "", element_of_array(compiler, held[0], index));
+    generate_effect(coder, assignment_of(compiler, index, with_constant(compiler, index, OP_ADD, 1)));
+    generate_branch(coder, is_done, true, end);
+    emit_print(compiler, ", ", NULL);
+    generate_branch(coder, with_constant(compiler, index, OP_CMPL, ECHOED_ELEMENTS), true, top);
+    emit_print(compiler, "...", NULL);
+    emit_label(code, end, LABEL_LOCAL);
+    emit_print(compiler, "]\n", NULL);
+    return NULL;
+}
+
+Expr *lower_echo(Compiler *compiler, Node *node)
+{
+    static const CustomCode listing = {.generate = generate_list, .calls = true};
+    Expr *value = NULL;
+    if (is_array(node->type)) {
+        value = lower_value(compiler, node);
+        return custom_new(compiler, &listing, VOID_TYPE, node->at, &value, 1);
+    }
+    Node *call = ARENA_NEW(compiler->arena, Node);
+    call->at = node->at;
+    VEC_PUSH(compiler->arena, call->parts, node);
+    return lower_print(compiler, call, &value);
 }
 
 /* printf and drawStr */

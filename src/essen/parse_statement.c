@@ -178,13 +178,13 @@ static Statement *read_simple(Reader *reader)
 }
 
 /* function: "func" NAME "(" {NAME [","]} ")" body */
-static void read_function(Reader *reader)
+static Definition *read_function(Reader *reader)
 {
     Definition *top_level = reader->definition, *function = ARENA_NEW(reader->arena, Definition);
     if (reader->depth > 0)
         report_fatal(reader->scanner.diagnostics, reader->token.at,
                      "a function can only be defined at the top level");
-    take_token(reader);
+    function->start = take_token(reader).at;
     if (reader->token.kind != TOKEN_NAME || reader->token.text[0] == '$')
         refuse_token(reader, "the function's name");
     function->at = reader->token.at;
@@ -199,7 +199,7 @@ static void read_function(Reader *reader)
     close_bracket(reader);
     read_body(reader, &function->body);
     reader->definition = top_level;
-    VEC_PUSH(reader->arena, *reader->functions, function);
+    return function;
 }
 
 static void read_statement(Reader *reader)
@@ -208,7 +208,7 @@ static void read_statement(Reader *reader)
     if (takes_mark(reader, ';'))
         return;
     switch (reader->token.kind) {
-    case TOKEN_FUNC: read_function(reader); return;
+    case TOKEN_FUNC: VEC_PUSH(reader->arena, *reader->functions, read_function(reader)); return;
     case TOKEN_IF: statement = read_if(reader); break;
     case TOKEN_WHILE:
     case TOKEN_FOR: statement = read_loop(reader); break;
@@ -224,16 +224,24 @@ static void read_statement(Reader *reader)
     VEC_PUSH(reader->arena, reader->body->statements, statement);
 }
 
-Definition *parse_file(Scanner scanner, Definitions *functions)
+Definition *parse_file(Scanner scanner, Definitions *functions, OseEntryShape *shape)
 {
     Arena *arena = scanner.words->arena;
     Definition *top_level = ARENA_NEW(arena, Definition);
     top_level->at = scanner.file->start;
     top_level->body.end = UINT32_MAX;
-    Reader reader = {scanner, arena, .functions = functions, .definition = top_level,
-                     .body = &top_level->body};
+    Reader reader = {
+        scanner,       arena, .functions = functions, .definition = top_level, .body = &top_level->body,
+        .shape = shape};
     take_token(&reader);
     while (reader.token.kind != TOKEN_END)
         read_statement(&reader);
     return top_level;
+}
+
+Definition *parse_function(Scanner scanner)
+{
+    Reader reader = {scanner, .arena = scanner.words->arena};
+    take_token(&reader);
+    return read_function(&reader);
 }

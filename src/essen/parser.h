@@ -16,6 +16,7 @@ typedef struct {
     Definition *definition;
     Body *body;
     Statement *loop;
+    OseEntryShape *shape;
 } Reader;
 
 Token take_token(Reader *reader);

@@ -40,7 +40,7 @@ static void give_meaning(const Definition *definition, Word *word, Declaration *
 Declaration *declare_word(Compiler *compiler, Definition *owner, Word *word, Role role)
 {
     Declaration *declaration = ARENA_NEW(compiler->arena, Declaration);
-    *declaration = (Declaration){word->text, owner, owner->declarations.count, .role = role};
+    *declaration = (Declaration){word->text, word, owner, owner->declarations.count, .role = role};
     if (word->text[0] == '$') {
         declaration->role = ROLE_REGISTER;
         declaration->fixed_type = word->text[1] == 'i' ? INT64_TYPE : FLOAT64_TYPE;
@@ -108,6 +108,8 @@ static void report_unknown(const Compiler *compiler, const Definition *definitio
                     : (*word)->global != NULL || own_declaration(definition, *word) != NULL)
             speller_offer(&speller, (*word)->text);
     }
+    if (compiler->session != NULL)
+        offer_kept_names(compiler, &speller, node->kind);
     offer_builtins(&speller, node->kind);
     const char *fault = is_call ? "is not a function" : "is never assigned";
     if (node->use == USE_ASSIGN)

@@ -15,7 +15,7 @@ static void generate_return_of(Compiler *compiler, const Node *node)
     generate_return(&compiler->coder, value);
 }
 
-static void generate_action(Compiler *compiler, Node *node)
+static void generate_action(Compiler *compiler, Node *node, bool echoes)
 {
     if (node->kind == NODE_BIND && node->parts.items[0]->declaration->role == ROLE_REGISTER)
         return;
@@ -23,6 +23,8 @@ static void generate_action(Compiler *compiler, Node *node)
     emit_from(compiler->code, node->at);
     if (node->kind == NODE_RETURN)
         generate_return_of(compiler, node);
+    else if (echoes && node->kind < NODE_ASSIGN && node->type != VOID_TYPE)
+        generate_effect(&compiler->coder, lower_echo(compiler, node));
     else
         generate_effect(&compiler->coder, lower_effect(compiler, node));
 }
@@ -30,7 +32,7 @@ static void generate_action(Compiler *compiler, Node *node)
 static void generate_actions(Compiler *compiler, const Nodes *actions)
 {
     VEC_EACH (Node *const, action, *actions)
-        generate_action(compiler, *action);
+        generate_action(compiler, *action, false);
 }
 
 static const Expr *condition_of(Compiler *compiler, const Statement *statement)
@@ -86,11 +88,12 @@ static void generate_loop(Compiler *compiler, const Statement *loop)
 static void generate_body(Compiler *compiler, const Body *body)
 {
     Emitter *code = compiler->code;
+    bool echoes = compiler->session != NULL && body == &compiler->top_level->body;
     VEC_EACH (Statement *const, each, body->statements) {
         const Statement *statement = *each;
         emit_from(code, statement->at);
         switch (statement->kind) {
-        case STATEMENT_EXPRESSION: generate_action(compiler, statement->expression); break;
+        case STATEMENT_EXPRESSION: generate_action(compiler, statement->expression, echoes); break;
         case STATEMENT_IF: generate_if(compiler, statement); break;
         case STATEMENT_LOOP: generate_loop(compiler, statement); break;
         case STATEMENT_BREAK: emit_jump(code, compiler->break_label); break;
@@ -118,7 +121,9 @@ void generate_top_level(Compiler *compiler)
     begin_version(compiler, compiler->main);
     VEC_EACH (Declaration *const, each, compiler->top_level->declarations) {
         const Declaration *declaration = *each;
-        if (declaration->is_shared && declaration->role == ROLE_VARIABLE)
+        if (declaration->kept != NULL)
+            generate_kept_value(compiler, declaration);
+        else if (declaration->is_shared && declaration->role == ROLE_VARIABLE)
             emit_unassigned(compiler->code,
                             variable_in(compiler, slot_of(compiler, declaration), declaration->name)->reg);
     }

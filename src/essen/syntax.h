@@ -7,6 +7,7 @@
 
 #include "essen/lexer.h"
 #include "front/expr.h"
+#include "osecpu_tools.h"
 
 /* Essen's types are Int64s, Float64, pointers to elements, and these. */
 enum {
@@ -100,6 +101,7 @@ struct Statement {
 /* The top level is a definition too, with no word. */
 struct Definition {
     Word *word;
+    Position start; /* of `func` */
     Position at;
     Nodes parameters;
     Body body;
@@ -117,18 +119,23 @@ typedef enum { ROLE_VARIABLE, ROLE_REGISTER, ROLE_CONSTANT } Role;
 
 struct Declaration {
     const char *name;
+    const Word *word; /* a register's own, whatever it is called */
     Definition *owner;
     uint32_t index;
     uint8_t role;
-    Type fixed_type; /* of a register, or of what an earlier entry of a session left */
-    bool is_shared;  /* it is the top level's, and a function mentions it */
-    Node *value;     /* of a constant */
+    Type fixed_type;         /* of a register, or of what an earlier entry of a session left */
+    bool is_shared;          /* it is the top level's, and a function mentions it */
+    Node *value;             /* of a constant */
+    const struct Kept *kept; /* what an earlier entry left in it */
 };
 
 typedef VEC(Definition *) Definitions;
 
-/* Adds the file's functions to `functions`, and returns its top level. */
-Definition *parse_file(Scanner scanner, Definitions *functions);
+/* Adds the file's functions to `functions`, and returns its top level. If it is refused for ending too
+ * soon, a `shape` that is not NULL is told so. */
+Definition *parse_file(Scanner scanner, Definitions *functions, OseEntryShape *shape);
+/* The one that the scanner is at. */
+Definition *parse_function(Scanner scanner);
 
 /* The literal that a node is, or that it names by way of constants; otherwise some other kind of node. */
 static inline const Node *literal_behind(const Node *node)

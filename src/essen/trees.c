@@ -36,6 +36,11 @@ Expr *variable_at(Compiler *compiler, Variable *variable, Position at)
     return expr;
 }
 
+Expr *temporary_at(Compiler *compiler, Type type, Position at)
+{
+    return variable_at(compiler, variable_new(&compiler->coder, NULL, type), at);
+}
+
 /* The same value, which the checker will not fold. */
 static Expr *hidden(Compiler *compiler, const Expr *constant)
 {

@@ -110,6 +110,10 @@ int32_t host_next_key(void *context, bool consume)
 static void exit_for_closed_window(void *context)
 {
     const Host *host = context;
+    if (host->on_window_closed != NULL) {
+        host->on_window_closed();
+        return;
+    }
     file_stop_writing();
     flockfile(stdout);
     if (host->line_open)

@@ -19,6 +19,7 @@ typedef struct {
     Headless *headless; /* NULL for a real window and clock */
 
     void (*before_lingering)(void); /* optional: the run is over, and the window waits to be closed */
+    void (*on_window_closed)(void); /* optional: the window's thread calls it instead of ending the process */
     volatile sig_atomic_t gives_up; /* a signal handler sets it, to end sleeps and waits for a key */
 
     volatile sig_atomic_t waiting;

@@ -9,7 +9,7 @@
 typedef struct Window Window;
 
 /* Returns NULL, or why there can be no window. If the user closes it before window_close, its thread calls
- * `on_close`, which must end the process. */
+ * `on_close`, and then nothing more is shown. */
 const char *window_open(OsePicture picture, void (*on_close)(void *), void *context, Window **window);
 
 /* Shows the picture as it is now. */

@@ -20,10 +20,16 @@ void api_init(Machine *machine, const OseInstanceOptions *options)
     console_init(&devices->console, &devices->host);
 }
 
+void api_drop_canvas(Machine *machine)
+{
+    Canvas *canvas = &machine->devices.canvas;
+    memory_free(&machine->allocator, canvas->pixels, sizeof *canvas->pixels * canvas->width * canvas->height);
+    *canvas = (Canvas){0};
+}
+
 void api_free(Machine *machine)
 {
-    const Canvas *canvas = &machine->devices.canvas;
-    memory_free(&machine->allocator, canvas->pixels, sizeof *canvas->pixels * canvas->width * canvas->height);
+    api_drop_canvas(machine);
     const ArrayNumbers *numbers = &machine->devices.array_numbers;
     memory_free(&machine->allocator, numbers->slots, numbers->count * sizeof *numbers->slots);
 }

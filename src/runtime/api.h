@@ -6,6 +6,7 @@
 
 /* Sets up and releases machine->devices. Starting allocates nothing. */
 void api_init(Machine *machine, const OseInstanceOptions *options);
+void api_drop_canvas(Machine *machine);
 void api_free(Machine *machine);
 
 /* Runs function `number`, or whichever R30 names for API_UNKNOWN, on the machine's registers. */

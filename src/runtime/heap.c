@@ -285,7 +285,8 @@ static NOINLINE bool free_view_or_trap(Machine *machine, int32_t type, int32_t l
     if (kind == ARRAY_NONE)
         return machine_trap(machine, OSE_TRAP_DEAD_POINTER, "the array has already been freed");
     if (kind != ARRAY_HEAP && !array->is_view)
-        return machine_trap(machine, OSE_TRAP_BAD_FREE, "%s did not come from malloc", array->is_lent ? "the host's buffer" : kind_names[kind]);
+        return machine_trap(machine, OSE_TRAP_BAD_FREE, "%s did not come from malloc",
+                            array->is_lent ? "the host's buffer" : kind_names[kind]);
     uint32_t actual = array_length(&machine->heap, array);
     if (actual == (uint32_t)length)
         return free_any_array(machine, array);
@@ -348,12 +349,31 @@ bool machine_tfree(Machine *machine, int32_t type, int32_t length, const Pointer
 }
 
 /* Data blocks count against the limit but are never refused by it: the module's size bounds them. */
+/* They must take the next slots, so the idle ones are put aside, and no sweep may add to those. */
+bool heap_add_blocks(Machine *machine, const Module *module)
+{
+    Heap *heap = &machine->heap;
+    uint64_t room = heap->room, swept_bytes = heap->swept_bytes;
+    uint32_t idle = heap->free[0], made = 0;
+    heap->room = UINT64_MAX;
+    heap->swept_bytes = UINT64_MAX / 2;
+    heap->free[0] = 0;
+    VEC_EACH (const DataBlock, block, module->blocks)
+        made += make_filled(machine, ARRAY_STATIC, block->type, block->length, block->cells) != NULL;
+    uint64_t used = UINT64_MAX - heap->room;
+    heap->room = used < room ? room - used : 0;
+    heap->swept_bytes = swept_bytes;
+    heap->free[0] = idle;
+    return made == module->blocks.count;
+}
+
 bool heap_init(Machine *machine, uint64_t max_memory)
 {
     const Linkage *linkage = machine->linkage;
     const Flow *last = linkage->modules[linkage->count - 1].flow;
     Heap *heap = &machine->heap;
-    *heap = (Heap){.room = UINT64_MAX, .max_memory = max_memory != 0 ? max_memory : DEFAULT_MAX_MEMORY};
+    *heap = (Heap){.max_memory = max_memory != 0 ? max_memory : DEFAULT_MAX_MEMORY};
+    heap->room = heap->max_memory;
     if (!storage_reserve(machine, SLOT_FIRST_BLOCK + last->first_slot + last->module->blocks.count +
                                       FIRST_SPARE_SLOTS))
         return false;
@@ -361,14 +381,10 @@ bool heap_init(Machine *machine, uint64_t max_memory)
         heap->arrays[heap->count++] = (Array){.handle = UINT64_MAX};
 
     for (uint32_t i = 0; i < linkage->count; i++) {
-        VEC_EACH (const DataBlock, block, linkage->modules[i].flow->module->blocks) {
-            if (make_filled(machine, ARRAY_STATIC, block->type, block->length, block->cells) == NULL) {
-                heap_free(machine);
-                return false;
-            }
+        if (!heap_add_blocks(machine, linkage->modules[i].flow->module)) {
+            heap_free(machine);
+            return false;
         }
     }
-    uint64_t used = UINT64_MAX - heap->room;
-    heap->room = used < heap->max_memory ? heap->max_memory - used : 0;
     return true;
 }

@@ -15,10 +15,9 @@ static void limit_depth(Machine *machine)
     machine->max_heavy_depth = depth < MAX_HEAVY_DEPTH ? (uint32_t)depth : MAX_HEAVY_DEPTH;
 }
 
-bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOptions *options)
+static void start_linkage(Machine *machine, const Linkage *linkage)
 {
     const Flow *flow = linkage->modules[0].flow;
-    memset(machine, 0, sizeof *machine);
     machine->linkage = linkage;
     machine->main.linked = linkage->modules;
     machine->activation = &machine->main;
@@ -26,9 +25,16 @@ bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOpt
     machine->linked = linkage->modules;
     machine->flow = flow;
     machine->allocator = flow->module->arena->allocator;
-    machine->fuel = ENDLESS_FUEL;
     machine->keeps_records = linkage->keeps_records;
     machine->zero_fills = linkage->zero_fills;
+    registers_start(machine->registers, flow, ALL_REGS);
+}
+
+bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOptions *options)
+{
+    memset(machine, 0, sizeof *machine);
+    start_linkage(machine, linkage);
+    machine->fuel = ENDLESS_FUEL;
     if (!heap_init(machine, options->max_memory))
         return false;
     if (options->swap.resident != 0 && !paging_start(machine, &options->swap)) {
@@ -37,8 +43,26 @@ bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOpt
     }
 
     limit_depth(machine);
-    registers_start(machine->registers, flow, ALL_REGS);
     api_init(machine, options);
+    return true;
+}
+
+bool machine_succeed(Machine *machine, const Linkage *linkage)
+{
+    if (!heap_add_blocks(machine, linkage->modules[0].flow->module))
+        return false;
+    frames_unwind(machine);
+    activations_free(machine);
+    machine->main = (Activation){0};
+    machine->resumed_frame = NULL;
+    machine->calls.size = 0;
+    machine->trap = (Trap){0};
+    machine->exit_status = 0;
+    machine->limits.stop_requested = false;
+    machine->devices.cut_short = false;
+    machine->devices.console.input_ended = machine->devices.host.read_input == NULL;
+    start_linkage(machine, linkage);
+    limit_depth(machine);
     return true;
 }
 

@@ -100,8 +100,12 @@ static inline bool machine_trusts(const Machine *machine)
 /* Sets the start state; the machine may not move afterwards. False means no memory, and nothing to free. */
 bool machine_init(Machine *machine, const Linkage *linkage, const OseInstanceOptions *options);
 void machine_free(Machine *machine);
+/* Makes it ready to run another program of one module, whose first_slot follows its arrays. They, the devices
+ * and the limits stay. The engine must have been released. False means no memory, and no other change. */
+bool machine_succeed(Machine *machine, const Linkage *linkage);
 
-/* The heap's share of those two. */
+/* The heap's share of those. */
+bool heap_add_blocks(Machine *machine, const Module *module);
 bool heap_init(Machine *machine, uint64_t max_memory);
 void heap_free(Machine *machine);
 

@@ -76,6 +76,18 @@ class Window(CommandCase):
                 process.wait(PATIENCE)
                 self.expect_end(process, status, b"ab\n")
 
+    def test_a_repl_keeps_its_window_and_outlives_it(self):
+        process = self.start("repl")
+        process.stdin.write(b"openWin(%d, %d)\nsetPix(0, 0, 0x123456)\nx = 1 / 0\n" % (SIDE, SIDE))
+        self.wait_for_pixel(0x123456)
+        process.stdin.write(b"setPix(1, 0, 0x654321); while (true) {}\n")
+        self.wait_for_pixel(0x654321, 1)
+        self.assertEqual(self.pixel(), 0x123456)
+        self.close_window()
+        process.stdin.write(b"openWin(%d, %d); setPix(0, 0, 0xABCDEF)\n" % (SIDE, SIDE))
+        self.wait_for_pixel(0xABCDEF)
+        self.expect_end(process, 0, b"42\n", "entry 3:1: trap.*entry 4:1: stopped", b"6 * 7\n")
+
     def test_exit_and_traps_do_not_wait(self):
         self.expect([self.source(OPEN + "api_exit(3);")], 3)
         self.expect([self.source(OPEN + "api_rand(R00, -1);")], 70, errors="p.ask:2: trap")

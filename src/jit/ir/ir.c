@@ -220,6 +220,7 @@ int64_t ir_known_length(const IrFunction *function, const Node *array)
         function->settings->flow->paged || handle_tag((Handle)handle->imm) != array->variant ||
         (uint32_t)handle->imm == 0)
         return -1;
-    uint32_t block = (uint32_t)handle->imm / sizeof(Array) - SLOT_FIRST_BLOCK;
+    uint32_t block =
+        (uint32_t)handle->imm / sizeof(Array) - SLOT_FIRST_BLOCK - function->settings->flow->first_slot;
     return function->settings->flow->module->blocks.items[block].length;
 }
