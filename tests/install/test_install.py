@@ -43,10 +43,10 @@ class OutsideCase(unittest.TestCase):
         [description] = prefix.rglob("osecpu.pc")
         flags = shlex.split(self.output("pkg-config", "--cflags", "--libs", "osecpu",
                                         PKG_CONFIG_LIBDIR=str(description.parent)))
-        for compiler in ["cc", "-std=c99"], ["c++", "-std=c++11", "-xc++"]:
+        for compiler in "cc -std=c99", "c++ -std=c++11 -xc++":
             for kind, linking in {"static": ["-static"], "shared": []}.items():
                 with self.subTest(compiler=compiler, kind=kind):
-                    self.output(*compiler, "-Wall", "-Wextra", "-pedantic", "-Werror", "host/host.c",
+                    self.output(*compiler.split(), "-Wall", "-Wextra", "-pedantic", "-Werror", "host/host.c",
                                 *linking, *flags)
                     self.check_host("./a.out", kind, LD_LIBRARY_PATH=str(description.parents[1]))
 
