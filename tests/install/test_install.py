@@ -44,10 +44,9 @@ class OutsideCase(unittest.TestCase):
         flags = shlex.split(self.output("pkg-config", "--cflags", "--libs", "osecpu",
                                         PKG_CONFIG_LIBDIR=str(description.parent)))
         for compiler in "cc -std=c99", "c++ -std=c++11 -xc++":
-            for kind, linking in {"static": ["-static"], "shared": []}.items():
+            for kind, linking in ("static", ["-static", *flags]), ("shared", flags):
                 with self.subTest(compiler=compiler, kind=kind):
-                    self.output(*compiler.split(), "-Wall", "-Wextra", "-pedantic", "-Werror", "host/host.c",
-                                *linking, *flags)
+                    self.output(*f"{compiler} -Wall -Wextra -pedantic -Werror host/host.c".split(), *linking)
                     self.check_host("./a.out", kind, LD_LIBRARY_PATH=str(description.parents[1]))
 
     def check_tree(self, prefix: Path) -> None:
