@@ -48,6 +48,7 @@ def all_peers(osecpu: Path) -> dict[str, Peer]:
         Peer("gcc", ".c", compiler=GCC),
         Peer("jit", ".ask", (str(osecpu),)),
         Peer("jit5", ".ask", (str(osecpu), "--level", "5")),
+        Peer("limited", ".ask", (str(osecpu), "--fuel", str(1 << 60), "--timeout", "3600")),
         Peer("interp", ".ask", (str(osecpu), "--engine", "interp"), is_slow=True),
         Peer("asan", ".c", compiler=(*GCC, "-fsanitize=address")),
         Peer("msan", ".c", compiler=("clang", "-O2", "-fsanitize=memory")),

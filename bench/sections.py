@@ -1,5 +1,6 @@
 """The benchmark's sections. Each measures one thing and prints it as Markdown tables."""
 import re
+import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -248,6 +249,22 @@ def wide_integers(setup: Setup) -> None:
                 (wide_row(setup, operation) for operation in ("add", "multiply")))
 
 
+def embedding(setup: Setup) -> None:
+    library = setup.cache.parent / "libosecpu.a"
+    lua = subprocess.run(["pkg-config", "--cflags", "--libs", "lua5.4"], capture_output=True, text=True)
+    if lua.returncode != 0:
+        raise Failure(lua.stderr)
+    compiler = (*GCC, f"-I{HERE.parent / 'include'}", f"-DLIBRARY_BUILT={library.stat().st_mtime_ns}")
+    program = build(compiler, PROGRAMS / "embedding.c", setup.cache, (str(library), *lua.stdout.split()))
+    lines = setup.stopwatch.run(Job([str(program), str(setup.scaled(2_000_000))], b"", None)).result
+    tasks = ("make and free", "make, call and free", "call the guest", "call the host")
+    times = ([float(word) for word in line.split()] for line in lines.splitlines())
+    print_table("Through the C API: ns for each, and how many times as fast as Lua 5.4",
+                ["", "lua, ns", "jit, ns", "times", "interp, ns", "times"],
+                ([task, *(f"{figure:.1f}" for figure in (own, jit, own / jit, interp, own / interp))]
+                 for task, (own, jit, interp) in zip(tasks, times)))
+
+
 SECTIONS: dict[str, Callable[[Setup], None]] = {
     "kernels": kernels,
     "typed": typed,
@@ -257,4 +274,5 @@ SECTIONS: dict[str, Callable[[Setup], None]] = {
     "api": api_calls,
     "wide": wide_integers,
     "modules": heavy_calls,
+    "embedding": embedding,
 }

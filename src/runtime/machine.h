@@ -156,13 +156,12 @@ bool machine_mfree_planned(Machine *machine, uint64_t plan, Handle handle, int64
 /* PVIEW, of elements that have passed machine_check_span. 0 after a trap. */
 Handle machine_new_view(Machine *machine, Pointer start, uint32_t length, bool read_only);
 
-/* With PREFIX_LENIENT: what follows the making of an array, and the whole of a MALLOC, MFREE or TFREE. */
 /* An array over cells that stay the host's, all written; 0 if there is no memory. Giving it back is like
  * freeing it, and false if the handle names no such array. */
 Handle machine_borrow(Machine *machine, ElementType type, void *cells, uint32_t length, bool read_only);
 bool machine_give_back(Machine *machine, Handle handle);
 
-/* With PREFIX_LENIENT: what follows the making of an array, and the whole of an MFREE or TFREE. */
+/* With PREFIX_LENIENT: what follows the making of an array, and the whole of a MALLOC, MFREE or TFREE. */
 void machine_fill_with_zeros(Machine *machine, Handle handle);
 Handle machine_malloc_zeros(Machine *machine, int32_t type, int32_t length);
 bool machine_mfree_unsized(Machine *machine, Handle handle, int64_t index);

@@ -32,10 +32,11 @@ class KernelsTest(CommandCase):
 
     def test_every_section_of_the_benchmark_runs(self):
         (self.folder / "osecpu").symlink_to(OSECPU)
+        (self.folder / "libosecpu.a").symlink_to(Path(OSECPU).with_name("libosecpu.a"))
         result = self.benchmark("--peers=jit,interp")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
         for row in ["geometric mean", "100 functions", "CPU time, ms", "object of 16 bytes", "getchar",
-                    "multiply"]:
+                    "multiply", "call the host"]:
             self.assertRegex(result.stdout, rf"\| {row} [ |]+-?\d")
 
     def test_the_benchmark_notices_a_wrong_checksum(self):
