@@ -52,6 +52,11 @@ bool pages_map_stack(Stack *stack, uint64_t size)
     return false;
 }
 
+void pages_clear_stack(const Stack *stack)
+{
+    madvise(stack->memory, stack->size - GUARD_SIZE, MADV_DONTNEED);
+}
+
 void pages_abandon_frames(const Stack *stack, const void *lowest)
 {
     ASAN_UNPOISON_MEMORY_REGION(lowest, (size_t)((const char *)stack->top - (const char *)lowest));

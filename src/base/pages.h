@@ -21,6 +21,8 @@ typedef struct {
 
 /* At least `size` bytes above a guard. They cost nothing until they are touched. */
 bool pages_map_stack(Stack *stack, uint64_t size);
+/* Gives the system back all but the top of a stack that is not in use. */
+void pages_clear_stack(const Stack *stack);
 /* Says that the functions on the stack above `lowest` will never return. Only a sanitiser cares. */
 void pages_abandon_frames(const Stack *stack, const void *lowest);
 

@@ -67,6 +67,14 @@ static void compile_next(Task *task, void *argument)
     }
 }
 
+static void locate_exports(OseProgram *program)
+{
+    for (uint32_t i = 0; i < program->linkage.export_count && program->compiled.count > 0; i++) {
+        Import *export = &program->linkage.exports[i];
+        export->address = jit_function_address(export->callee->code, export->entry->function);
+    }
+}
+
 OseStatus ose_program_compile(const OseModule *module, const OseCompileOptions *options, OseProgram **program,
                               OseError *error)
 {
@@ -79,11 +87,13 @@ OseStatus ose_program_compile(const OseModule *module, const OseCompileOptions *
     OseStatus status = task_run(allocator, error, link_program, &compilation);
     while (status == OSE_OK && compilation.done < compilation.program->linkage.count)
         status = task_run(allocator, error, compile_next, &compilation);
-    if (status == OSE_OK)
-        *program = compilation.program;
-    else
+    if (status != OSE_OK) {
         ose_program_free(compilation.program);
-    return status;
+        return status;
+    }
+    locate_exports(compilation.program);
+    *program = compilation.program;
+    return OSE_OK;
 }
 
 void ose_program_free(OseProgram *program)

@@ -1,6 +1,7 @@
 /* running.c - running the main program and calling exports, from the start or from a stop. */
 #include "embed/instance.h"
 #include "runtime/api.h"
+#include "runtime/heavy.h"
 #include "runtime/report.h"
 #include "runtime/values.h"
 
@@ -150,8 +151,8 @@ static NOINLINE OseStatus fail_call(OseInstance *instance, RunResult result, Ose
     return OSE_TRAPPED;
 }
 
-static ALWAYS_INLINE OseStatus finish_call(OseInstance *instance, RunResult result, const OseLayout *layout,
-                                           OseValue *results, OseError *error)
+static ALWAYS_INLINE OseStatus finish_call(OseInstance *instance, const Activation *call, RunResult result,
+                                           const OseLayout *layout, OseValue *results, OseError *error)
 {
     Machine *machine = &instance->machine;
     if (UNLIKELY(result != RUN_RETURNED || !heavy_is_balanced(machine) ||
@@ -159,7 +160,7 @@ static ALWAYS_INLINE OseStatus finish_call(OseInstance *instance, RunResult resu
         instance->results = *layout;
         return fail_call(instance, result, error);
     }
-    heavy_return(machine);
+    heavy_return(machine, call);
     flush_output(machine);
     end_call(instance);
     return OSE_OK;
@@ -181,17 +182,17 @@ OseStatus ose_instance_call(OseInstance *instance, const OseExport *function, co
         machine->trap = (Trap){0};
         return error_out_of_memory(error);
     }
-    machine->host_call = machine->activation;
-    machine->host_call->is_guarded = false; /* whatever the main program was stopped in */
-    machine->zero_fills = true;             /* the host catches every trap */
+    Activation *call = machine->host_call = machine->activation;
+    call->is_guarded = false;   /* whatever the main program was stopped in */
+    machine->zero_fills = true; /* the host catches every trap */
     instance->main_state = instance->state;
     instance->state = INSTANCE_RUNNING;
     values_put(machine, &function->takes, arguments);
     limits_start(machine);
-    RunResult result = instance->engine->enter(machine, export->first_block);
+    RunResult result = instance->engine->call(machine, export);
     if (UNLIKELY(result != RUN_RETURNED))
-        result = drive(instance, machine->host_call, result);
-    return finish_call(instance, result, &function->gives, results, error);
+        result = drive(instance, call, result);
+    return finish_call(instance, call, result, &function->gives, results, error);
 }
 
 OseStatus ose_instance_continue_call(OseInstance *instance, OseValue *results, OseError *error)
@@ -199,8 +200,8 @@ OseStatus ose_instance_continue_call(OseInstance *instance, OseValue *results, O
     OseStatus status = check_usable(instance, error);
     if (status != OSE_OK)
         return status;
-    if (instance->machine.host_call == NULL)
+    const Activation *call = instance->machine.host_call;
+    if (call == NULL)
         return program_refuse(instance->program, error, "no call has been stopped");
-    return finish_call(instance, go_on(instance, instance->machine.host_call), &instance->results, results,
-                       error);
+    return finish_call(instance, call, go_on(instance, call), &instance->results, results, error);
 }

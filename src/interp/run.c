@@ -140,6 +140,11 @@ static RunResult enter(Machine *machine, uint32_t index)
     return run_from(machine, running_code(machine)->labels[index]);
 }
 
+static RunResult call(Machine *machine, const Import *export)
+{
+    return enter(machine, export->first_block);
+}
+
 static RunResult go_on(Machine *machine)
 {
     return run_from(machine, running_code(machine)->labels[machine->interpreter->paused_at->next]);
@@ -175,4 +180,4 @@ static void release(Machine *machine)
     machine->forget_cells = NULL;
 }
 
-const Engine interp_engine = {enter, go_on, capture, paused_at, halt, release};
+const Engine interp_engine = {enter, call, go_on, capture, paused_at, halt, release};

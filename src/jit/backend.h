@@ -10,10 +10,11 @@ typedef struct {
     /* Runs an entry function, or resumed code. Returns whether it returned; if not, the machine has stopped.
      */
     bool (*enter)(Machine *machine, const void *function);
-    /* Saves the caller's context and calls job(machine) on another stack. When that returns, whichever
-     * context is then in *context goes on. */
-    void (*call_on_stack)(void **context, void *stack_top, void (*job)(Machine *), Machine *machine);
-    void (*switch_stack)(void **saved_context, void *other_context);
+    /* The same on another stack, after saving the caller's context. At the end, whichever context is then in
+     * *context goes on. */
+    RunResult (*enter_on_stack)(Machine *machine, const void *function, void *stack_top, void **context);
+    /* The other context goes on, and is given `result`. */
+    RunResult (*switch_stack)(void **saved_context, void *other_context, RunResult result);
 } Routines;
 
 extern const Target backend_target;

@@ -242,8 +242,10 @@ JitCode *jit_compile_resumption(Task *task, Arena *arena, const JitCode *whole, 
 
 void jit_free(JitCode *code)
 {
-    if (code != NULL)
-        pages_unmap(code->memory, code->size);
+    if (code == NULL)
+        return;
+    jit_state_free(code->spare_state);
+    pages_unmap(code->memory, code->size);
 }
 
 void jit_list(Task *task, const Flow *flow, const OseCompileOptions *options, OseStage stage, Text *listing)

@@ -18,7 +18,10 @@ struct JitCode {
     uint64_t frames_once; /* bytes of stack: of the functions that are active at most once, all together */
     uint64_t frames_repeated; /* and of the largest recursive function */
     Program program;
+    _Atomic(JitState *) spare_state; /* of an instance that has been freed; all else here never changes */
 };
+
+void jit_state_free(JitState *state);
 
 /* Code that goes on from a block of `whole`'s flow, and calls `whole`'s functions. It is entry 0. */
 JitCode *jit_compile_resumption(Task *task, Arena *arena, const JitCode *whole, uint32_t block);

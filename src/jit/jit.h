@@ -18,6 +18,8 @@ void jit_list(Task *task, const Flow *flow, const OseCompileOptions *options, Os
 
 extern const Engine jit_engine;
 
+const void *jit_function_address(const JitCode *code, uint32_t function);
+
 /* For the handler of the fault that halted code makes at `address`. Returns only if that is not such code. */
 void jit_leave_halted(Machine *machine, const void *address);
 

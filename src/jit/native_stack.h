@@ -21,16 +21,13 @@ typedef struct Waiting {
 
 struct JitState {
     Stack stack;
+    RunResult (*enter_on_stack)(Machine *, const void *, void *, void **); /* as in Routines, but nearer */
     Arena arena;
     Resumption *resumptions;
     const Waiting *waiting;
     void **paused_slot; /* of the safe point */
     void *host_context; /* for switching between the two stacks */
     void *guest_context;
-
-    /* The job that the stack runs. */
-    const void *function;
-    RunResult result;
 };
 
 /* The code, of this module, that an address is in; NULL if there is none. */

@@ -16,9 +16,8 @@ static RunResult run_function(Machine *machine, const void *function)
                                                                                        : RUN_STOPPED;
 }
 
-static const void *function_address(const Machine *machine, uint32_t function)
+const void *jit_function_address(const JitCode *code, uint32_t function)
 {
-    const JitCode *code = machine->linked->code;
     return (const char *)code->memory + code->entries[function];
 }
 
@@ -32,7 +31,8 @@ bool jit_heavy_call(Machine *machine, const Instr *step, void **return_slot)
     JitState *state = machine->native.state;
     Waiting waiting = {state->waiting, return_slot};
     state->waiting = &waiting;
-    RunResult result = run_function(machine, function_address(machine, import->entry->function));
+    RunResult result =
+        run_function(machine, jit_function_address(import->callee->code, import->entry->function));
     state->waiting = waiting.outer;
     return heavy_leave(machine, result == RUN_RETURNED);
 }
@@ -43,8 +43,7 @@ void jit_safe_point(Machine *machine, void **return_slot)
         return;
     JitState *state = machine->native.state;
     state->paused_slot = return_slot;
-    state->result = RUN_PAUSED;
-    routines_of(machine)->switch_stack(&state->guest_context, state->host_context);
+    routines_of(machine)->switch_stack(&state->guest_context, state->host_context, RUN_PAUSED);
 }
 
 /* A call is made inside a guest frame, or by the function that dispatches to one, so the depth is bounded. */
@@ -61,13 +60,24 @@ static uint64_t stack_needed(const Linkage *linkage)
            2 * repeated * linkage->max_frames;
 }
 
+/* Mapping a stack takes longer than all the rest of making an instance, so a program keeps one that is not in
+ * use. */
+static _Atomic(JitState *) *spare_state(const Machine *machine)
+{
+    return &((JitCode *)machine->linkage->modules->code)->spare_state;
+}
+
 static NOINLINE bool start_state(Machine *machine)
 {
+    machine->native.state = atomic_exchange(spare_state(machine), NULL);
+    if (machine->native.state != NULL)
+        return true;
     JitState *state = memory_allocate_zeroed(&machine->allocator, sizeof *state);
     if (state == NULL || !pages_map_stack(&state->stack, stack_needed(machine->linkage))) {
         memory_free(&machine->allocator, state, sizeof *state);
         return false;
     }
+    state->enter_on_stack = routines_of(machine)->enter_on_stack;
     state->arena.allocator = machine->allocator;
     machine->native.state = state;
     return true;
@@ -108,48 +118,55 @@ static NOINLINE const void *resumption_address(Machine *machine, uint32_t block)
     return (const char *)found->code->memory + found->code->entries[0];
 }
 
-static void run_job(Machine *machine)
+static RunResult run_on_stack(Machine *machine, const void *function)
 {
     JitState *state = machine->native.state;
-    state->result = run_function(machine, state->function);
+    machine->native.wanted_block = NO_INDEX;
+    return state->enter_on_stack(machine, function, state->stack.top, &state->host_context);
 }
 
 /* Resumed code covers only the blocks from its own onwards, and comes back to ask for any other. */
-static RunResult keep_going(Machine *machine)
+static RunResult keep_going(Machine *machine, RunResult result)
 {
-    JitState *state = machine->native.state;
-    while (state->result == RUN_RETURNED && machine->native.wanted_block != NO_INDEX) {
-        state->function = resumption_address(machine, machine->native.wanted_block);
-        machine->native.wanted_block = NO_INDEX;
-        if (state->function == NULL)
-            return RUN_NO_MEMORY;
-        routines_of(machine)->call_on_stack(&state->host_context, state->stack.top, run_job, machine);
+    while (result == RUN_RETURNED && machine->native.wanted_block != NO_INDEX) {
+        const void *function = resumption_address(machine, machine->native.wanted_block);
+        result = function == NULL ? RUN_NO_MEMORY : run_on_stack(machine, function);
     }
-    return state->result;
+    return result;
 }
 
 static RunResult enter(Machine *machine, uint32_t block)
 {
     if (UNLIKELY(machine->native.state == NULL) && !start_state(machine))
         return RUN_NO_MEMORY;
-    JitState *state = machine->native.state;
     uint32_t index = machine->flow->blocks.items[block].function;
     const FlowFunction *function = &machine->flow->functions.items[index];
-    state->result = RUN_RETURNED;
+    if (function->is_entry && block == function->first_block)
+        return run_on_stack(machine, jit_function_address(machine->linked->code, index));
     machine->native.wanted_block = block;
-    if (function->is_entry && block == function->first_block) {
-        machine->native.wanted_block = NO_INDEX;
-        state->function = function_address(machine, index);
-        routines_of(machine)->call_on_stack(&state->host_context, state->stack.top, run_job, machine);
-    }
-    return keep_going(machine);
+    return keep_going(machine, RUN_RETURNED);
+}
+
+static RunResult call(Machine *machine, const Import *export)
+{
+    return UNLIKELY(machine->native.state == NULL) ? enter(machine, export->first_block)
+                                                   : run_on_stack(machine, export->address);
 }
 
 static RunResult go_on(Machine *machine)
 {
     JitState *state = machine->native.state;
-    routines_of(machine)->switch_stack(&state->host_context, state->guest_context);
-    return keep_going(machine);
+    return keep_going(
+        machine, routines_of(machine)->switch_stack(&state->host_context, state->guest_context, RUN_PAUSED));
+}
+
+void jit_state_free(JitState *state)
+{
+    if (state == NULL)
+        return;
+    OseAllocator allocator = state->arena.allocator;
+    pages_unmap(state->stack.memory, state->stack.size);
+    memory_free(&allocator, state, sizeof *state);
 }
 
 static void release(Machine *machine)
@@ -160,10 +177,13 @@ static void release(Machine *machine)
     for (const Resumption *each = state->resumptions; each != NULL; each = each->next)
         jit_free(each->code);
     arena_free(&state->arena);
-    if (state->result == RUN_PAUSED)
+    if (state->guest_context != NULL)
         pages_abandon_frames(&state->stack, state->guest_context);
-    pages_unmap(state->stack.memory, state->stack.size);
-    memory_free(&machine->allocator, state, sizeof *state);
+    pages_clear_stack(&state->stack);
+    *state = (JitState){.stack = state->stack,
+                        .enter_on_stack = state->enter_on_stack,
+                        .arena.allocator = machine->allocator};
+    jit_state_free(atomic_exchange(spare_state(machine), state));
     machine->native.state = NULL;
 }
 
@@ -192,11 +212,10 @@ void jit_leave_halted(Machine *machine, const void *address)
     if (machine->limits.halted == OSE_STOP_NONE || !jit_place_at(machine, address, &place))
         return;
     machine->trap.line = place.line;
-    state->result = RUN_HALTED;
-    routines_of(machine)->switch_stack(&state->guest_context, state->host_context);
+    routines_of(machine)->switch_stack(&state->guest_context, state->host_context, RUN_HALTED);
 }
 
-const Engine jit_engine = {enter, go_on, native_stack_capture, native_stack_paused_at, halt, release};
+const Engine jit_engine = {enter, call, go_on, native_stack_capture, native_stack_paused_at, halt, release};
 
 bool jit_place_at(const Machine *machine, const void *address, JitPlace *place)
 {

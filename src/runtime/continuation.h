@@ -55,6 +55,8 @@ typedef struct {
     /* Runs the running activation from the start of a block, until that block's function returns. For a block
      * inside a native frame, that frame is in resumed_frame and is not yet counted. */
     RunResult (*enter)(Machine *machine, uint32_t block);
+    /* A quicker way to enter the first block of an export. */
+    RunResult (*call)(Machine *machine, const Import *export);
     /* After RUN_PAUSED, one of these two. Going on needs the machine as it was left, but for its fuel. */
     RunResult (*go_on)(Machine *machine);
     /* Makes continuations, in every activation, and counts their frames in frame_room. False means no memory,

@@ -1,5 +1,6 @@
 /* interrupts.c - the API calls that set interrupts up, and their delivery. */
 #include "runtime/api_calls.h"
+#include "runtime/heavy.h"
 
 static int32_t next_key(const Machine *machine, bool consume)
 {
@@ -59,7 +60,7 @@ RunResult interrupt_enter(Machine *machine, const Engine *engine)
         return stop_where_interrupted(machine);
     machine->interrupts.running = machine->activation;
     api_set_register(machine, 0, acknowledge(machine, source));
-    return engine->enter(machine, handler->first_block);
+    return engine->call(machine, handler);
 }
 
 RunResult interrupt_leave(Machine *machine, bool returned)
@@ -97,6 +98,7 @@ bool api_call_set_handler(Machine *machine)
     if (length > 0 && !find_handler(machine, name, length, &handler))
         return false;
     machine->interrupts.handlers[source] = handler;
+    machine->interrupts.are_in_use = true;
     interrupts_recheck(machine);
     return true;
 }

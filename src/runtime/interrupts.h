@@ -11,6 +11,7 @@ typedef struct {
     int64_t period;                            /* of the timer, in microseconds; 0 when it is off */
     int64_t due;                               /* by the guest's clock */
     _Atomic uint32_t signals;                  /* that wait, a bit each */
+    bool are_in_use;                           /* there may be a handler */
     Activation *running;                       /* the handler's, or NULL */
 } Interrupts;
 

@@ -1,5 +1,5 @@
 /* linkage.c - heavy calls: entering, returning, and catching or passing on the callee's trap. */
-#include "runtime/machine.h"
+#include "runtime/heavy.h"
 
 static ALWAYS_INLINE void copy_passed(Registers *to, const Registers *from, const RegSet *set)
 {
@@ -51,15 +51,7 @@ void registers_start(Registers *registers, const Flow *flow, RegSet set)
     }
 }
 
-static ALWAYS_INLINE void activate(Machine *machine, Activation *activation)
-{
-    machine->activation = activation;
-    machine->registers = &activation->registers;
-    machine->linked = activation->linked;
-    machine->flow = activation->linked->flow;
-}
-
-static NOINLINE bool add_activation(Machine *machine)
+bool activation_add(Machine *machine)
 {
     Activation *caller = machine->activation;
     if (caller->depth == machine->max_heavy_depth)
@@ -73,44 +65,13 @@ static NOINLINE bool add_activation(Machine *machine)
     return true;
 }
 
-static ALWAYS_INLINE bool begin(Machine *machine, const Import *import)
-{
-    Activation *caller = machine->activation;
-    if (UNLIKELY(caller->callee == NULL) && !add_activation(machine))
-        return false;
-    Activation *callee = caller->callee;
-    callee->linked = import->callee;
-    callee->import = import;
-    callee->is_guarded = caller->is_guarded | import->catches;
-    callee->frame_room = machine->frame_room;
-    callee->stack_top = machine->heap.stack_top;
-    callee->frames_size = machine->frames.size;
-    machine->heap.stack_top = 0;
-    activate(machine, callee);
-    if (regs_any(import->started))
-        registers_start(&callee->registers, machine->flow, import->started);
-    return true;
-}
-
-bool heavy_begin(Machine *machine, const Import *import)
-{
-    return begin(machine, import);
-}
-
 bool heavy_enter(Machine *machine, const Import *import)
 {
     const Registers *passed = machine->registers;
-    if (!begin(machine, import))
+    if (!heavy_begin(machine, import))
         return false;
     copy_passed(machine->registers, passed, &import->takes);
     return true;
-}
-
-static ALWAYS_INLINE void return_to_caller(Machine *machine, const Activation *callee)
-{
-    machine->frame_room = callee->frame_room;
-    machine->heap.stack_top = callee->stack_top;
-    activate(machine, callee->caller);
 }
 
 static ALWAYS_INLINE void set_outcome(Registers *registers, OseTrapKind kind)
@@ -132,23 +93,12 @@ bool heavy_catch(Machine *machine, const Import *import)
     return true;
 }
 
-static NOINLINE bool trap_unbalanced(Machine *machine)
+bool trap_unbalanced(Machine *machine)
 {
     const Import *import = machine->activation->import;
     machine->trap.line = import->export_line;
     return machine_trap(machine, OSE_TRAP_STACK_MISMATCH, "'%.100s' returns with %s", import->name,
                         machine->heap.stack_top != 0 ? "a stack array that was not freed" : "a frame open");
-}
-
-bool heavy_is_balanced(Machine *machine)
-{
-    return LIKELY(machine->heap.stack_top == 0 && machine->frames.size == machine->activation->frames_size) ||
-           trap_unbalanced(machine);
-}
-
-void heavy_return(Machine *machine)
-{
-    return_to_caller(machine, machine->activation);
 }
 
 static NOINLINE bool leave_stopped(Machine *machine)
@@ -160,7 +110,7 @@ static NOINLINE bool leave_stopped(Machine *machine)
     if (callee->is_guarded || machine->host_call != NULL)
         frames_unwind(machine);
     machine->frames.size = callee->frames_size;
-    return_to_caller(machine, callee);
+    heavy_return(machine, callee);
     return trapped && callee->import->catches && heavy_catch(machine, callee->import);
 }
 
@@ -171,7 +121,7 @@ bool heavy_leave(Machine *machine, bool returned)
         return leave_stopped(machine);
     Registers *registers = &callee->caller->registers;
     const Import *import = callee->import;
-    return_to_caller(machine, callee);
+    heavy_return(machine, callee);
     copy_passed(registers, &callee->registers, &import->gives);
     if (import->catches)
         set_outcome(registers, OSE_TRAP_NONE);

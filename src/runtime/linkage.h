@@ -27,6 +27,7 @@ struct Import {
     const HostFunction *host;
     const Linked *callee;
     const FlowExport *entry;
+    const void *address;  /* of its compiled code; only in Linkage.exports */
     uint32_t first_block; /* of the export */
     const char *name;
     RegSet takes, gives;
@@ -39,7 +40,7 @@ struct Import {
 typedef struct {
     const Linked *modules; /* the main module, then the libraries */
     uint32_t count;
-    const Import *exports; /* as the host or an interrupt calls them, in order of name */
+    Import *exports; /* as the host or an interrupt calls them, in order of name */
     uint32_t export_count;
     uint32_t max_frames;
     bool fits_depth_to_memory; /* an instance with a low memory limit gets fewer frames */
@@ -55,6 +56,7 @@ typedef struct Activation {
     struct Activation *caller; /* NULL for the main program */
     struct Activation *callee;
     const Linked *linked;
+    const Flow *flow; /* linked->flow, a load nearer */
     const Import *import;
     struct Continuation *continuations; /* the innermost */
     uint32_t depth;
@@ -75,8 +77,6 @@ const Import *linkage_find_export(const Linkage *linkage, const char *name, size
 /* Starts the call of an export, once its arguments are in the registers and frame_room is up to date. The
  * machine's registers, linked and flow become the callee's. False after a trap, with no change. */
 bool heavy_enter(Machine *machine, const Import *import);
-/* The same, but the arguments are then to be put in the callee's registers. */
-bool heavy_begin(Machine *machine, const Import *import);
 
 /* Makes the whole call of a host function. False after a trap that the import does not catch. */
 bool host_function_call(Machine *machine, const Import *import);
@@ -89,11 +89,6 @@ bool heavy_catch(Machine *machine, const Import *import);
  * results or the caught trap in its registers. After false the engine adds the caller's native calls; the
  * trap keeps its place, whatever is then stored in trap.line. */
 bool heavy_leave(Machine *machine, bool returned);
-
-/* Two parts of that, for a call whose results stay where they are: whether the callee has closed its frames
- * and freed its stack arrays, which traps if not; and the return. */
-bool heavy_is_balanced(Machine *machine);
-void heavy_return(Machine *machine);
 
 void activations_free(Machine *machine);
 

@@ -20,6 +20,7 @@ static void start_linkage(Machine *machine, const Linkage *linkage)
     const Flow *flow = linkage->modules[0].flow;
     machine->linkage = linkage;
     machine->main.linked = linkage->modules;
+    machine->main.flow = flow;
     machine->activation = &machine->main;
     machine->registers = &machine->main.registers;
     machine->linked = linkage->modules;

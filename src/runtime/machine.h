@@ -78,9 +78,7 @@ static inline void machine_charge(Machine *machine, uint64_t size)
 /* To be called whenever the host lets the guest run. */
 static inline void limits_start(Machine *machine)
 {
-    const Import *const *handlers = machine->interrupts.handlers;
-    if (UNLIKELY(machine->fuel_floor != 1 || machine->limits.is_timed || handlers[INTERRUPT_TIMER] != NULL ||
-                 handlers[INTERRUPT_KEY] != NULL || handlers[INTERRUPT_SIGNAL] != NULL))
+    if (UNLIKELY(machine->limits.is_timed || machine->interrupts.are_in_use || machine->fuel_floor != 1))
         limits_restart(machine);
 }
 

@@ -15,8 +15,9 @@ static const char *read_layout(const char *text, OseLayout *layout, uint8_t coun
         const char *letter = memchr(letters, *text, COUNT_OF(banks));
         if (letter == NULL || counts[banks[letter - letters]] == MOST_PASSED)
             return text;
-        *place = (uint8_t)((VALUE_INT32 + (letter - letters)) << VALUE_KIND_SHIFT |
-                           counts[banks[letter - letters]]++);
+        unsigned kind = (unsigned)(letter - letters);
+        unsigned reg = API_FIRST_REGISTER + (kind == VALUE_POINTER) + counts[banks[kind]]++;
+        *place = (uint8_t)((reg - VALUE_FIRST_REGISTER) * VALUE_KINDS + kind);
     }
 }
 
@@ -24,6 +25,20 @@ bool signature_read(const char *text, OseLayout *takes, OseLayout *gives, Symbol
 {
     text = read_layout(text, takes, symbol->takes);
     return *text == ':' && *read_layout(text + 1, gives, symbol->gives) == '\0';
+}
+
+void value_put(Machine *machine, uint8_t place, const OseValue *value)
+{
+    Registers *registers = machine->registers;
+    unsigned kind = place % VALUE_KINDS, reg = value_register(place);
+    if (kind <= VALUE_INT64) {
+        registers_set_wide(registers, reg, wide_of(value->i), kind == VALUE_INT32 ? FULL_WIDTH : LIMB_WIDTH);
+    } else if (kind == VALUE_POINTER) {
+        registers->p[reg] = pointer_from_host(&machine->heap, value->p);
+    } else {
+        registers->f[reg] = kind == VALUE_FLOAT32 ? (float)value->f : value->f;
+        registers->f_width[reg] = kind == VALUE_FLOAT32 ? 32 : FULL_FLOAT_WIDTH;
+    }
 }
 
 static bool take_integer(Machine *machine, unsigned reg, unsigned bits, int64_t *integer)
@@ -43,7 +58,7 @@ bool value_take(Machine *machine, uint8_t place, OseValue *value)
 {
     const Registers *registers = machine->registers;
     unsigned reg = value_register(place);
-    switch (place >> VALUE_KIND_SHIFT) {
+    switch (place % VALUE_KINDS) {
     case VALUE_INT32: return take_integer(machine, reg, FULL_WIDTH, &value->i);
     case VALUE_INT64: return take_integer(machine, reg, LIMB_WIDTH, &value->i);
     case VALUE_POINTER:

@@ -4,10 +4,10 @@
 
 #include "runtime/machine.h"
 
-/* An OseLayout has a byte for each value, and then a 0: its kind, and which of its bank's passed registers it
- * is. */
-typedef enum { VALUE_INT32 = 1, VALUE_INT64, VALUE_FLOAT32, VALUE_FLOAT64, VALUE_POINTER } ValueKind;
-enum { VALUE_KIND_SHIFT = 3, MOST_PASSED = 1 << VALUE_KIND_SHIFT };
+/* An OseLayout has a byte for each value, and then a 0: the number of its register, less 0x20, over its kind.
+ */
+typedef enum { VALUE_INT32, VALUE_INT64, VALUE_FLOAT32, VALUE_FLOAT64, VALUE_POINTER } ValueKind;
+enum { VALUE_KINDS = 8, VALUE_FIRST_REGISTER = 0x20, MOST_PASSED = 8 };
 
 struct HostFunction {
     OseFunction function;
@@ -18,9 +18,9 @@ struct HostFunction {
 /* Reads a host's signature, and counts its registers in `symbol`. False if it is malformed. */
 bool signature_read(const char *text, OseLayout *takes, OseLayout *gives, Symbol *symbol);
 
-static inline unsigned value_register(uint8_t place)
+static inline size_t value_register(size_t place)
 {
-    return API_FIRST_REGISTER + place % MOST_PASSED + (place >> VALUE_KIND_SHIFT == VALUE_POINTER);
+    return VALUE_FIRST_REGISTER + place / VALUE_KINDS;
 }
 
 /* One that this instance cannot have made becomes null. */
@@ -32,35 +32,32 @@ static inline Pointer pointer_from_host(const Heap *heap, OsePointer pointer)
     return is_sound ? (Pointer){pointer.handle, pointer.index} : (Pointer){0};
 }
 
-static ALWAYS_INLINE void values_put(Machine *machine, const OseLayout *layout, const OseValue *value)
+/* These two take a value of any kind. The second traps if the register is undefined, too narrow or too large.
+ */
+void value_put(Machine *machine, uint8_t place, const OseValue *value);
+bool value_take(Machine *machine, uint8_t place, OseValue *value);
+
+static ALWAYS_INLINE void values_put(Machine *machine, const OseLayout *layout, const OseValue *values)
 {
     Registers *registers = machine->registers;
-    for (const uint8_t *place = layout->places; *place != 0; place++, value++) {
-        unsigned kind = *place >> VALUE_KIND_SHIFT, reg = value_register(*place);
-        if (kind <= VALUE_INT64) {
-            registers->r[reg] = (int32_t)value->i;
-            registers->wide[reg].limbs[0] = (uint64_t)value->i;
-            registers->r_width[reg] = kind == VALUE_INT32 ? FULL_WIDTH : LIMB_WIDTH;
-        } else if (kind == VALUE_POINTER) {
-            registers->p[reg] = pointer_from_host(&machine->heap, value->p);
+    for (size_t i = 0, place; (place = layout->places[i]) != 0; i++) {
+        if (LIKELY(place % VALUE_KINDS == VALUE_INT32)) {
+            registers->r[value_register(place)] = (int32_t)values[i].i;
+            registers->r_width[value_register(place)] = FULL_WIDTH;
         } else {
-            registers->f[reg] = kind == VALUE_FLOAT32 ? (float)value->f : value->f;
-            registers->f_width[reg] = kind == VALUE_FLOAT32 ? 32 : FULL_FLOAT_WIDTH;
+            value_put(machine, (uint8_t)place, &values[i]);
         }
     }
 }
 
-/* Traps if the register is undefined, too narrow, or too large for the value's kind. */
-bool value_take(Machine *machine, uint8_t place, OseValue *value);
-
-static ALWAYS_INLINE bool values_take(Machine *machine, const OseLayout *layout, OseValue *value)
+static ALWAYS_INLINE bool values_take(Machine *machine, const OseLayout *layout, OseValue *values)
 {
     const Registers *registers = machine->registers;
-    for (const uint8_t *place = layout->places; *place != 0; place++, value++) {
-        unsigned reg = API_FIRST_REGISTER + *place % MOST_PASSED;
-        if (LIKELY(*place >> VALUE_KIND_SHIFT <= VALUE_INT64 && registers->r_width[reg] == FULL_WIDTH))
-            value->i = registers->r[reg];
-        else if (!value_take(machine, *place, value))
+    for (size_t i = 0, place; (place = layout->places[i]) != 0; i++) {
+        if (LIKELY(place % VALUE_KINDS == VALUE_INT32 &&
+                   registers->r_width[value_register(place)] == FULL_WIDTH))
+            values[i].i = registers->r[value_register(place)];
+        else if (!value_take(machine, (uint8_t)place, &values[i]))
             return false;
     }
     return true;

@@ -4,6 +4,7 @@
 
 #include "bytecode/arithmetic.h"
 #include "runtime/api.h"
+#include "runtime/heavy.h"
 #include "snapshot/restorer.h"
 
 /* Registers */
@@ -249,6 +250,7 @@ static void restore_interrupts(Restorer *restorer)
     Interrupts *interrupts = &restorer->machine->interrupts;
     for (unsigned source = 0; source < INTERRUPT_SOURCES; source++)
         interrupts->handlers[source] = take_handler(restorer);
+    interrupts->are_in_use = true;
     interrupts->masked = take_number(input, BIT(INTERRUPT_SOURCES) - 1, "the mask of interrupts");
     interrupts->signals = take_number(input, UINT32_MAX, "the set of signals");
     interrupts->period = (int64_t)take_number(input, INT32_MAX, "the timer's period") * 1000;

@@ -1,6 +1,7 @@
 """The real window, on an X server of the test's own: its pixels, its keys, and closing it."""
 import ctypes
 import os
+import signal
 import struct
 import subprocess
 import time
@@ -87,6 +88,14 @@ class Window(CommandCase):
         process.stdin.write(b"openWin(%d, %d); setPix(0, 0, 0xABCDEF)\n" % (SIDE, SIDE))
         self.wait_for_pixel(0xABCDEF)
         self.expect_end(process, 0, b"42\n", "entry 3:1: trap.*entry 4:1: stopped", b"6 * 7\n")
+
+    def test_ctrl_c_stops_a_program_with_a_window(self):
+        for colour, rest in enumerate([LOOP, "api_sleep(1, 1);"], 1):
+            process = self.start(self.source(f"{OPEN} {fill(colour)} api_sleep(0, 0); {rest}"),
+                                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+            self.wait_for_pixel(colour)
+            process.send_signal(signal.SIGINT)
+            self.expect_end(process, -signal.SIGINT, errors="p.ask:2: stopped")
 
     def test_exit_and_traps_do_not_wait(self):
         self.expect([self.source(OPEN + "api_exit(3);")], 3)

@@ -71,23 +71,37 @@ static void emit_entry_and_exits(Code *code)
 /* A context is a stack pointer with the registers that C expects to keep on top. */
 static void emit_stack_switches(Code *code)
 {
-    CodeLabel restore = code_labels(code, 1);
+    _Static_assert(RUN_STOPPED == false && RUN_RETURNED == true, "an entry's result is passed on as it is");
+    CodeLabel restore = code_labels(code, 2), inner = restore + 1;
     code_bind(code, ROUTINE_SWITCH_STACK);
     push_all(code, KEPT_FOR_C);
     x64(code, X64_MOV, field_of(8, RDI, 0), quad(RSP));
     x64(code, X64_MOV, quad(RSP), quad(RSI));
+    x64(code, X64_MOV, reg_of(4, RAX), reg_of(4, RDX));
     x64_jump(code, CC_ALWAYS, restore);
 
     code_bind(code, ROUTINE_CALL_ON_STACK);
     push_all(code, KEPT_FOR_C);
-    x64(code, X64_MOV, field_of(8, RDI, 0), quad(RSP));
-    x64(code, X64_MOV, quad(RBX), quad(RDI));
-    x64(code, X64_MOV, quad(RSP), quad(RSI));
-    x64(code, X64_MOV, quad(RDI), quad(RCX));
-    x64(code, X64_CALL, quad(RDX), NO_OPERAND);
-    x64(code, X64_MOV, quad(RSP), field_of(8, RBX, 0));
+    x64(code, X64_MOV, field_of(8, RCX, 0), quad(RSP));
+    x64(code, X64_MOV, quad(MACHINE), quad(RDI));
+    x64(code, X64_MOV, quad(RSP), quad(RDX));
+    x64(code, X64_SUB, quad(RSP), immediate(STACK_ALIGNMENT));
+    x64(code, X64_MOV, field_of(8, RSP, 0), quad(RCX));
+    x64_call(code, inner);
+    x64(code, X64_MOV, quad(RCX), field_of(8, RSP, 0));
+    x64(code, X64_MOV, quad(RSP), field_of(8, RCX, 0));
     code_bind(code, restore);
     pop_all(code, KEPT_FOR_C);
+    emit_return(code);
+
+    /* This has the frame of ROUTINE_ENTER, for the way out, but nothing to keep in it. */
+    X64Operand frame = immediate(8 * (1 + (int64_t)bit_count(KEPT_FOR_C)));
+    code_bind(code, inner);
+    x64(code, X64_SUB, quad(RSP), frame);
+    x64(code, X64_MOV, field_of(8, MACHINE, offsetof(Machine, native.way_out)), quad(RSP));
+    x64(code, X64_CALL, quad(RSI), NO_OPERAND);
+    x64(code, X64_MOV, reg_of(4, RAX), immediate(true));
+    x64(code, X64_ADD, quad(RSP), frame);
     emit_return(code);
 }
 
