@@ -1,4 +1,5 @@
 """The benchmark's sections. Each measures one thing and prints it as Markdown tables."""
+import os
 import re
 import subprocess
 from collections.abc import Callable, Iterable, Sequence
@@ -255,7 +256,8 @@ def embedding(setup: Setup) -> None:
     if lua.returncode != 0:
         raise Failure(lua.stderr)
     compiler = (*GCC, f"-I{HERE.parent / 'include'}", f"-DLIBRARY_BUILT={library.stat().st_mtime_ns}")
-    program = build(compiler, PROGRAMS / "embedding.c", setup.cache, (str(library), *lua.stdout.split()))
+    libraries = (str(library), *lua.stdout.split(), *os.environ.get("LDFLAGS", "").split())
+    program = build(compiler, PROGRAMS / "embedding.c", setup.cache, libraries)
     lines = setup.stopwatch.run(Job([str(program), str(setup.scaled(2_000_000))], b"", None)).result
     tasks = ("make and free", "make, call and free", "call the guest", "call the host")
     times = ([float(word) for word in line.split()] for line in lines.splitlines())

@@ -28,11 +28,14 @@ class KernelsTest(CommandCase):
             self.skipTest("the benchmark measures against gcc")
         command = [sys.executable, "-B", BENCH / "benchmark.py", "--build", self.folder]
         return subprocess.run([*command, "--small", "--repeats=1", "--kernels=fib", *options],
-                              capture_output=True, text=True)
+                              capture_output=True, text=True, env=self.environment)
 
     def test_every_section_of_the_benchmark_runs(self):
         (self.folder / "osecpu").symlink_to(OSECPU)
-        (self.folder / "libosecpu.a").symlink_to(Path(OSECPU).with_name("libosecpu.a"))
+        library = self.folder / "libosecpu.a"
+        library.symlink_to(Path(OSECPU).with_name(library.name))
+        if b"__asan_report" in library.read_bytes():
+            self.environment["LDFLAGS"] = "-fsanitize=address,undefined"
         result = self.benchmark("--peers=jit,interp")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
         for row in ["geometric mean", "100 functions", "CPU time, ms", "object of 16 bytes", "getchar",

@@ -30,7 +30,8 @@ class Limits(CommandCase):
     def test_fuel_runs_out_at_one_place(self):
         source = self.source('for (Int32s i = 0;; i++)\napi_printf("%d", i);')
         for engine in ENGINES:
-            self.expect([*engine, "--fuel", "4", source], 75, b"0123", r"p.ask:\d: stopped: the fuel ran out\n")
+            self.expect([*engine, "--fuel", "4", source], 75, b"0123",
+                        r"p.ask:\d: stopped: the fuel ran out\n")
 
     def test_large_work_takes_more_fuel(self):
         for work in ("api_fillRect(3, 1, -1, -1, 0, 0);", "api_malloc(P01, T_UINT8, 100000);",
@@ -119,16 +120,18 @@ class Interrupts(CommandCase):
             api_printf("%d", sum);""", b"t1 99\n")
 
     def test_masked_interrupts_wait(self):
-        self.check("""Int32s old; api_setHandler(INTERRUPT_TIMER, "tick"); api_setHandler(INTERRUPT_KEY, "key");
-            api_setTimer(10); api_maskInterrupts(old, 1 << INTERRUPT_TIMER);
+        self.check("""Int32s old; api_setHandler(INTERRUPT_TIMER, "tick");
+            api_setHandler(INTERRUPT_KEY, "key"); api_setTimer(10); api_maskInterrupts(old, 1 << INTERRUPT_TIMER);
             api_sleep(0, 30); idle(); api_printf("%d ", old);
             api_maskInterrupts(old, 0); idle(); api_printf("%d ", old);
             api_setTimer(0); api_setHandler(INTERRUPT_KEY, ""); api_sleep(0, 30); idle();
-            api_inkey(old, 0); api_printf("%c", old);""", b"a b 0 t3 1 c\n", options=("--keys", "5:97,6:98,40:99"))
+            api_inkey(old, 0); api_printf("%c", old);""",
+                   b"a b 0 t3 1 c\n", options=("--keys", "5:97,6:98,40:99"))
 
     def test_snapshots_at_every_safe_point_move_no_interrupt(self):
         source = self.source(self.HANDLERS + """
-            api_setHandler(INTERRUPT_TIMER, "tick"); api_setTimer(10); api_setHandler(INTERRUPT_KEY, "key");
+            api_setHandler(INTERRUPT_TIMER, "tick"); api_setTimer(10);
+            api_setHandler(INTERRUPT_KEY, "key");
             for (Int32s i = 0; i < 5; i++) { api_sleep(0, 7); api_printf("%d ", seen); }""")
         whole = self.expect(["--keys", "12:97", source], output=b"0 0 t1 1 t1 2 a 2 \n")
         printed, words = b"", ["run", "--keys", "12:97", source]
@@ -154,8 +157,8 @@ class Interrupts(CommandCase):
         source = self.source("""Int32s ticks = 0;
             export void tick() { if (++ticks == 3) { api_printf("ready\\n"); api_sleep(0, 0); } }
             export void leave(Int32s number) { api_exit(number); }
-            api_setHandler(INTERRUPT_SIGNAL, "leave"); api_setHandler(INTERRUPT_TIMER, "tick"); api_setTimer(1);
-            for (;;) { }""")
+            api_setHandler(INTERRUPT_SIGNAL, "leave"); api_setHandler(INTERRUPT_TIMER, "tick");
+            api_setTimer(1); for (;;) { }""")
         for engine in ENGINES:
             process = self.start(*engine, source)
             self.assertEqual(process.stdout.readline(), b"ready\n")
