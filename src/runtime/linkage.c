@@ -130,11 +130,11 @@ bool heavy_leave(Machine *machine, bool returned)
 
 void activations_free(Machine *machine)
 {
-    for (Activation *activation = &machine->main; activation != NULL; activation = activation->callee)
-        continuations_free(machine, activation);
+    continuations_free(machine, &machine->main);
     memory_free(&machine->allocator, machine->resumed_frame, RESUMED_FRAME_SIZE);
     for (Activation *next, *activation = machine->main.callee; activation != NULL; activation = next) {
         next = activation->callee;
+        continuations_free(machine, activation);
         memory_free(&machine->allocator, activation, sizeof *activation);
     }
 }

@@ -71,22 +71,28 @@ bool value_take(Machine *machine, uint8_t place, OseValue *value)
     }
 }
 
+static ALWAYS_INLINE bool perform(Machine *machine, const HostFunction *host)
+{
+    OseValue arguments[PASSED_KINDS * MOST_PASSED], results[PASSED_KINDS * MOST_PASSED];
+    if (UNLIKELY(!values_take(machine, &host->takes, arguments)))
+        return false;
+    results[0] = (OseValue){.p = {0, 0}};
+    for (size_t i = 1; host->gives.places[i] != 0; i++)
+        results[i] = results[0];
+    if (UNLIKELY(machine->heap.paging != NULL))
+        paging_unpin_all(machine->heap.paging);
+    machine->in_host_function = true;
+    host->function((OseInstance *)machine, host->context, arguments, results);
+    machine->in_host_function = false;
+    machine_note_wait(machine);
+    if (UNLIKELY(machine->trap.kind != OSE_TRAP_NONE))
+        return false;
+    values_put(machine, &host->gives, results);
+    return true;
+}
+
 bool host_function_call(Machine *machine, const Import *import)
 {
-    const HostFunction *host = import->host;
-    OseValue arguments[PASSED_KINDS * MOST_PASSED], results[PASSED_KINDS * MOST_PASSED];
-    if (LIKELY(values_take(machine, &host->takes, arguments))) {
-        results[0] = (OseValue){.p = {0, 0}};
-        for (size_t i = 1; host->gives.places[i] != 0; i++)
-            results[i] = results[0];
-        if (UNLIKELY(machine->heap.paging != NULL))
-            paging_unpin_all(machine->heap.paging);
-        machine->in_host_function = true;
-        host->function((OseInstance *)machine, host->context, arguments, results);
-        machine->in_host_function = false;
-        machine_note_wait(machine);
-    }
-    if (LIKELY(machine->trap.kind == OSE_TRAP_NONE))
-        values_put(machine, &host->gives, results);
-    return LIKELY(!import->catches) ? machine->trap.kind == OSE_TRAP_NONE : heavy_catch(machine, import);
+    bool returned = perform(machine, import->host);
+    return UNLIKELY(import->catches) ? heavy_catch(machine, import) : returned;
 }

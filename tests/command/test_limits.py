@@ -121,7 +121,8 @@ class Interrupts(CommandCase):
 
     def test_masked_interrupts_wait(self):
         self.check("""Int32s old; api_setHandler(INTERRUPT_TIMER, "tick");
-            api_setHandler(INTERRUPT_KEY, "key"); api_setTimer(10); api_maskInterrupts(old, 1 << INTERRUPT_TIMER);
+            api_setHandler(INTERRUPT_KEY, "key"); api_setTimer(10);
+            api_maskInterrupts(old, 1 << INTERRUPT_TIMER);
             api_sleep(0, 30); idle(); api_printf("%d ", old);
             api_maskInterrupts(old, 0); idle(); api_printf("%d ", old);
             api_setTimer(0); api_setHandler(INTERRUPT_KEY, ""); api_sleep(0, 30); idle();

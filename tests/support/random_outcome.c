@@ -125,8 +125,8 @@ static OseStatus run_in_slices(World *world, Slicing slicing, OseError *error)
         OseStatus status = ose_instance_run(instance, &outcome->exit_status, error);
         if (status == OSE_TRAPPED)
             return status;
-        uint64_t stop[] = {ose_instance_fuel(instance), status == OSE_STOPPED ? error->line : 0};
-        digest(&outcome->stops, (OseBytes){(const uint8_t *)stop, sizeof stop});
+        outcome->stops = (outcome->stops * 0x100000001B3U + ose_instance_fuel(instance)) * 0x100000001B3U +
+                         (status == OSE_STOPPED ? error->line : 0);
         if (status != OSE_STOPPED)
             return status;
         if (slicing.captures && count == next_capture) {

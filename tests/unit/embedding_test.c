@@ -201,6 +201,31 @@ static void exports_are_called_between_the_main_programs_slices(void **state)
     expect_report(ose_instance_run(plugin.instance, &exit_status, &plugin.error), OSE_REFUSED, "already run");
 }
 
+static const char *discard(void *context, OseBytes bytes)
+{
+    (void)context;
+    (void)bytes;
+    return NULL;
+}
+
+static void what_is_the_hosts_is_not_saved(void **state)
+{
+    (void)state;
+    OseSaveOptions options = {.write = discard};
+    int32_t cell = 0;
+    OsePointer lent;
+    assert_int_equal(CALL("spin", ":", {0}), OSE_STOPPED);
+    expect_report(ose_instance_save(plugin.instance, &options, &plugin.error), OSE_REFUSED,
+                  "a call by the host");
+    expect_result(CALL("count", ":i", {0}), 1);
+    assert_int_equal(
+        ose_instance_lend(plugin.instance, (OseBuffer){&cell, 1, OSE_INT32, true}, &lent, &plugin.error),
+        OSE_OK);
+    expect_report(ose_instance_save(plugin.instance, &options, &plugin.error), OSE_REFUSED, "taken back");
+    assert_true(ose_instance_take_back(plugin.instance, lent));
+    assert_int_equal(ose_instance_save(plugin.instance, &options, &plugin.error), OSE_OK);
+}
+
 static void signals_wait_for_their_handler(void **state)
 {
     (void)state;
@@ -305,6 +330,7 @@ int main(void)
                                        WITH_PLUGIN(a_stopped_call_finds_its_buffer_gone),
                                        WITH_PLUGIN(a_call_runs_in_slices_under_each_limit),
                                        WITH_PLUGIN(exports_are_called_between_the_main_programs_slices),
+                                       WITH_PLUGIN(what_is_the_hosts_is_not_saved),
                                        WITH_PLUGIN(signals_wait_for_their_handler),
                                        cmocka_unit_test(each_allocation_can_fail),
                                        cmocka_unit_test(an_idle_instance_is_small)};
