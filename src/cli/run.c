@@ -47,7 +47,8 @@ static int run_instance(const Options *options, OseInstance *instance, Host *hos
         fprintf(stderr, "%s: note: the program was ended while waiting for a key; %s\n", options->input,
                 host->headless != NULL ? "--keys can give it one" : "it has no window to get one from");
     int frame_failure = write_frame(options, instance);
-    signals_pass_on_interrupt();
+    if (outcome != OSE_STOPPED || options->save == NULL) /* else the status says whether it was saved */
+        signals_pass_on_interrupt();
     return failure != 0 ? failure : frame_failure != 0 ? frame_failure : exit_status & 0xFF;
 }
 

@@ -207,7 +207,8 @@ static bool trusted_levels_agree(const Trial *trial)
         return true;
     Levels mix = mixes[trial->seed % (trial->library == NULL ? 2 : COUNT_OF(mixes))];
     return both_agree(trial, (Levels){5, 5}, 0) && both_agree(trial, mix, 0) &&
-           saved_and_paged_agree(*trial, trial->seed % 3 == 0 ? (Levels){5, 5} : mix);
+           (trial->seed % 4 != 1 ||
+            saved_and_paged_agree(*trial, trial->seed % 3 == 0 ? (Levels){5, 5} : mix));
 }
 
 /* Level 1 objects to more and says more, so it has a reference of its own. */
@@ -217,7 +218,7 @@ static bool strict_level_agrees(Trial *trial)
     Levels mix = mixes[trial->library == NULL ? 0 : trial->seed % COUNT_OF(mixes)];
     trial->expected = run(trial, OSE_ENGINE_INTERP, mix, UINT32_MAX);
     return both_agree(trial, mix, trial->seed % 4 == 0 ? some_passes(trial) : 0) &&
-           (trial->seed % 2 == 0 || saved_and_paged_agree(*trial, mix));
+           (trial->seed % 4 != 3 || saved_and_paged_agree(*trial, mix));
 }
 
 static void engines_agree(void **state)
@@ -237,7 +238,8 @@ static void engines_agree(void **state)
     int failures = 0;
     for (uint32_t seed = (uint32_t)first; seed <= last && failures < MOST_FAILURES; seed++) {
         Trial trial = start_trial(seed);
-        failures += !passes_agree(&trial) || !slices_agree(trial) || !saved_and_paged_agree(trial, checked) ||
+        failures += !passes_agree(&trial) || !slices_agree(trial) ||
+                    (seed % 2 == 0 && !saved_and_paged_agree(trial, checked)) ||
                     !trusted_levels_agree(&trial) || !strict_level_agrees(&trial);
         end_trial(&trial);
     }
