@@ -23,11 +23,16 @@ typedef struct {
     OseRestoreOptions options;
 } World;
 
+static void digest_number(Digest *into, uint64_t number)
+{
+    into->hash = (into->hash ^ number) * 0x100000001B3U + 1;
+}
+
 static void digest(Digest *into, OseBytes bytes)
 {
     into->size += bytes.size;
     for (size_t i = 0; i < bytes.size; i++)
-        into->hash = (into->hash ^ bytes.data[i]) * 0x100000001B3U + 1;
+        digest_number(into, bytes.data[i]);
 }
 
 static bool write_output(void *context, OseBytes bytes)
@@ -125,8 +130,8 @@ static OseStatus run_in_slices(World *world, Slicing slicing, OseError *error)
         OseStatus status = ose_instance_run(instance, &outcome->exit_status, error);
         if (status == OSE_TRAPPED)
             return status;
-        outcome->stops = (outcome->stops * 0x100000001B3U + ose_instance_fuel(instance)) * 0x100000001B3U +
-                         (status == OSE_STOPPED ? error->line : 0);
+        digest_number(&outcome->stops, ose_instance_fuel(instance));
+        digest_number(&outcome->stops, status == OSE_STOPPED ? error->line : 0);
         if (status != OSE_STOPPED)
             return status;
         if (slicing.captures && count == next_capture) {

@@ -16,7 +16,7 @@ typedef struct {
     uint32_t line;
     char report[sizeof(OseError){0}.message];
     Digest output, files, picture, warnings;
-    uint64_t stops; /* a hash of where each slice ended, the fuel that was left, and any snapshot */
+    Digest stops; /* where each slice ended, the fuel that was left, and any snapshot */
 } RandomOutcome;
 
 /* Fails the test if the source is refused. The caller frees the module. */

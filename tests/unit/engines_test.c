@@ -146,7 +146,7 @@ static bool both_agree(const Trial *trial, Levels levels, uint32_t passes_off)
     if (!agrees(trial, OSE_ENGINE_INTERP, levels, passes_off, &interpreted) ||
         !agrees(trial, OSE_ENGINE_JIT, levels, passes_off, &compiled))
         return false;
-    if (interpreted.stops != compiled.stops) {
+    if (interpreted.stops.hash != compiled.stops.hash) {
         print_difference("stops", &interpreted, &compiled);
         return false;
     }
