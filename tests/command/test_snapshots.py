@@ -3,6 +3,7 @@ import os
 import resource
 import signal
 import zlib
+from pathlib import Path
 
 from command_case import CommandCase
 
@@ -80,6 +81,14 @@ class SnapshotTest(CommandCase):
         self.expect(["resume", "s"], output=COUNTED[len(printed):])
         self.assertEqual(printed, COUNTED[:len(printed)])
         self.assertEqual(os.listdir(self.folder), ["s"])
+
+    def test_the_stored_sample_of_version_1(self):
+        sample = str(Path(__file__).resolve().parents[1] / "snapshots" / "version1.snap")
+        rest = b" 210.25 993 %x 213 AB\n" % (2 ** 200 + 502)
+        for engine in ENGINES:
+            self.expect(["resume", "--engine", engine, "--frame", "f.ppm", sample], 70, rest,
+                        "version1.ask:33: trap: dead-pointer: 'gone'")
+            self.assertEqual(self.read("f.ppm"), b"P6\n8 8\n255\n\0\0\0\x12\x34\x56" + bytes(3 * 62))
 
     def test_a_run_that_ends_saves_nothing(self):
         self.expect(["--save", "s", self.source(COUNT)], output=COUNTED)
