@@ -183,12 +183,13 @@ OseStatus ose_instance_restore(const OseRestoreOptions *options, OseInstance **i
     OseStatus status = restoring.input != NULL && restoring.restored != NULL ? restore(&restoring, error)
                                                                              : error_out_of_memory(error);
     memory_free(&allocator, restoring.input, sizeof(Input));
-    if (status == OSE_OK) {
+    if (restoring.instance != NULL)
         restoring.instance->restored = restoring.restored;
-        *instance = restoring.instance;
-    } else {
-        ose_instance_free(restoring.instance);
+    else
         restored_program_free(restoring.restored);
-    }
+    if (status == OSE_OK)
+        *instance = restoring.instance;
+    else
+        ose_instance_free(restoring.instance);
     return status;
 }

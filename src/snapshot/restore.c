@@ -122,11 +122,11 @@ static uint32_t take_stop(Restorer *restorer, uint32_t function)
     const Flow *flow = machine->flow;
     Stops *stops = &restorer->stops[machine->linked - machine->linkage->modules];
     if (stops->items == NULL) {
-        VEC_RESERVE(restorer->arena, *stops, 1);
+        stops->items = ARENA_ARRAY(restorer->arena, Stop, flow->blocks.count);
         for (uint32_t block = 0, place; block < flow->blocks.count; block++)
             if ((place = place_of_block(flow, block)) != NO_INDEX)
-                VEC_PUSH(restorer->arena, *stops,
-                         (Stop){(uint64_t)flow->blocks.items[block].function << 32 | place, block});
+                stops->items[stops->count++] =
+                    (Stop){(uint64_t)flow->blocks.items[block].function << 32 | place, block};
         qsort(stops->items, stops->count, sizeof(Stop), by_key);
     }
     Stop wanted = {.key = (uint64_t)function << 32 | take_number(restorer->input, UINT32_MAX, "a place")};

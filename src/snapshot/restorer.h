@@ -16,7 +16,10 @@ typedef struct {
     uint32_t block;
 } Stop;
 
-typedef VEC(Stop) Stops;
+typedef struct {
+    Stop *items;
+    uint32_t count;
+} Stops;
 
 typedef struct {
     Input *input;
