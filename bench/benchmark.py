@@ -48,7 +48,7 @@ def working_peers(peers: list[Peer], stopwatch: Stopwatch, cache: Path, all_requ
             try_peer(peer, stopwatch, cache)
             working.append(peer)
         except Failure as failure:
-            if all_required or peer.suffix == ".ask":
+            if all_required or peer.suffix in (".ask", ".ess"):
                 raise
             print(f"Left out {peer.name}: {str(failure).splitlines()[0]}")
     return working

@@ -1,4 +1,4 @@
-"""The ways to run a program that exists as NAME.ask, NAME.c and NAME.lua."""
+"""The ways to run a program that exists as NAME.ask, NAME.c, NAME.lua and perhaps NAME.ess."""
 import hashlib
 import shutil
 import subprocess
@@ -50,6 +50,7 @@ def all_peers(osecpu: Path) -> dict[str, Peer]:
         Peer("jit5", ".ask", (str(osecpu), "--level", "5")),
         Peer("limited", ".ask", (str(osecpu), "--fuel", str(1 << 60), "--timeout", "3600")),
         Peer("interp", ".ask", (str(osecpu), "--engine", "interp"), is_slow=True),
+        Peer("essen", ".ess", (str(osecpu),)),
         Peer("asan", ".c", compiler=(*GCC, "-fsanitize=address")),
         Peer("msan", ".c", compiler=("clang", "-O2", "-fsanitize=memory")),
         Peer("luajit", ".lua", ("luajit",)),

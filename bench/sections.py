@@ -12,6 +12,7 @@ from peers import GCC, HERE, Peer, build
 from timing import Failure, Job, Run, Stopwatch
 
 PROGRAMS = HERE / "programs"
+STEPS = 2_000_000_000
 BRIEF_REPEATS = 10  # a run of a millisecond is repeated this many times more often
 
 
@@ -102,17 +103,25 @@ def kernels(setup: Setup) -> None:
     def net_seconds(peer: Peer, run: Run) -> float:
         return max(run.seconds - hello[peer].seconds, 1e-6)
 
+    def ratio_cell(peer: Peer, runs: dict[Peer, tuple[Run, Run]]) -> str:
+        if peer not in runs:
+            return "-"
+        own, yardstick = runs[peer]
+        ratios[peer].append(net_seconds(peer, own) / net_seconds(setup.gcc, yardstick))
+        return f"{ratios[peer][-1]:.2f}"
+
+    def summary(title: str, function: Callable[[list[float]], float]) -> list[str]:
+        return [title, "", *(f"{function(column):.2f}" if column else "-" for column in ratios.values())]
+
     def rows() -> Iterable[list[str]]:
         for kernel in setup.kernels:
             runs = time_kernel(setup, kernel)
-            for peer, column in ratios.items():
-                own, yardstick = runs[peer]
-                column.append(net_seconds(peer, own) / net_seconds(setup.gcc, yardstick))
-            memory.append([kernel.name, *(mebibytes(own) for own, _ in runs.values())])
+            memory.append([kernel.name, *(mebibytes(runs[peer][0]) if peer in runs else "-"
+                                          for peer in [setup.gcc, *setup.peers])])
             gcc_seconds = net_seconds(setup.gcc, runs[setup.gcc][0])
-            yield [kernel.name, f"{gcc_seconds:.3f}", *(f"{column[-1]:.2f}" for column in ratios.values())]
-        yield ["geometric mean", "", *(f"{geometric_mean(column):.2f}" for column in ratios.values())]
-        yield ["worst", "", *(f"{max(column):.2f}" for column in ratios.values())]
+            yield [kernel.name, f"{gcc_seconds:.3f}", *(ratio_cell(peer, runs) for peer in setup.peers)]
+        yield summary("geometric mean", geometric_mean)
+        yield summary("worst", max)
 
     print_table("CPU time, less that of hello world, as a multiple of gcc -O2's",
                 ["kernel", "gcc, s", *names(setup.peers)], rows())
@@ -267,6 +276,28 @@ def embedding(setup: Setup) -> None:
                  for task, (own, jit, interp) in zip(tasks, times)))
 
 
+def essen(setup: Setup) -> None:
+    """The loop's bound is written into the programs, and `small` shortens it in all three."""
+    def counting(peer: Peer, program: str) -> Job:
+        stem = setup.stopwatch.scratch / program
+        text = (PROGRAMS / program).with_suffix(peer.suffix).read_text()
+        stem.with_suffix(peer.suffix).write_text(text.replace(str(STEPS), str(setup.scaled(STEPS))))
+        return setup.job(peer, stem, "", "")
+
+    for peer in (peer for peer in setup.peers if peer.suffix == ".ess"):
+        jobs = {"C": counting(setup.gcc, "count"), "plain": counting(peer, "count"),
+                "hinted": counting(peer, "count_hinted")}
+        seconds = [run.seconds for run in setup.stopwatch.best(jobs, setup.repeats).values()]
+        print_table("Essen's counting loop, as a multiple of C's time", ["", "C, s", "plain", "hinted"],
+                    [["counting", f"{seconds[0]:.3f}", *(f"{own / seconds[0]:.2f}" for own in seconds[1:])]])
+        source = PROGRAMS / "fifty_lines.ess"
+        job = Job([*peer.runner, "--stats", "--headless", str(source)], b"", None)
+        runs = [setup.stopwatch.run(job) for _ in range(setup.repeats * BRIEF_REPEATS)]
+        print_table("Essen's source text to machine code, by --stats", ["", "lines", "ms"],
+                    [["a Mandelbrot picture", str(source.read_text().count("\n")),
+                      f"{min(map(compile_milliseconds, runs)):.2f}"]])
+
+
 SECTIONS: dict[str, Callable[[Setup], None]] = {
     "kernels": kernels,
     "typed": typed,
@@ -277,4 +308,5 @@ SECTIONS: dict[str, Callable[[Setup], None]] = {
     "wide": wide_integers,
     "modules": heavy_calls,
     "embedding": embedding,
+    "essen": essen,
 }

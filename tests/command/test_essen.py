@@ -1,8 +1,10 @@
 """Each rule of Essen, in both engines: what programs print, how they trap, and why they are refused."""
+import itertools
 import re
+import subprocess
 from pathlib import Path
 
-from command_case import CommandCase
+from command_case import PATIENCE, CommandCase
 
 ROOT = Path(__file__).resolve().parents[2]
 ENGINES = [["--engine", "jit"], ["--engine", "interp"]]
@@ -344,6 +346,21 @@ class CommandTest(EssenCase):
             self.assertRegex(listing, r"; line 4: i\+\+\n")
             self.assertRegex(re.sub(r"(?m)^ *;.*\n", "", listing),
                              r"(\w+):\n\s+(add|inc|lea) .*\n\s+cmp .*\n\s+j\w+ +\1\n")
+
+    def test_the_manual_tells_the_truth(self):
+        manual = (ROOT / "docs/essen.md").read_text()
+        examples = re.findall(r"```(essen|repl)\n(.*?)```\n(?:```text\n(.*?)```)?", manual, re.DOTALL)
+        self.assertGreater(len(examples), 10)
+        for (kind, text, shown), engine in itertools.product(examples, ENGINES):
+            with self.subTest(text, engine=engine):
+                words = ["--stop-at", "100", self.essen(text, "demo.ess")]
+                if kind == "repl":
+                    words = ["repl"]
+                    shown = re.sub(r"(?m)^(>|\.\.\.) .*\n", "", text)
+                typed = "".join(re.findall(r"(?m)^(?:>|\.\.\.) (.*\n)", text))
+                process = self.start(*(words + engine if kind == "repl" else engine + words),
+                                     stderr=subprocess.STDOUT)
+                self.assertEqual(process.communicate(typed.encode(), PATIENCE)[0].decode(), shown)
 
     def test_no_other_word_may_follow(self):
         self.expect([self.essen("print(1)"), "nb"], 64, b"", ".*'na'")

@@ -1,5 +1,6 @@
 """Every benchmark kernel gives its checksum in both engines, and the benchmark itself runs."""
 import itertools
+import itertools
 import json
 import shutil
 import subprocess
@@ -36,10 +37,10 @@ class KernelsTest(CommandCase):
         library.symlink_to(Path(OSECPU).with_name(library.name))
         if b"__asan_report" in library.read_bytes():
             self.environment["LDFLAGS"] = "-fsanitize=address,undefined"
-        result = self.benchmark("--peers=jit,interp")
+        result = self.benchmark("--peers=jit,interp,essen")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
         for row in ["geometric mean", "100 functions", "CPU time, ms", "object of 16 bytes", "getchar",
-                    "multiply", "call the host"]:
+                    "multiply", "call the host", "counting", "a Mandelbrot picture"]:
             self.assertRegex(result.stdout, rf"\| {row} [ |]+-?\d")
 
     def test_the_benchmark_notices_a_wrong_checksum(self):

@@ -1,4 +1,5 @@
-/* select.c - fold constants into addresses, and sums of shifts into single instructions. */
+/* select.c - fold constants into addresses, changes of width into accesses, and sums of shifts into
+ * single instructions. */
 #include "jit/codegen/codegen.h"
 #include "osecpu_tools.h"
 
@@ -82,12 +83,45 @@ static void reduce_product(IrFunction *function, Node *product)
     }
 }
 
+static void extend_in_load(Node *extension)
+{
+    Node *load = extension->in[0];
+    if (load->op != IR_LOAD || load->uses != 1)
+        return;
+    load->type = IR_I64;
+    extension->replacement = load;
+}
+
+/* That a value fits 32 bits is x + 2^31 <= 2^32 - 1 to the passes, but an instruction holds neither constant.
+ */
+static void test_by_extending(IrFunction *function, Node *user)
+{
+    Test test = test_of(user);
+    if ((test.cond != COND_ABOVE && test.cond != COND_NOT_ABOVE) || test.a->type != IR_I64 ||
+        !ir_is(test.b, UINT32_MAX) || test.a->op != IR_ADD || !ir_is(test.a->in[1], -(int64_t)INT32_MIN))
+        return;
+    Node *value = test.a->in[0];
+    if (value->op == IR_SEXT || value->op == IR_ZEXT) /* its input would get a use that is not counted */
+        return;
+    user->variant = test.cond == COND_ABOVE ? COND_NE : COND_EQ;
+    user->in[0] = ir_unary(function, IR_SEXT, IR_I64, ir_unary(function, IR_TRUNC, IR_I32, value));
+    user->in[1] = value;
+}
+
+/* A store takes only as many bits as its cell has. */
+static void truncate_in_store(Node *store)
+{
+    if (store->in[2]->op == IR_TRUNC)
+        store->in[2] = store->in[2]->in[0];
+}
+
 /* A store at a constant index, once for each time that the array is made. */
 static bool is_first_store(const Node *check)
 {
     const Node *handle = check->in[0]->op == IR_RESOLVE ? check->in[0]->in[0] : NULL;
-    return handle != NULL && handle->op == IR_HELPER && handle->block->loop == check->block->loop &&
-           ir_is_const(check->in[1]) && check->in[1]->type == IR_I32;
+    return handle != NULL && handle->op == IR_HELPER && handle->variant != HELPER_MALLOC_ZEROS &&
+           handle->block->loop == check->block->loop && ir_is_const(check->in[1]) &&
+           check->in[1]->type == IR_I32;
 }
 
 /* Marks what the emitter need not test: `imm` on a RESOLVE means that it cannot miss, and on a check that the
@@ -120,6 +154,10 @@ void codegen_select(IrFunction *function)
         ir_work_at(function, *node);
         if (is_access(*node))
             fold_into_address(function, *node, uses_as_index);
+        if ((*node)->op == IR_STORE)
+            truncate_in_store(*node);
+        else if ((*node)->op == IR_GUARD || (*node)->op == IR_BRANCH)
+            test_by_extending(function, *node);
     }
     VEC_EACH (Node *, node, function->nodes) {
         ir_work_at(function, *node);
@@ -127,5 +165,7 @@ void codegen_select(IrFunction *function)
             combine_sum(*node);
         else if ((*node)->op == IR_MUL)
             reduce_product(function, *node);
+        else if ((*node)->op == IR_SEXT)
+            extend_in_load(*node);
     }
 }

@@ -116,6 +116,7 @@ static inline IrOp overflowing_op(Cond cond)
 
 #define CELLS(X) X(S8) X(U8) X(S16) X(U16) X(32) X(64)
 
+/* A CELL_32 that is loaded as an IR_I64 is sign-extended. */
 #define AS_CELL(name) CELL_##name,
 typedef enum { CELLS(AS_CELL) } Cell;
 #undef AS_CELL

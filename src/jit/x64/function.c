@@ -61,6 +61,8 @@ static void emit_load(Emitter *emitter, const Placed *placed)
     bool is_signed = placed->node->variant == CELL_S8 || placed->node->variant == CELL_S16;
     if (result.reg >= XMM0)
         x64(emitter->code, cell.size == 4 ? X64_MOVSS : X64_MOVSD, result, cell);
+    else if (cell.size == 4 && result.size == 8)
+        x64(emitter->code, X64_MOVSXD, result, cell);
     else
         x64(emitter->code, cell.size >= 4 ? X64_MOV : is_signed ? X64_MOVSX : X64_MOVZX, result, cell);
 }
