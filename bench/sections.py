@@ -88,7 +88,8 @@ def case_for(setup: Setup, kernel: Kernel, peer: Peer) -> tuple[str, str]:
 def time_kernel(setup: Setup, kernel: Kernel) -> dict[Peer, tuple[Run, Run]]:
     """Gives each peer's run, and gcc's at the same size."""
     stem = HERE / "kernels" / kernel.name
-    cases = {peer: case_for(setup, kernel, peer) for peer in [setup.gcc, *setup.peers]}
+    cases = {peer: case_for(setup, kernel, peer) for peer in [setup.gcc, *setup.peers]
+             if peer.suffix != ".ess" or stem.with_suffix(".ess").exists()}
     jobs = {(runner, case): setup.job(runner, stem, *case)
             for peer, case in cases.items() for runner in (setup.gcc, peer)}
     runs = setup.stopwatch.best(jobs, setup.repeats)

@@ -67,6 +67,7 @@ static LineResult read_edited(const char *prompt, OseBytes *line)
 {
     int count = 0;
     edit.prompt = prompt;
+    edit.el_set(edit.editor, EL_PREP_TERM, 1); /* or it would prompt before it is ready for keys */
     const char *text = edit.el_gets(edit.editor, &count);
     if (text == NULL)
         return count < 0 && errno == EINTR ? LINE_INTERRUPTED : LINE_NONE_LEFT;

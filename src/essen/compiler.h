@@ -172,8 +172,8 @@ typedef struct Builtin {
     /* A letter for each: int, float, number, condition, sequence (an array or string), or a type's word.
      * After a dot come any more, which `lower` deals with. */
     const char *parameters;
-    Type result; /* UNKNOWN_TYPE if the arguments decide it */
     Expr *(*lower)(Compiler *compiler, const Node *call, Expr **arguments);
+    Type result; /* UNKNOWN_TYPE if the arguments decide it */
     int detail;
 } Builtin;
 
@@ -192,7 +192,7 @@ void require_arguments(Compiler *compiler, const Node *call, uint32_t wanted, bo
 
 bool library_call_is_pure(Compiler *compiler, const Node *call);
 Type library_result(Compiler *compiler, const Node *call);
-Expr *lower_library_call(Compiler *compiler, const Node *call);
+Expr *lower_library_call(Compiler *compiler, const Node *node);
 
 /* api.c: what calls the guest API */
 

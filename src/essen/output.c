@@ -144,14 +144,18 @@ Expr *lower_print(Compiler *compiler, const Node *call, Expr **arguments)
 
 /* A session's answers */
 
-/* `value` may be NULL. */
-static void emit_print(Compiler *compiler, const char *text, Expr *value)
+static void print_text_now(Compiler *compiler, const char *text)
 {
     Format format = {0};
     add_text(compiler, &format, text);
-    if (value != NULL)
-        add_value(compiler, &format, value->type);
-    emit_formatted(compiler, &format, NULL, &value, value != NULL);
+    emit_formatted(compiler, &format, NULL, NULL, 0);
+}
+
+static void print_value_now(Compiler *compiler, Expr *value)
+{
+    Format format = {0};
+    add_value(compiler, &format, value->type);
+    emit_formatted(compiler, &format, NULL, &value, 1);
 }
 
 static Expr *generate_list(Coder *coder, const Expr *call, Expr **held)
@@ -163,17 +167,17 @@ static Expr *generate_list(Coder *coder, const Expr *call, Expr **held)
     Expr *is_done = binary_of(compiler, index, OP_CMPE, length_of(compiler, held[0]));
     generate_effect(coder, assignment_of(compiler, index, integer_at(compiler, 0, call->at)));
     generate_held(coder, length_of(compiler, held[0])); /* a freed array traps before anything is printed */
-    emit_print(compiler, "[", NULL);
+    print_text_now(compiler, "[");
     generate_branch(coder, is_done, true, end);
     emit_label(code, top, LABEL_LOCAL);
-    emit_print(compiler, "", element_of_array(compiler, held[0], index));
+    print_value_now(compiler, element_of_array(compiler, held[0], index));
     generate_effect(coder, assignment_of(compiler, index, with_constant(compiler, index, OP_ADD, 1)));
     generate_branch(coder, is_done, true, end);
-    emit_print(compiler, ", ", NULL);
+    print_text_now(compiler, ", ");
     generate_branch(coder, with_constant(compiler, index, OP_CMPL, ECHOED_ELEMENTS), true, top);
-    emit_print(compiler, "...", NULL);
+    print_text_now(compiler, "...");
     emit_label(code, end, LABEL_LOCAL);
-    emit_print(compiler, "]\n", NULL);
+    print_text_now(compiler, "]\n");
     return NULL;
 }
 

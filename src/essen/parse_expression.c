@@ -56,13 +56,18 @@ void descend(Reader *reader)
                      "blocks and expressions nest more than %d deep", MAX_NESTING);
 }
 
-Node *node_new(Reader *reader, NodeKind kind, Position at, Node *first_part)
+Node *node_new(Reader *reader, NodeKind kind, Position at)
 {
     Node *node = ARENA_NEW(reader->arena, Node);
     node->kind = kind;
     node->at = at;
-    if (first_part != NULL)
-        add_part(reader, node, first_part);
+    return node;
+}
+
+Node *node_around(Reader *reader, NodeKind kind, Position at, Node *first_part)
+{
+    Node *node = node_new(reader, kind, at);
+    add_part(reader, node, first_part);
     return node;
 }
 
@@ -90,7 +95,7 @@ Node *read_name_node(Reader *reader)
 {
     if (reader->token.kind != TOKEN_NAME)
         refuse_token(reader, "a name");
-    Node *node = node_new(reader, NODE_NAME, reader->token.at, NULL);
+    Node *node = node_new(reader, NODE_NAME, reader->token.at);
     node->word = take_token(reader).word;
     VEC_PUSH(reader->arena, reader->definition->mentions, node);
     return node;
@@ -125,7 +130,7 @@ static Node *read_bracketed(Reader *reader, char closer)
 static Node *read_literal(Reader *reader)
 {
     Token token = take_token(reader);
-    Node *node = node_new(reader, NODE_INTEGER, token.at, NULL);
+    Node *node = node_new(reader, NODE_INTEGER, token.at);
     if (token.kind == TOKEN_FLOAT) {
         node->kind = NODE_FLOAT;
         node->real = token.real;
@@ -147,7 +152,7 @@ static Node *read_primary(Reader *reader)
     if ((kind >= TOKEN_INTEGER && kind <= TOKEN_STRING) || kind == TOKEN_TRUE || kind == TOKEN_FALSE)
         return read_literal(reader);
     if (sees_mark(reader, '['))
-        return read_list(reader, node_new(reader, NODE_ARRAY, reader->token.at, NULL), ']');
+        return read_list(reader, node_new(reader, NODE_ARRAY, reader->token.at), ']');
     if (sees_mark(reader, '(')) {
         Node *node = read_bracketed(reader, ')');
         node->is_bracketed = true;
@@ -179,7 +184,7 @@ static Node *assignment_new(Reader *reader, NodeKind kind, Token sign, Node *tar
                      (int)sign.length, sign.text);
     if (target->use == USE_READ)
         target->use = reader->is_starting_loop && sign.op == OP_NOP ? USE_DECLARE : USE_ASSIGN;
-    Node *node = node_new(reader, kind, sign.at, target);
+    Node *node = node_around(reader, kind, sign.at, target);
     node->op = sign.op;
     return node;
 }
@@ -190,7 +195,7 @@ static Node *read_postfix(Reader *reader)
     unsigned depth = reader->depth;
     Node *node = read_primary(reader);
     while (sees_mark(reader, '[') && line_goes_on(reader) && node->kind > NODE_FLOAT) {
-        node = node_new(reader, NODE_ELEMENT, reader->token.at, node);
+        node = node_around(reader, NODE_ELEMENT, reader->token.at, node);
         add_part(reader, node, read_bracketed(reader, ']'));
         descend(reader);
     }
@@ -214,7 +219,7 @@ static Node *read_unary(Reader *reader)
         return assignment_new(reader, NODE_PREFIX, sign, read_nested(reader, read_unary));
     if (sign.op == OP_SUB && next->needs_minus)
         return read_literal(reader);
-    Node *node = node_new(reader, NODE_UNARY, sign.at, read_nested(reader, read_unary));
+    Node *node = node_around(reader, NODE_UNARY, sign.at, read_nested(reader, read_unary));
     node->op = (uint8_t)sign.text[0];
     return node;
 }
@@ -270,7 +275,7 @@ static Node *read_binary(Reader *reader, unsigned loosest)
         reader->depth--;
         warn_of_grouping(reader, left, sign, right);
         if (chain == NULL)
-            left = chain = node_new(reader, NODE_CHAIN, left->at, left);
+            left = chain = node_around(reader, NODE_CHAIN, left->at, left);
         right->joiner = sign.op;
         right->joiner_at = sign.at;
         add_part(reader, chain, right);
@@ -287,7 +292,7 @@ static Node *read_logical(Reader *reader, Op op)
         if (run == NULL && !goes_on)
             return operand;
         if (run == NULL)
-            run = node_new(reader, NODE_LOGICAL, operand->at, NULL);
+            run = node_new(reader, NODE_LOGICAL, operand->at);
         run->op = op;
         add_part(reader, run, operand);
         if (!goes_on)
@@ -300,7 +305,7 @@ Node *read_expression(Reader *reader)
 {
     Node *node = read_logical(reader, OP_OR);
     if (sees_mark(reader, '?') && line_goes_on(reader)) {
-        node = node_new(reader, NODE_CHOICE, take_token(reader).at, node);
+        node = node_around(reader, NODE_CHOICE, take_token(reader).at, node);
         add_part(reader, node, read_nested(reader, read_expression));
         expect_mark(reader, ':');
     } else if (sees(reader, TOKEN_ASSIGN)) {

@@ -144,7 +144,7 @@ static Statement *label_or_goto(Reader *reader, StatementKind kind, const Node *
 /* return: "return" [expression] */
 static Statement *read_return(Reader *reader)
 {
-    Node *node = node_new(reader, NODE_RETURN, take_token(reader).at, NULL);
+    Node *node = node_new(reader, NODE_RETURN, take_token(reader).at);
     if (reader->definition->word == NULL)
         report_fatal(reader->scanner.diagnostics, node->at,
                      "'return' is outside any function; exit(0) ends the program");
@@ -157,7 +157,7 @@ static Statement *read_return(Reader *reader)
 static Statement *read_binding(Reader *reader, Node *name)
 {
     Nodes *mentions = &reader->definition->mentions;
-    Node *node = node_new(reader, NODE_BIND, take_token(reader).at, VEC_POP(*mentions));
+    Node *node = node_around(reader, NODE_BIND, take_token(reader).at, VEC_POP(*mentions));
     add_part(reader, node, read_expression(reader));
     name->use = USE_BIND;
     name->binding = node;

@@ -29,7 +29,8 @@ bool line_goes_on(const Reader *reader);
 /* Counts one more level of nesting, which the caller takes off `depth` again. */
 void descend(Reader *reader);
 
-Node *node_new(Reader *reader, NodeKind kind, Position at, Node *first_part);
+Node *node_new(Reader *reader, NodeKind kind, Position at);
+Node *node_around(Reader *reader, NodeKind kind, Position at, Node *first_part);
 void add_part(Reader *reader, Node *node, Node *part);
 Node *read_name_node(Reader *reader);
 Node *read_expression(Reader *reader);

@@ -72,7 +72,7 @@ void offer_kept_names(const Compiler *compiler, Speller *speller, NodeKind kind)
 {
     VEC_EACH (Word *const, word, compiler->session->names.all) {
         const Kept *kept = (*word)->kept;
-        if (kind == NODE_CALL ? kept->file != NULL : kept->type != UNKNOWN_TYPE)
+        if (kept != NULL && (kind == NODE_CALL ? kept->file != NULL : kept->type != UNKNOWN_TYPE))
             speller_offer(speller, (*word)->text);
     }
 }

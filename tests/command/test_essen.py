@@ -1,6 +1,7 @@
 """Each rule of Essen, in both engines: what programs print, how they trap, and why they are refused."""
 import itertools
 import re
+import resource
 import subprocess
 from pathlib import Path
 
@@ -52,21 +53,26 @@ PRINTS = [
     ("x = 1; print(x++, x, ++x, x--, --x); f = 0.5; print(f++, ++f, f--)", "1 2 3 3 1\n0.5 2.5 2.5"),
     ("x = 1; x = x++ + x; y = 1; y += y = 5; print(x, y, x + (x = 10) + x)", "3 6 23"),
     ("f = 0.5; print((f = 3) / 2)", "1.5"),
-    (NOTE + "print(n(1) > 5 && n(2) > 0, n(3) > 0 || n(4) > 0, n(5) - n(6) * n(7))", "<1><3><5><6><7>0 -1 -37"),
-    (NOTE + "a = [1, 2]; a[n(0)] += n(5); a[n(1)]++; print(a[0], a[1], min(n(3), n(2)))", "<0><5><1><3><2>6 3 2"),
+    (NOTE + "print(n(1) > 5 && n(2) > 0, n(3) > 0 || n(4) > 0, n(5) - n(6) * n(7))",
+     "<1><3><5><6><7>0 -1 -37"),
+    (NOTE + "a = [1, 2]; a[n(0)] += n(5); a[n(1)]++; print(a[0], a[1], min(n(3), n(2)))",
+     "<0><5><1><3><2>6 3 2"),
     ("func bump() { g += 10; return 1 }\ng = 1; print(g + bump(), g, bump() + g)", "2 11 22"),
     ("a = [1, 2]; b = [3, 4]; c = a; a[(a = b)[0] - 3] = 9; print(c[0], b[0])", "9 3"),
     ("if (false) { print(1 / 0, 1 << 64, int(1e30), rgb(256, 0, 0)); setPix(1 << 40, 0, 0) } print(1)", "1"),
     # Statements
-    ("for (i = 0, j = 9; i < j; i++, j--) { if (i == 1) { continue } printf(\"%d%d \", i, j) }", "09 27 36 45 "),
+    ("for (i = 0, j = 9; i < j; i++, j--) { if (i == 1) { continue } printf(\"%d%d \", i, j) }",
+     "09 27 36 45 "),
     ("i = 0; for (;;) { while (1) { break } if (++i == 3) { break } } print(i)", "3"),
     ("i = 0; while (i < 5) { if (++i & 1) { continue } print(i) }", "2\n4"),
-    ("i = 0\nagain: i++\nif (i < 3) { goto again }\nwhile (true) { goto out }\nprint(0)\nout:\nprint(i)", "3"),
+    ("i = 0\nagain: i++\nif (i < 3) { goto again }\nwhile (true) { goto out }\nprint(0)\nout:\nprint(i)",
+     "3"),
     ("if (true) { x = 1 } #y = 2; print(x + y)", "3"),
     # Bindings
     ("i :== $i00 // hint\nj :== $i00\ni = 4; j++; print($i00, i)", "5 5"),
     ("x :== $f15; x = 1; $i15 = 3; print(x / 2, $i15 / 2)", "0.5 1"),
-    ("func f(n) { k :== $i00; k = n; if (n > 0) { f(n - 1) } print(k) }\n$i00 = 9; f(1); print($i00)", "0\n1\n9"),
+    ("func f(n) { k :== $i00; k = n; if (n > 0) { f(n - 1) } print(k) }\n$i00 = 9; f(1); print($i00)",
+     "0\n1\n9"),
     ("func f() { K :== N + 1; return K }\nN :== 640; H :== N / 4 * 0.5; print(f(), H)", "641 80"),
     ("RED :== rgb(255, 0, 0); PI :== 4 * atan2(1, 1); F :== \"%x %.4f\"; G :== F; printf(G, RED, PI)",
      "ff0000 3.1416"),
@@ -74,7 +80,8 @@ PRINTS = [
     ("print(half(3), half(3.0))\nfunc half(x) { return x / 2 }", "1 1.5"),
     ("func f(x) { if (x > 0) { return 1 } else { return 0.5 } }\nprint(f(1) / 2)", "0.5"),
     ("func f(x) { x /= 2; x += 0.25; return x }\nx = 1; print(f(x), x)", "0.75 1"),
-    ("func f(a b) { #x = a; for (i = 0; i < b; i++) { x++ } return x }\nx = i = 9; print(f(1 2), x, i)", "3 9 9"),
+    ("func f(a b) { #x = a; for (i = 0; i < b; i++) { x++ } return x }\nx = i = 9; print(f(1 2), x, i)",
+     "3 9 9"),
     ("func f(x) { if (x > 0) { return x } print(x) }\nf(1); f(0)", "0"),
     ("func f() { return\nprint(1) }\nf()", ""),
     ("func f(x) { while (true) { if (x++ > 3) { return x } } }\n"
@@ -82,21 +89,27 @@ PRINTS = [
     ("func even(n) { return n == 0 || odd(n - 1) }\nfunc odd(n) { return n != 0 && even(n - 1) }\n"
      "if (even(100000)) { print(odd(100001)) }", "-1"),
     ("func h(n) { if (n == 0) { return 0 } return h(n - 1) + 1.0 / n }\nprint(h(2))", "1.5"),
-    ("func pick(a, s, f) { a[0] = len(s) * f; return s }\nv = [0.0]; print(pick(v, \"abc\", 0.5), v[0])", "abc 1.5"),
+    ("func pick(a, s, f) { a[0] = len(s) * f; return s }\nv = [0.0]; print(pick(v, \"abc\", 0.5), v[0])",
+     "abc 1.5"),
     ("func f(n) { if (n == 0) { g = 5 } else { print(g) } }\nif (false) { g = 0 } f(0); f(1)", "5"),
     ("func unused(s) { return s[0] + 1 }\nprint(1)", "1"),
     # Arrays and strings
     ("a = array(float, 2); b = array(i8, 0); c = []; print(a[1], len(a), len(b), len(c))", "0 2 0 0"),
-    *((f"a = array({word}, 2); a[0] = {low}; a[1] = {high}; print(a[0] - 1, a[1] + 1)", f"{low - 1} {high + 1}")
-      for word, low, high in [("i8", -128, 127), ("u8", 0, 255), ("i16", -2**15, 2**15 - 1), ("u16", 0, 2**16 - 1),
+    *((f"a = array({word}, 2); a[0] = {low}; a[1] = {high}; print(a[0] - 1, a[1] + 1)",
+       f"{low - 1} {high + 1}")
+      for word, low,
+      high in [("i8", -128, 127), ("u8", 0, 255), ("i16", -2**15, 2**15 - 1), ("u16", 0, 2**16 - 1),
                               ("i32", -2**31, 2**31 - 1), ("u32", 0, 2**32 - 1), ("int", MIN + 1, MAX - 1)]),
-    ("for (i = 0; i < 2; i++) { a = [1, i]; a[0]++; print(a[0], a[1]) } print([1, 2.0][0] / 2)", "2 0\n2 1\n0.5"),
+    ("for (i = 0; i < 2; i++) { a = [1, i]; a[0]++; print(a[0], a[1]) } print([1, 2.0][0] / 2)",
+     "2 0\n2 1\n0.5"),
     ("a = [1]; b = a; b[0] = 2; print(a[0]); free(b); a = [3]; print(a[0])", "2\n3"),
     ('s = "héllo"; e = ""; print(len(s), s[1], len(e), "ab"[1], e, s)', "6 195 0 98  héllo"),
-    ('s = "ab"; print(s == "ab", s != "ab", s == "ac", s == "bb", s == "a", "" == "", "a\\x00b" == "a\\x00c")',
+    ('s = "ab"; print(s == "ab", s != "ab", s == "ac", s == "bb", s == "a", "" == "", '
+     '"a\\x00b" == "a\\x00c")',
      "-1 0 0 0 0 -1 0"),
     ('s = "a\\x00b"; print(1, s, 2.5, s)', "1 a\0b 2.5 a\0b"),
-    ("t = array(u8, 4); t[0] = 'h'; t[1] = 'i'; print(t); t[2] = t[3] = '!'; printf(\"%5s\", t)", "hi\n hi!!"),
+    ("t = array(u8, 4); t[0] = 'h'; t[1] = 'i'; print(t); t[2] = t[3] = '!'; printf(\"%5s\", t)",
+     "hi\n hi!!"),
     # Built-in functions
     ("print(); printf(\"\"); putchar('a'); putchar(1)", "\na\x01"),
     ('printf("%d|%5d|%-5d|%05d|%+d|% d|%x|%X|%b|%c|%%", 1 << 40, 2, 3, 4, 5, 6, -1, 255, 5, 65)',
@@ -104,20 +117,27 @@ PRINTS = [
     ('printf("%.2f|%e|%g|%-4s|%.1s|%*d|%.1f", 1.005, 1.5, 1e-5, "a", "bc", 3, 7, 2)',
      "1.00|1.500000e+00|1e-05|a   |b|  7|2.0"),
     ("func f() { print(7, 8); return 2 }\nprint(1, f(), 3)", "7 8\n1 2 3"),
-    ("x = -3; print(abs(x), abs(-0.5), min(x, 2), max(x, 2), min(1, 0.5), max(x, -4.0) / 2)", "3 0.5 -3 2 0.5 -1.5"),
+    ("x = -3; print(abs(x), abs(-0.5), min(x, 2), max(x, 2), min(1, 0.5), max(x, -4.0) / 2)",
+     "3 0.5 -3 2 0.5 -1.5"),
     ("print(sqrt(9), floor(-0.5), ceil(1.5), sin(0), cos(0), atan2(1, 1), exp(1), log(10), pow(2, 10))",
      "3 -1 2 0 1 0.785398163397448 2.71828182845905 2.30258509299405 1024"),
-    (f"m = {MAX}; print(wadd(m, 1), wsub(-m, 2), wmul(m, m), wshl(m, 1), ushr(-m, 63), wadd({MAX}, 1), ushr(-1, 1))",
+    (f"m = {MAX}; print(wadd(m, 1), wsub(-m, 2), wmul(m, m), wshl(m, 1), ushr(-m, 63), "
+     f"wadd({MAX}, 1), ushr(-1, 1))",
      f"{MIN} {MAX} 1 -2 1 {MIN} {MAX}"),
-    ("seen = 0; for (i = 0; i < 200; i++) { seen |= 1 << rand(3) } print(seen, rand(1), rand(2147483647) >= 0)",
+    ("seen = 0; for (i = 0; i < 200; i++) { seen |= 1 << rand(3) }\n"
+     "print(seen, rand(1), rand(2147483647) >= 0)",
      "7 0 -1"),
-    ("g = 2; print(rgb(1, g, 3), KEY_LEFT, KEY_UP, KEY_RIGHT, KEY_DOWN, KEY_ENTER, KEY_ESC, inkey(), getchar())",
+    ("g = 2; print(rgb(1, g, 3), KEY_LEFT, KEY_UP, KEY_RIGHT, KEY_DOWN, KEY_ENTER, KEY_ESC, "
+     "inkey(), getchar())",
      "66051 4132 4133 4134 4135 10 27 -1 -1"),
     ("assert(1 < 2); print(1); exit(0); print(2)", "1"),
     # The guest library
     ("a = [3, 1, 2]; sort(a); reverse(a); f = [0.5, 2]; fill(f, 7); print(a[0], a[2], f[1] / 2)", "3 1 3.5"),
-    ('t = array(u8, 9); copy(t, "-12x"); print(t, parseInt(t), parseFloat("2.5e-1"), ilogb(8))', "-12x -12 0.25 3"),
+    ('t = array(u8, 9); copy(t, "-12x"); print(t, parseInt(t), parseFloat("2.5e-1"), ilogb(8))',
+     "-12x -12 0.25 3"),
     ("if (isnan(sqrt(-1)) && !hasWord()) { print(hypot(3, 4)) }", "5"),
+    ("w = array(u8, 4); print(readLine(w), readWord(w), intLength(\"12 \"), floatLength(\"1e5x\"))",
+     "-1 -1 2 3"),
     # Sizes that people bring
     ("x = 1; print(" + " + ".join(["x"] * 5000) + ")", "5000"),
     ("x = 1; print(" + " && ".join(["x > 0"] * 1000) + ")", "-1"),
@@ -125,16 +145,17 @@ PRINTS = [
     ("print(" + "(" * 250 + "1" + ")" * 250 + ")", "1"),
     ("func f() { return v0 + v99 + w99 + len(a99) }\n"
      + "".join(f"v{n} = {n}; w{n} = 0.5; a{n} = [v{n}]\n" for n in range(100))
-     + "func g() { return " + " + ".join(f"v{n} + w{n} + a{n}[0]" for n in range(100)) + " }\nprint(f(), g())",
-     "100.5 9950"),
-    ("if (false) {" + "".join(f"v{n} = v{n + 1}\n" for n in range(3000)) + "v3000 = 0.5 } v0 = 1; print(v0 / 2)",
-     "0.5"),
+     + "func g() { return " + " + ".join(f"v{n} + w{n} + a{n}[0]" for n in range(100))
+     + " }\nprint(f(), g())", "100.5 9950"),
+    ("if (false) {" + "".join(f"v{n} = v{n + 1}\n" for n in range(3000))
+     + "v3000 = 0.5 } v0 = 1; print(v0 / 2)", "0.5"),
 ]
 
 # A program whose last line traps, and a pattern for the report.
 TRAPS = [
     *((f"x = {MAX}; y = {MIN}\n{line}", "range-overflow")
-      for line in ["x++", "--y", "x += 1", "y = y - 1", "x *= 2", "x = y / -1", "x <<= 1", "x = -y", "x = abs(y)",
+      for line in ["x++", "--y", "x += 1", "y = y - 1", "x *= 2", "x = y / -1", "x <<= 1", "x = -y",
+                   "x = abs(y)",
                    f"x = {MAX} + 1", f"x = -({MIN})", "x = 1 << 63", "x = int(1e19)", "x = int(0.0 / 0)"]),
     *((f"x = 0\n{line}", "division-by-zero") for line in ["x = 1 / x", "x = 1 % x", "x = 1 / 0", "x /= 0",
                                                           "N :== 1 / 0"]),
@@ -163,9 +184,9 @@ TRAPS = [
     ("x = 1\nassert(x == 2)", "api-error: the assertion is false"),
     ("putchar(256)", "range-overflow"),
     *((line, "api-error") for line in [
-        "x = rand(0)", "x = rand(1 << 31)", "x = rgb(0, 256, 0)", "x = rgb(-1, 0, 0)", "sleep(-1)", "openWin(8, 0)",
-        "openWin(4097, 1)", "setPix(640, 0, 0)", "drawLine(0, 0, -1, 5, 0)", "fillRect(639, 0, 2, 1, 0)",
-        "drawOval(-1, 0, 2, 2, 0)", 'drawStr(636, 0, 0, "a")']),
+        "x = rand(0)", "x = rand(1 << 31)", "x = rgb(0, 256, 0)", "x = rgb(-1, 0, 0)", "sleep(-1)",
+        "openWin(8, 0)", "openWin(4097, 1)", "setPix(640, 0, 0)", "drawLine(0, 0, -1, 5, 0)",
+        "fillRect(639, 0, 2, 1, 0)", "drawOval(-1, 0, 2, 2, 0)", 'drawStr(636, 0, 0, "a")']),
 ]
 
 # A program, in which @ marks the place of the error, and a pattern for the message.
@@ -248,7 +269,8 @@ ERRORS = [
     ("func f(c) { if (c > 0) { return 1 } }\nx = @f(1)", "can end without returning a value"),
     ("func f(c) { if (c > 0) { return } return 1 }\nprint(@f(1))", "can end without"),
     ("x = @print(1)", "gives no value"),
-    ("func f(x) { return @x % 2 }\nprint(f(1), f(0.5))", "'x' is a float.*note: 'f' is called here with a float"),
+    ("func f(x) { return @x % 2 }\nprint(f(1), f(0.5))",
+     "'x' is a float.*note: 'f' is called here with a float"),
     ('fill(@"abc", 0)', "expected an array of u8, but this is a string"),
     ("print(@[1])", "array of int"),
     ('s = "%d"; printf(@s, 1)', "in quotes"),
@@ -257,8 +279,10 @@ ERRORS = [
     ('printf(@"%d %d", 1)', "takes 2 arguments, not 1"),
     ('printf(@"%y", 1)', "not a conversion"),
     ("x = " + "(" * 256 + "@(1" + ")" * 257, "more than 256 deep"),
-    ("func f(" + "".join(f"a{n} " for n in range(12)) + "@z) {}\nf(" + "1 " * 13 + ")", "at most 12 integers"),
-    ("func f(a b c d e g h i j) { f(b c d e g h i j a) f(b a c d e g h i j) }\nf(1 1 1 0.5 0.5 0.5 \"\" \"\" \"\")",
+    ("func f(" + "".join(f"a{n} " for n in range(12)) + "@z) {}\nf(" + "1 " * 13 + ")",
+     "at most 12 integers"),
+    ("func f(a b c d e g h i j) { f(b c d e g h i j a) f(b a c d e g h i j) }\n"
+     "f(1 1 1 0.5 0.5 0.5 \"\" \"\" \"\")",
      "more than 256 lists of types"),
 ]
 
@@ -274,7 +298,8 @@ class LanguageTest(EssenCase):
         for program, printed in PRINTS:
             for engine in ENGINES:
                 with self.subTest(program[:200], engine=engine):
-                    self.expect([*engine, self.essen(program)], output=(printed + "\n" * bool(printed)).encode())
+                    self.expect([*engine, self.essen(program)],
+                                output=(printed + "\n" * bool(printed)).encode())
 
     def test_traps(self):
         for program, report in TRAPS:
@@ -303,21 +328,27 @@ class LanguageTest(EssenCase):
     def test_pictures_are_those_of_the_api(self):
         drawing = self.essen("""
             openWin(40, 30); c = rgb(255, 128, 0)
-            fillRect(1, 2, 9, 5, c); drawRect(12, 2, 9, 5, 255); fillOval(22, 1, 9, 7, c); drawOval(31, 1, 8, 9, 99)
+            fillRect(1, 2, 9, 5, c); drawRect(12, 2, 9, 5, 255); fillOval(22, 1, 9, 7, c)
+            drawOval(31, 1, 8, 9, 99)
             fillRect(0, 0, -1, 5, c); fillOval(0, 0, 5, 0, c); drawRect(900, 0, 0, 0, c)
             drawLine(0, 29, 39, 9, 0xff00); setPix(3, 9, 7); drawStr(4, 12, 0xffffff, "%s%02d", "x", 7)
             fillPolygon([30, 12, 38, 12, 34, 20], c)
+            drawPolygon([1, 22, 9.5, 22, 5, 28], 255); drawSprite([0, 9, 9, 0], 2, 20, 24, 2, 0)
+            drawBitmap([5, 2], 3, 30, 24, 2, c)
             while (inkey() != KEY_ESC) { sleep(20) }""")
         model = self.source("""
             api_openWin(40, 30); api_fillRect(3, 0xff8000, 9, 5, 1, 2); api_drawRect(3, 255, 9, 5, 12, 2);
             api_fillOval(3, 0xff8000, 9, 7, 22, 1); api_drawOval(3, 99, 8, 9, 31, 1);
             api_drawLine(3, 0xff00, 0, 29, 39, 9); api_drawPoint(3, 7, 3, 9);
             Int32s corners[] = {30, 12, 38, 12, 34, 20}; fillPolygon(corners, 3, 0xff8000);
+            drawPolygon({1, 22, 9, 22, 5, 28}, 3, 255); drawSprite({0, 9, 9, 0}, 2, 20, 24, 2, 3, 0);
+            drawBitmap({5, 2}, 3, 30, 24, 2, 3, 0xff8000);
             api_drawString(3, 0xffffff, 1, 1, 4, 12, 'x07');""")
         self.expect(["--frame", "model.ppm", model])
         for engine in ENGINES:
             self.expect([*engine, "--frame", "drawn.ppm", "--keys", "30:97,70:27", drawing])
-            self.assertEqual((self.folder / "drawn.ppm").read_bytes(), (self.folder / "model.ppm").read_bytes())
+            self.assertEqual((self.folder / "drawn.ppm").read_bytes(),
+                             (self.folder / "model.ppm").read_bytes())
 
 
 class CommandTest(EssenCase):
@@ -325,7 +356,8 @@ class CommandTest(EssenCase):
     OUTPUT = "é 2199023255552 0.841470984807897\n".encode()
 
     def test_files_as_people_save_them(self):
-        self.expect([self.essen("\ufeff" + self.PROGRAM.replace("\n", "\r\n").rstrip(), "P.ESS")], 0, self.OUTPUT)
+        self.expect([self.essen("\ufeff" + self.PROGRAM.replace("\n", "\r\n").rstrip(), "P.ESS")], 0,
+                    self.OUTPUT)
         self.expect(["--lang", "essen", self.essen(self.PROGRAM, "p.txt")], 0, self.OUTPUT)
         (self.folder / "p.ess").write_bytes("// 表\nprint(1) /* 能*/".encode("shift_jis"))
         self.expect(["p.ess"], 0, b"1\n")
@@ -361,6 +393,13 @@ class CommandTest(EssenCase):
                 process = self.start(*(words + engine if kind == "repl" else engine + words),
                                      stderr=subprocess.STDOUT)
                 self.assertEqual(process.communicate(typed.encode(), PATIENCE)[0].decode(), shown)
+
+    def test_the_deepest_nesting_needs_little_stack(self):
+        def limit_stack():
+            resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, 1 << 20))
+        for opener, closer in [("f(", ")"), ("a[", "]"), ("x > 0 ? 0 : ", ""), ("[", "][0]"), ("x = ", "")]:
+            program = f"func f(n) {{ return n }} x = 0; a = [0]; print({opener * 250}x{closer * 250})"
+            self.expect([self.essen(program)], 0, b"0\n", preexec_fn=limit_stack)
 
     def test_no_other_word_may_follow(self):
         self.expect([self.essen("print(1)"), "nb"], 64, b"", ".*'na'")

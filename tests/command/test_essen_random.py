@@ -1,7 +1,7 @@
 """Random Essen programs print, and trap, as an evaluator in Python says. OSE_SEEDS=FIRST-LAST runs others.
 
-Each piece of a program is made as its text and a function that evaluates it. The text has only the brackets that
-precedence needs, so the parser is tested too."""
+Each piece of a program is made as its text and a function that evaluates it. The text has only the brackets
+that precedence needs, so the parser is tested too."""
 import math
 import operator
 import os
@@ -97,7 +97,8 @@ class Maker:
             return Piece(name, lambda frame: (frame if name in frame else self.globals, name, None))
         name = self.dice.choice(list(ARRAYS))
         index = self.mostly_masked(self.number(int, depth - 1), LENGTH - 1)
-        return Piece(f"{name}[{index.text}]", lambda frame: (self.globals[name], index.run(frame), ARRAYS[name]))
+        return Piece(f"{name}[{index.text}]",
+                     lambda frame: (self.globals[name], index.run(frame), ARRAYS[name]))
 
     @staticmethod
     def load(container, key, limits):
@@ -202,7 +203,8 @@ class Maker:
 
     def printing(self, values):
         def show(*numbers):
-            self.output.append(" ".join(f"{x:.15g}" if isinstance(x, float) else str(x) for x in numbers) + "\n")
+            self.output.append(" ".join(f"{x:.15g}" if isinstance(x,
+                                                                  float) else str(x) for x in numbers) + "\n")
         return call("print", show, *values)
 
     def loop(self, depth):

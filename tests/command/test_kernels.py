@@ -1,6 +1,5 @@
 """Every benchmark kernel gives its checksum in both engines, and the benchmark itself runs."""
 import itertools
-import itertools
 import json
 import shutil
 import subprocess
@@ -19,7 +18,8 @@ class KernelsTest(CommandCase):
         self.assertCountEqual([kernel["name"] for kernel in kernels],
                               [path.stem for path in BENCH.glob("kernels/*.ask")])
         for kernel in kernels:
-            for path, engine in itertools.product(BENCH.glob(f"kernels/**/{kernel['name']}.ask"), ENGINES):
+            paths = [path for kind in ["ask", "ess"] for path in BENCH.glob(f"**/{kernel['name']}.{kind}")]
+            for path, engine in itertools.product(paths, ENGINES):
                 with self.subTest(path, engine=engine):
                     self.expect([*engine, str(path)],
                                 given=b"%d\n" % kernel["small"], output=kernel["small_stdout"].encode())

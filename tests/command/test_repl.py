@@ -24,9 +24,11 @@ SESSIONS = [
      "if (true) { print(elsewhere) }", "2\n3\n4\n", []),
     ("N :== 4\ni :== $i00\ni = N\nj :== $i00\nj++\n$i00 + i\nN = 1\nN :== 7\nN", "10\n7\n",
      ["entry 7:1:1: error: 'N' is a constant"]),
-    ("on = 1 < 2\nn = 5\nif (on) { print(1) }\nif (n) { print(2) }", "1\n", ["entry 4:1:5: error: 'n' may hold"]),
+    ("on = 1 < 2\nn = 5\nif (on) { print(1) }\nif (n) { print(2) }", "1\n",
+     ["entry 4:1:5: error: 'n' may hold"]),
     ("count = 1\ncuont\ncount = \"s\"\n)\ncount", "1\n",
-     ["entry 2:1:1: error: .*did you mean 'count'", "entry 3:1:7: error: 'count' is an int", "entry 4:1:1: error"]),
+     ["entry 2:1:1: error: .*did you mean 'count'", "entry 3:1:7: error: 'count' is an int",
+      "entry 4:1:1: error"]),
     ("a = [1]\na = [0.5]\na", "[1]\n", ["entry 2:1:3: error: 'a' is an array of int"]),
     ("func f() {\n  x = = 1\n  print(1)\n}\n2", "2\n", ["entry 1:2:7: error"]),
     ("a = array(int, 3)\nfor (i = 0; ; i++) { a[i] = i }\ni\na", "3\n[0, 1, 2]\n",
@@ -70,7 +72,8 @@ class TerminalTest(CommandCase):
         self.addCleanup(os.close, self.master)
         self.addCleanup(os.close, self.slave)
         self.modes = termios.tcgetattr(self.slave)
-        self.process = subprocess.Popen(["setsid", "--ctty", OSECPU, "repl"], stdin=self.slave, stdout=self.slave,
+        self.process = subprocess.Popen(["setsid", "--ctty", OSECPU, "repl"], stdin=self.slave,
+                                        stdout=self.slave,
                                         stderr=self.slave, cwd=self.folder,
                                         env={**self.environment, "TERM": "xterm", "HOME": str(self.folder)})
         self.addCleanup(self.process.wait)

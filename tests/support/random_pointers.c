@@ -57,6 +57,7 @@ void write_pointer_check(Generator *g)
     const char *type = type_table[array.type].name;
     put(g, "PADD(32, P35, %s, P%02X, R%02X); R3D = %d + $z;", type, array.pointer, index, count);
     put(g, "PCHK(32, %s, P%02X, R3D);", type, slips(g) ? DEAD_POINTER : 0x35);
+    put(g, "PLEN(32, $d, %s, P%02X);", type, slips(g) ? DEAD_POINTER : 0x35);
 }
 
 /* A loop that a comparison of pointers ends. */

@@ -240,24 +240,6 @@ static void signals_wait_for_their_handler(void **state)
 
 /* Memory */
 
-typedef struct {
-    size_t held;
-    size_t allocations;
-    size_t failing; /* which of them, from 1 */
-} Ledger;
-
-static void *resize(void *context, void *block, size_t old_size, size_t new_size)
-{
-    Ledger *ledger = context;
-    if (new_size > 0 && ++ledger->allocations == ledger->failing)
-        return NULL;
-    ledger->held += new_size - old_size;
-    if (new_size > 0)
-        return realloc(block, new_size);
-    free(block);
-    return NULL;
-}
-
 static bool found_no_memory(OseStatus status)
 {
     return status == OSE_NO_MEMORY ||
@@ -269,7 +251,7 @@ static bool do_everything(Ledger *ledger)
 {
     int32_t cells[4] = {1, 2, 3, 4}, exit_status;
     OsePointer lent;
-    if (found_no_memory(plugin_open(&plugin, engine, &(OseAllocator){resize, ledger})))
+    if (found_no_memory(plugin_open(&plugin, engine, &(OseAllocator){ledger_resize, ledger})))
         return true;
     ose_instance_signal(plugin.instance, 1);
     ose_instance_set_fuel(plugin.instance, 2);
@@ -306,7 +288,7 @@ static void an_idle_instance_is_small(void **state)
 {
     (void)state;
     Ledger ledger = {0};
-    assert_int_equal(plugin_open(&plugin, engine, &(OseAllocator){resize, &ledger}), OSE_OK);
+    assert_int_equal(plugin_open(&plugin, engine, &(OseAllocator){ledger_resize, &ledger}), OSE_OK);
     size_t before = ledger.held;
     for (int i = 0; i < 100000; i++) {
         OseInstance *instance;

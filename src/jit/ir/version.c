@@ -404,7 +404,7 @@ static void version_loop(IrFunction *function, const Loop *loop, const NodeVec *
     Block *before = header->preds.items[1 - loop_latch(loop)->pred_index];
     ir_work_at(function, before->end);
     if (!counted_loop_init(&versioner.counted, function, loop) ||
-        (versioner.counted.last_round != NULL && versioner.counted.last_round->range.hi + 1 < FEWEST_ROUNDS))
+        (versioner.counted.last_round != NULL && versioner.counted.last_round->range.hi < FEWEST_ROUNDS - 1))
         return;
     find_removable(&versioner);
     VEC(Address) addresses = {0};
