@@ -200,8 +200,12 @@ Expr *lower_echo(Compiler *compiler, Node *node)
 static Expr *generate_formatted(Coder *coder, const Expr *call, Expr **held)
 {
     const Format *format = call->custom->context;
-    uint32_t count = format->arguments.count, leading = call->argument_count - count;
-    emit_formatted((Compiler *)coder, format, leading > 0 ? held : NULL, held + leading, count);
+    uint32_t count = format->arguments.count;
+    if (call->argument_count > count)
+        emit_formatted((Compiler *)coder, format, (Expr *[]){held[0], held[1], held[2]},
+                       held + PLACEMENT_ARGUMENTS, count);
+    else
+        emit_formatted((Compiler *)coder, format, NULL, held, count);
     return NULL;
 }
 

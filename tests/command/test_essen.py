@@ -97,9 +97,9 @@ PRINTS = [
     ("a = array(float, 2); b = array(i8, 0); c = []; print(a[1], len(a), len(b), len(c))", "0 2 0 0"),
     *((f"a = array({word}, 2); a[0] = {low}; a[1] = {high}; print(a[0] - 1, a[1] + 1)",
        f"{low - 1} {high + 1}")
-      for word, low,
-      high in [("i8", -128, 127), ("u8", 0, 255), ("i16", -2**15, 2**15 - 1), ("u16", 0, 2**16 - 1),
-                              ("i32", -2**31, 2**31 - 1), ("u32", 0, 2**32 - 1), ("int", MIN + 1, MAX - 1)]),
+      for word, low, high in [("i8", -128, 127), ("u8", 0, 255), ("i16", -2**15, 2**15 - 1),
+                              ("u16", 0, 2**16 - 1), ("i32", -2**31, 2**31 - 1), ("u32", 0, 2**32 - 1),
+                              ("int", MIN + 1, MAX - 1)]),
     ("for (i = 0; i < 2; i++) { a = [1, i]; a[0]++; print(a[0], a[1]) } print([1, 2.0][0] / 2)",
      "2 0\n2 1\n0.5"),
     ("a = [1]; b = a; b[0] = 2; print(a[0]); free(b); a = [3]; print(a[0])", "2\n3"),
@@ -340,10 +340,10 @@ class LanguageTest(EssenCase):
             api_openWin(40, 30); api_fillRect(3, 0xff8000, 9, 5, 1, 2); api_drawRect(3, 255, 9, 5, 12, 2);
             api_fillOval(3, 0xff8000, 9, 7, 22, 1); api_drawOval(3, 99, 8, 9, 31, 1);
             api_drawLine(3, 0xff00, 0, 29, 39, 9); api_drawPoint(3, 7, 3, 9);
+            api_drawString(3, 0xffffff, 1, 1, 4, 12, 'x07');
             Int32s corners[] = {30, 12, 38, 12, 34, 20}; fillPolygon(corners, 3, 0xff8000);
             drawPolygon({1, 22, 9, 22, 5, 28}, 3, 255); drawSprite({0, 9, 9, 0}, 2, 20, 24, 2, 3, 0);
-            drawBitmap({5, 2}, 3, 30, 24, 2, 3, 0xff8000);
-            api_drawString(3, 0xffffff, 1, 1, 4, 12, 'x07');""")
+            drawBitmap({5, 2}, 3, 30, 24, 2, 3, 0xff8000);""")
         self.expect(["--frame", "model.ppm", model])
         for engine in ENGINES:
             self.expect([*engine, "--frame", "drawn.ppm", "--keys", "30:97,70:27", drawing])
