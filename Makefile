@@ -29,11 +29,12 @@ package:
 	$(MAKE) all
 	cd $(BUILD) && cpack
 
+# TARGETS limits what is built, and TESTS is a regular expression for the tests to run.
 test:
 	@tools/need build graphics test
 	$(configure) -DOSE_TESTS=ON
-	$(compile)
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+	$(compile) $(if $(TARGETS),--target $(TARGETS))
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(if $(TESTS),-R "$(TESTS)")
 
 # Uses the product from outside the checkout. This builds the library again, so `test` leaves it out.
 test-install: package

@@ -14,7 +14,7 @@ static void append_bits(Generator *g, uint32_t value, unsigned count)
         if (room == 8)
             VEC_PUSH(g->arena, raw->bytes, 0);
         count -= taken;
-        VEC_LAST(raw->bytes) |= (value >> count & ((1U << taken) - 1)) << (room - taken);
+        VEC_LAST(raw->bytes) |= (value >> count & (BIT(taken) - 1)) << (room - taken);
         raw->bit_count += taken;
     }
 }

@@ -377,6 +377,7 @@ static uint32_t decode_block(Decoder *decoder, uint32_t index)
     selector->block = block;
     selector->frame_form = decoder->frames[block->function];
     selector->widths = block->widths;
+    selector->unmoved = block->plain.p;
     find_live(decoder, block, live);
 
     const Instr *steps = steps_to_run(decoder, block);

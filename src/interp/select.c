@@ -211,5 +211,8 @@ uint32_t select_steps(Selector *selector, const Instr *steps, const RegSet *live
 {
     uint32_t taken = select_first(selector, steps, live, count);
     selector->widths = flow_widths_after(selector->function, &steps[taken - 1], selector->widths);
+    for (uint32_t i = 0; i < taken; i++)
+        selector->unmoved =
+            flow_plain_after(selector->function, &steps[i], (RegSet){.p = selector->unmoved}).p;
     return taken;
 }

@@ -15,6 +15,7 @@ typedef struct {
     Bank longs;
     Bank floats;
     WidthFacts widths; /* before the step being decoded */
+    uint64_t unmoved;  /* likewise: the pointer registers that are sure to have index 0 */
     RegSet live;       /* after the step being decoded */
 } Selector;
 

@@ -173,8 +173,10 @@ bool only_indexes(Selector *selector, const Instr *move, const Instr *access, Re
 {
     if (move->op != OP_PADD || !is_simple_access(selector, access))
         return false;
+    /* From index 0, a distance that needs more than 32 bits is sure to trap. */
+    bool can_be_far = move->bit == LIMB_WIDTH && (selector->unmoved & BIT(move->a)) != 0;
     bool can_index = distance_surely_fits(selector, move) ||
-                     (move->bit == FULL_WIDTH && selector_is_long(selector, move->b));
+                     ((move->bit == FULL_WIDTH || can_be_far) && selector_is_long(selector, move->b));
     bool outlives = (regs_without(live_after, step_writes(access)).p & BIT(move->d)) != 0 ||
                     (access->op == OP_PSMEM && access->a == move->d);
     return can_index && !outlives && pointer_accessed(access) == move->d && access->type == move->type &&
@@ -185,7 +187,11 @@ void select_indexed_access(Selector *selector, const Instr *move, const Instr *a
 {
     if (selector_is_long(selector, move->b)) {
         bank_store_values(&selector->longs, BIT(move->b));
-        EMIT(&selector->emitter, DO_check_index, {.reg = move->b}, {.step = move});
+        if (move->bit == FULL_WIDTH)
+            EMIT(&selector->emitter, DO_check_index, {.reg = move->b}, {.step = move});
+        else
+            EMIT(&selector->emitter, DO_check_near, {.reg = move->b},
+                 {.view = view_offset(access->type, move->a)}, {.step = access});
     }
     select_access(selector, access, (Address){move->a, move->b});
 }

@@ -24,7 +24,7 @@ typedef struct {
     int64_t index;
 } Element;
 
-static inline Element find_element(Views *views, size_t offset, int32_t distance, const Instr *step)
+static inline Element find_element(Views *views, size_t offset, int64_t distance, const Instr *step)
 {
     Machine *machine = views->machine;
     const Pointer *pointer = &machine->registers->p[offset / sizeof(View) % REGISTER_COUNT];
@@ -47,7 +47,7 @@ static inline void *cell_of(Element element, unsigned type)
     return (char *)element.array->cells + ((size_t)element.index << type_table[type].cell_shift);
 }
 
-static NOINLINE void *cell_after_checks(Views *views, size_t offset, int32_t distance, const Instr *step)
+static NOINLINE void *cell_after_checks(Views *views, size_t offset, int64_t distance, const Instr *step)
 {
     Element element = find_element(views, offset, distance, step);
     if (!(is_load(step->op) ? machine_check_load : machine_check_store)(views->machine, element.array,
@@ -105,6 +105,11 @@ bool view_store(Views *views, size_t offset, int32_t distance, const Instr *step
     if (cell != NULL)
         cell_store(cell, step->type, 0, value);
     return cell != NULL;
+}
+
+void view_refuse_far(Views *views, size_t offset, int64_t distance, const Instr *step)
+{
+    cell_after_checks(views, offset, distance, step);
 }
 
 void view_refuse_store(Views *views, size_t offset, int32_t distance, const Instr *step, int64_t value)

@@ -83,6 +83,8 @@ bool view_store(Views *views, size_t offset, int32_t distance, const Instr *step
 /* Likewise for any type: the cell, or NULL after a trap. */
 const void *view_cell_to_load(Views *views, size_t offset, int32_t distance, const Instr *step);
 void *view_cell_to_store(Views *views, size_t offset, int32_t distance, const Instr *step);
+/* Traps as an access does that is further from index 0 than any array is long. */
+void view_refuse_far(Views *views, size_t offset, int64_t distance, const Instr *step);
 /* Traps as a store does whose value is out of range. */
 void view_refuse_store(Views *views, size_t offset, int32_t distance, const Instr *step, int64_t value);
 

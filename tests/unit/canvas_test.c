@@ -16,7 +16,7 @@ enum { WIDTH = 45, HEIGHT = 37, ROUNDS = 3000 };
 static const Pen toggle = {0xFFFFFF, 1};
 static uint32_t drawn[HEIGHT][WIDTH];
 static uint32_t expected[HEIGHT][WIDTH];
-static Canvas canvas = {&drawn[0][0], WIDTH, HEIGHT};
+static Canvas canvas = {.pixels = &drawn[0][0], .width = WIDTH, .height = HEIGHT};
 static Random numbers;
 
 static int32_t between(int32_t low, int32_t high)

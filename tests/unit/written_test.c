@@ -14,16 +14,15 @@ typedef struct {
     Array array;
     bool model[MAX_LENGTH];
     uint64_t block[MAX_LENGTH / 4];
-} Subject;
+} Trial;
 
-static Subject *new_subject(uint32_t length)
+static Trial *new_subject(uint32_t length)
 {
-    Subject *subject = calloc(1, sizeof *subject);
-    assert_non_null(subject);
-    memset(subject->block, 0xA5, sizeof subject->block); /* as a reused block may be */
-    subject->array =
-        (Array){.cells = subject->block, .length = length, .append_limit = length, .type = T_UINT8};
-    return subject;
+    Trial *trial = calloc(1, sizeof *trial);
+    assert_non_null(trial);
+    memset(trial->block, 0xA5, sizeof trial->block); /* as a reused block may be */
+    trial->array = (Array){.cells = trial->block, .length = length, .append_limit = length, .type = T_UINT8};
+    return trial;
 }
 
 /* The stores that heap.h lets an engine make itself. */
@@ -44,23 +43,23 @@ static void store_as_compiled_code(Array *array, uint32_t index)
     }
 }
 
-static void fill_as_compiled_code(Subject *subject, uint32_t from, uint32_t count)
+static void fill_as_compiled_code(Trial *trial, uint32_t from, uint32_t count)
 {
-    Array *array = &subject->array;
+    Array *array = &trial->array;
     if (array->ready == 0 && array->written == NULL)
         array->first = from;
     for (; count > 0 && array->first + array->ready < array->append_limit; count--)
-        subject->model[array->first + array->ready++] = true;
+        trial->model[array->first + array->ready++] = true;
 }
 
-static void check_against_model(const Subject *subject)
+static void check_against_model(const Trial *trial)
 {
-    const Array *array = &subject->array;
+    const Array *array = &trial->array;
     uint64_t end = array->first + array->ready;
     assert_true(end <= array->length && array->append_limit <= array->length);
     assert_true(array->written != NULL || array->append_limit == array->length);
     for (int64_t index = -1; index <= array->length; index++) {
-        bool expected = index >= 0 && index < array->length && subject->model[index];
+        bool expected = index >= 0 && index < array->length && trial->model[index];
         if ((array_run_has(array, index) || array_bitmap_has(array, index)) != expected)
             fail_msg("element %d of %u is wrong", (int)index, (unsigned)array->length);
         if (expected && (uint64_t)index >= end && index < array->append_limit)
@@ -69,14 +68,14 @@ static void check_against_model(const Subject *subject)
 }
 
 /* Stores to a stretch, upwards or downwards, so that runs meet. */
-static void store_stretch(Subject *subject, Dice *dice, uint32_t from)
+static void store_stretch(Trial *trial, Dice *dice, uint32_t from)
 {
     uint32_t direction = roll(dice, 2) == 0 ? 1 : UINT32_MAX;
-    uint32_t count = roll(dice, 2) == 0 ? 1 : roll(dice, subject->array.length);
+    uint32_t count = roll(dice, 2) == 0 ? 1 : roll(dice, trial->array.length);
     void (*store)(Array *, uint32_t) = roll(dice, 2) == 0 ? array_mark_written : store_as_compiled_code;
-    for (uint32_t index = from; count-- > 0 && index < subject->array.length; index += direction) {
-        store(&subject->array, index);
-        subject->model[index] = true;
+    for (uint32_t index = from; count-- > 0 && index < trial->array.length; index += direction) {
+        store(&trial->array, index);
+        trial->model[index] = true;
     }
 }
 
@@ -86,20 +85,20 @@ static void any_series_agrees_with_the_model(void **state)
     static const uint32_t lengths[] = {1, 2, 3, 9, 63, 64, 65, 128, 200, 1025, MAX_LENGTH};
     for (uint32_t seed = 0; seed < 1500; seed++) {
         Dice dice = {seed};
-        Subject *subject = new_subject(lengths[seed % COUNT_OF(lengths)]);
+        Trial *trial = new_subject(lengths[seed % COUNT_OF(lengths)]);
         for (int turn = 0; turn < 30; turn++) {
-            uint32_t index = roll(&dice, subject->array.length), kind = roll(&dice, 8);
+            uint32_t index = roll(&dice, trial->array.length), kind = roll(&dice, 8);
             if (kind == 0) {
-                fill_as_compiled_code(subject, index, roll(&dice, subject->array.length));
+                fill_as_compiled_code(trial, index, roll(&dice, trial->array.length));
             } else if (kind < 3 && seed % 2 == 0) {
-                array_mark_unwritten(&subject->array, index);
-                subject->model[index] = false;
+                array_mark_unwritten(&trial->array, index);
+                trial->model[index] = false;
             } else {
-                store_stretch(subject, &dice, index);
+                store_stretch(trial, &dice, index);
             }
-            check_against_model(subject);
+            check_against_model(trial);
         }
-        free(subject);
+        free(trial);
     }
 }
 
@@ -108,13 +107,13 @@ static void a_full_array_is_one_run_whatever_the_order(void **state)
     (void)state;
     static const uint32_t strides[] = {1, 3, 77, 2501, MAX_LENGTH - 1};
     for (size_t i = 0; i < 2 * COUNT_OF(strides); i++) {
-        Subject *subject = new_subject(MAX_LENGTH);
+        Trial *trial = new_subject(MAX_LENGTH);
         for (uint32_t n = 0; n < MAX_LENGTH; n++)
             (i % 2 == 0 ? array_mark_written
-                        : store_as_compiled_code)(&subject->array, (1234 + n * strides[i / 2]) % MAX_LENGTH);
-        assert_int_equal(subject->array.ready, MAX_LENGTH);
-        assert_null(subject->array.written);
-        free(subject);
+                        : store_as_compiled_code)(&trial->array, (1234 + n * strides[i / 2]) % MAX_LENGTH);
+        assert_int_equal(trial->array.ready, MAX_LENGTH);
+        assert_null(trial->array.written);
+        free(trial);
     }
 }
 
@@ -122,12 +121,12 @@ static void a_full_array_is_one_run_whatever_the_order(void **state)
 static void a_store_after_unwriting_absorbs_only_a_stretch(void **state)
 {
     (void)state;
-    Subject *subject = new_subject(MAX_LENGTH);
-    subject->array.ready = MAX_LENGTH;
-    array_mark_unwritten(&subject->array, 1);
-    array_mark_written(&subject->array, 1);
-    assert_in_range(subject->array.ready, 2, MAX_LENGTH / 2);
-    free(subject);
+    Trial *trial = new_subject(MAX_LENGTH);
+    trial->array.ready = MAX_LENGTH;
+    array_mark_unwritten(&trial->array, 1);
+    array_mark_written(&trial->array, 1);
+    assert_in_range(trial->array.ready, 2, MAX_LENGTH / 2);
+    free(trial);
 }
 
 int main(void)

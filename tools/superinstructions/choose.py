@@ -169,10 +169,13 @@ def main() -> None:
 
     folder = ROOT / "bench/kernels"
     kernels = json.loads((folder / "kernels.json").read_text())
-    profiles = {kernel["name"]: measure(options.command, folder / f"{kernel['name']}.ask", kernel["small"])
-                for kernel in kernels}
+    # Each way of writing a kernel gives other code: numbered registers, typed ASKA and Essen.
+    sources = {source: kernel for kernel in kernels for form in ("{}.ask", "typed/{}.ask", "{}.ess")
+               if (folder / (source := form.format(kernel["name"]))).exists()}
+    profiles = {source: measure(options.command, folder / source, kernel["small"])
+                for source, kernel in sources.items()}
     # The kernels that are held out show how well the choice serves programs that it has not seen.
-    chosen = choose([profiles[kernel["name"]] for kernel in kernels if not kernel.get("held_out")],
+    chosen = choose([profiles[source] for source, kernel in sources.items() if not kernel.get("held_out")],
                     options.budget)
 
     print("\\ superinstructions.vmg - written by tools/superinstructions/choose.py from measured counts.\n")
@@ -180,7 +183,7 @@ def main() -> None:
         print("__".join(sequence), "=", *sequence)
     for name, profile in profiles.items():
         dispatches = sum(share * len(cover(run, chosen)) for run, share in profile.items())
-        print(f"{name:12} {1 / dispatches:.2f} instructions a dispatch", file=sys.stderr)
+        print(f"{name:20} {1 / dispatches:.2f} instructions a dispatch", file=sys.stderr)
 
 
 if __name__ == "__main__":
