@@ -354,9 +354,10 @@ void *ose_array_write(OseInstance *instance, OsePointer pointer, OseType type, i
 
 /* Limits
  *
- * A run stops only at a safe point: a call, a jump backwards or a jump through a pointer. Each takes one unit
- * of fuel, and work on many bytes or pixels takes one more for each 64. Fuel runs out at the same place in
- * both engines, and a run that goes on always reaches at least the next safe point. */
+ * A run stops only at a safe point: a jump backwards or through a pointer, or a call of any but a short
+ * function. Each takes one unit of fuel, and work on many bytes or pixels takes one more for each 64. Fuel
+ * runs out at the same place in both engines, and a run that goes on always reaches at least the next safe
+ * point. */
 
 #define OSE_UNLIMITED UINT64_MAX
 

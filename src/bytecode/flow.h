@@ -149,8 +149,8 @@ typedef struct {
     int level;
     uint32_t first_slot;  /* how many data blocks the modules before this one have */
     uint32_t first_label; /* and how many labels: a code pointer carries first_label + its label's index */
-    /* Puts a safe point before each call, each jump to an earlier place, and each jump through a pointer that
-     * is not a native return. */
+    /* Puts a safe point before each call that may do much, each jump to an earlier place, and each jump
+     * through a pointer that is not a native return. */
     bool stoppable;
     bool paged; /* any access or call of the runtime may swap any other array out */
 } FlowOptions;
@@ -163,6 +163,7 @@ typedef struct {
     bool paged;
     uint32_t first_slot;
     uint32_t first_label;
+    bool sets_handlers; /* of interrupts */
     VEC(FlowExport) exports;
     VEC(FlowBlock) blocks;
     VEC(FlowFunction) functions;

@@ -10,6 +10,9 @@
 /* Shared code is copied; past this multiple of the program's size, the remaining callees are not native. */
 enum { COPY_BUDGET = 4, COPY_ALLOWANCE = 4096, MAX_ENTRY_SIZE = MAX_INSTRUCTIONS };
 
+/* Snapshots depend on these, as on all that places safe points. */
+enum { MUCH_WORK = 256, BRIEF_DEPTH = 32 };
+
 typedef struct {
     const Instr *frame; /* the open ENTER */
     uint32_t stack_arrays;
@@ -21,6 +24,7 @@ typedef struct {
     IndexVec members; /* pieces, the entry first */
     IndexVec callers;
     uint32_t function; /* 0 until a call of it is copied */
+    uint32_t work;     /* see work_of; 0 until it is asked for */
     bool native;
 } Callee;
 
@@ -271,6 +275,33 @@ static bool pauses_before(const Recovery *recovery, const Piece *piece, uint32_t
            (&recovery->pieces[target] <= piece || piece->exit == PIECE_CALL);
 }
 
+/* The steps in a native callee, with those of each call that it makes; MUCH_WORK if that is more. */
+static uint32_t work_of(const Recovery *recovery, const Piece *call, uint32_t depth)
+{
+    Callee *callee = &recovery->callees.items[callee_of(recovery, call)];
+    if (call->exit == PIECE_POINTER_CALL || depth > BRIEF_DEPTH)
+        return MUCH_WORK;
+    if (callee->work == 0) {
+        uint32_t work = 0;
+        callee->work = MUCH_WORK; /* for a call of itself */
+        for (uint32_t i = 0; i < callee->members.count && work < MUCH_WORK; i++) {
+            const Piece *piece = &recovery->pieces[callee->members.items[i]];
+            work += 1 + piece->step_count + (is_call(piece) ? work_of(recovery, piece, depth + 1) : 0);
+        }
+        callee->work = work < MUCH_WORK ? work : MUCH_WORK;
+    }
+    return callee->work;
+}
+
+/* A native call needs no safe point if it does little outside its own loops, and returns forwards. But a
+ * stop that an interrupt has put off must find one in the handler. */
+static bool pauses_before_call(const Recovery *recovery, const Piece *call)
+{
+    const Flow *flow = recovery->builder->flow;
+    return flow->stoppable && (flow->sets_handlers || &recovery->pieces[call->next] <= call ||
+                               work_of(recovery, call, 0) == MUCH_WORK);
+}
+
 /* Blocks that go between the one being made and those of other pieces. */
 typedef struct {
     FlowBlock items[4];
@@ -307,7 +338,7 @@ static void make_call(Recovery *recovery, BlockSeries *series, const Piece *piec
 {
     const Instr *link = &piece->steps[--series->items[0].step_count];
     FlowBlock *call =
-        recovery->builder->flow->stoppable ? after_safe_point(recovery, series, piece) : series->items;
+        pauses_before_call(recovery, piece) ? after_safe_point(recovery, series, piece) : series->items;
     if (piece->exit == PIECE_POINTER_CALL)
         append_aim(recovery->builder, call, piece);
     call->exit = EXIT_CALL;
@@ -361,7 +392,7 @@ static uint32_t blocks_for(const Recovery *recovery, const Piece *piece, bool is
 {
     bool stoppable = recovery->builder->flow->stoppable;
     if (is_native_call(recovery, piece))
-        return 1 + 2 * stoppable + is_entry;
+        return 1 + 2 * pauses_before_call(recovery, piece) + is_entry;
     if (dispatches(recovery, piece))
         return 1 + 2 * (stoppable && is_entry);
     if (piece->exit == PIECE_END || piece->exit == PIECE_XRET)
@@ -449,6 +480,15 @@ static void make_any_callee(Recovery *recovery)
     add_block(recovery, (FlowBlock){.exit = EXIT_RETURN});
 }
 
+static bool sets_handlers(const FlowBuilder *builder)
+{
+    VEC_EACH (const Piece, piece, builder->pieces)
+        for (uint32_t n = 0; n < piece->step_count; n++)
+            if (piece->steps[n].op == STEP_API && piece->steps[n].imm == API_SET_HANDLER)
+                return true;
+    return false;
+}
+
 void flow_make_functions(FlowBuilder *builder, bool recover)
 {
     uint32_t count = builder->pieces.count;
@@ -461,6 +501,7 @@ void flow_make_functions(FlowBuilder *builder, bool recover)
         .block_of_piece = ARENA_ARRAY(builder->scratch, uint32_t, count),
         .budget = COPY_ALLOWANCE,
     };
+    builder->flow->sets_handlers = sets_handlers(builder);
     list_callees(&recovery);
     if (recover)
         find_native_callees(&recovery);

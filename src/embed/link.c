@@ -184,10 +184,8 @@ static void list_exports(Linker *linker)
 static bool sets_handlers(const Linkage *linkage)
 {
     for (uint32_t i = 0; i < linkage->count && linkage->export_count > 0; i++)
-        VEC_EACH (const FlowBlock, block, linkage->modules[i].flow->blocks)
-            for (uint32_t n = 0; n < block->step_count; n++)
-                if (block->steps[n].op == STEP_API && block->steps[n].imm == API_SET_HANDLER)
-                    return true;
+        if (linkage->modules[i].flow->sets_handlers)
+            return true;
     return false;
 }
 

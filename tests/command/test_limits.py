@@ -92,6 +92,26 @@ class Limits(CommandCase):
         self.assertEqual(printed, re.search(r"```text\n(.*?)```", guide, re.DOTALL)[1])
 
 
+class SafePoints(CommandCase):
+    def test_short_functions_take_no_fuel(self):
+        source = self.source("Int32s next(Int32s n) { return n + 1; }\n"
+                             'api_printf("%d\\n", ' + "next(" * 20 + "0" + ")" * 21 + ";")
+        for engine in ENGINES:
+            self.expect([*engine, "--fuel", "5", source], output=b"20\n")
+
+    def test_calls_that_branch_out_are_stopped_without_a_loop_or_recursion(self):
+        source = self.source("void f0() { }\n" + "".join(
+            f"void f{n + 1}() {{ f{n}(); f{n}(); }}\n" for n in range(60)) + "f60();")
+        for engine in ENGINES:
+            self.expect([*engine, "--fuel", "1000", source], 75, errors=".*stopped: the fuel ran out")
+
+    def test_a_call_that_returns_backwards_is_stopped(self):
+        source = self.source("#define back LOCAL(0)\n#define f LOCAL(1)\nLOCALLABELS(2);\n"
+                             "LB(3, back); PLIMM(P30, back); PLIMM(P3F, f); beginFunc(f); endFunc();")
+        for engine in ENGINES:
+            self.expect([*engine, "--fuel", "1000", source], 75, errors=".*stopped: the fuel ran out")
+
+
 class Interrupts(CommandCase):
     HANDLERS = """Int32s seen = 0;
         export void tick(Int32s n) { seen += n; R00 = R01 = 99; api_printf("t%d ", n); }
