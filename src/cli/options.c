@@ -418,9 +418,11 @@ static int check_save_path(const Options *options)
 /* An Essen program has no arguments. The word `na` after it asks for its native code. */
 static int read_essen_word(Options *options)
 {
-    if (options->argument_count > 1 || strcmp(options->arguments[0], "na") != 0)
-        return report_usage("only the word 'na' can follow an Essen program, not '%s'",
-                            options->arguments[options->argument_count - 1]);
+    int wrong = strcmp(options->arguments[0], "na") == 0 ? 1 : 0;
+    if (wrong < options->argument_count)
+        return report_usage("only the word 'na' can follow an Essen program, not '%s'%s",
+                            options->arguments[wrong],
+                            options->arguments[wrong][0] == '-' ? "; options go before the program" : "");
     options->command = COMMAND_DIS;
     options->stage = OSE_STAGE_NATIVE;
     return 0;

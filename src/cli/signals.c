@@ -3,6 +3,7 @@
 #include "cli/signals.h"
 
 #include <signal.h>
+#include <string.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -36,22 +37,26 @@ static void halt(void)
     watch.host->gives_up = true;
 }
 
+/* With --save, the status of a stop would claim that there is a new snapshot. */
 static void exit_stuck(void)
 {
-    static const char message[] = "osecpu: stopped while waiting for a file\n";
-    ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
+    const char *message = watch.saves ? "osecpu: stopped while waiting for a file, so nothing was saved\n"
+                                      : "osecpu: stopped while waiting for a file\n";
+    ssize_t written = write(STDERR_FILENO, message, strlen(message));
     (void)written;
-    _exit(watch.interrupted ? 128 + SIGINT : STATUS_STOPPED);
+    _exit(watch.saves ? STATUS_FILE : watch.interrupted ? 128 + SIGINT : STATUS_STOPPED);
 }
 
-/* A run that is to be saved has its sleep cut short instead, so that it reaches a safe point. */
+/* A run that is to be saved must reach a safe point, so its sleep is cut short instead, and at a time limit
+ * its input gets a while to arrive. */
 static void on_tick(void)
 {
     if (++watch.ticks >= TICKS_BEFORE_EXITING)
         exit_stuck();
+    bool is_patient = watch.host->waiting == NOT_WAITING || (watch.saves && !watch.interrupted);
     if (watch.host->waiting == WAITING_IN_SLEEP && watch.saves)
         watch.host->gives_up = true;
-    else if (watch.host->waiting != NOT_WAITING || watch.ticks >= TICKS_BEFORE_HALTING)
+    else if (!is_patient || watch.ticks >= TICKS_BEFORE_HALTING)
         halt();
 }
 

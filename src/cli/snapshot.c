@@ -41,7 +41,10 @@ int snapshot_save(const char *path, OseInstance *instance, Host *host)
     if (error == 0)
         error = file_produce(path, (FileProducer){write_snapshot, &saving});
     free(state.data);
-    return error == ECANCELED ? report_library_error(&saving.error) : report_file(path, "write", error);
+    if (error != ECANCELED)
+        return report_file(path, "write", error);
+    int status = report_library_error(&saving.error);
+    return status == STATUS_REFUSED ? STATUS_FILE : status; /* the fault is not in the program's file */
 }
 
 typedef struct {

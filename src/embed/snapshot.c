@@ -49,7 +49,7 @@ static const char *obstacle_to_saving(const OseInstance *instance)
     if (instance->state == INSTANCE_ENDED)
         return "the program has ended";
     if (instance->state == INSTANCE_RUNNING || machine->limits.halted != OSE_STOP_NONE)
-        return "the run is not at a safe point, as when it waits for input, so it cannot be saved";
+        return "nothing was saved: the run was stopped away from a safe point, as when it waits for input";
     if (machine->host_call != NULL)
         return "a call by the host is under way";
     for (uint32_t slot = SLOT_FIRST_BLOCK; slot < machine->heap.count; slot++)

@@ -402,4 +402,5 @@ class CommandTest(EssenCase):
             self.expect([self.essen(program)], 0, b"0\n", preexec_fn=limit_stack)
 
     def test_no_other_word_may_follow(self):
-        self.expect([self.essen("print(1)"), "nb"], 64, b"", ".*'na'")
+        self.expect([self.essen("print(1)"), "nb"], 64, b"", ".*'na'.*not 'nb'")
+        self.expect(["p.ess", "--fuel", "5"], 64, b"", ".*not '--fuel'; options go before")

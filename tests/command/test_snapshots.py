@@ -5,7 +5,7 @@ import signal
 import zlib
 from pathlib import Path
 
-from command_case import CommandCase
+from command_case import PATIENCE, CommandCase
 
 ENGINES = ("jit", "interp")
 STOPPED = r"\S+:\d+: stopped"
@@ -118,6 +118,17 @@ class SnapshotTest(CommandCase):
         process.send_signal(signal.SIGINT)
         self.expect_end(process, 75, b"", STOPPED)
         self.assertEqual(self.read("s"), self.read("t"))
+
+    def test_a_run_that_cannot_be_saved_says_so_and_keeps_the_old_file(self):
+        (self.folder / "s").write_text("old")
+        reader = self.source('api_printf("a\\n"); Int32s c; api_inkey(c, 2);', "reader.ask")
+        writer = self.source('for (;;) api_printf("a\\n");', "writer.ask")
+        runs = [(self.start("--timeout", "100ms", "--save", "s", reader), STOPPED),
+                (self.start("--timeout", "500ms", "--save", "s", writer), "osecpu: stopped")]
+        for process, start in runs:
+            process.wait(PATIENCE)  # with its pipes still open and unread
+            self.expect_end(process, 66, errors=start + ".*nothing was saved")
+        self.assertEqual(self.read(), b"old")
 
     def test_canvas_clock_keys_and_random_numbers(self):
         options = ["--seed", "7", "--keys", "0:65,15:66,16:67,17:68,400:69", "--stop-at", "550"]
