@@ -86,7 +86,8 @@ class TerminalTest(CommandCase):
         shown = ""
         while not re.search(answer, shown, re.DOTALL):
             self.assertTrue(select.select([self.master], [], [], PATIENCE)[0], f"no {answer!r} in {shown!r}")
-            shown += os.read(self.master, 4096).decode().replace("\r", "")
+            # The terminal echoes ^C at no fixed place among the answers to it.
+            shown = (shown + os.read(self.master, 4096).decode()).replace("\r", "").replace("^C", "")
 
     def interrupt_waiting(self):
         """Like any read, libedit's misses a signal that comes just before it."""

@@ -56,7 +56,7 @@ static bool keeps(Search *search)
 
 static void move_web(Search *search, uint32_t web, unsigned reg)
 {
-    if (web == NO_INDEX)
+    if (web == NO_INDEX || reg >= REGISTER_COUNT)
         return;
     Value from = search->webs.all.items[web].reg;
     if (regs_have(SAVED_REGISTERS, register_value(from.bank, reg)) &&
