@@ -294,7 +294,7 @@ static void pass_literal(ApiCall *call, uint32_t packing)
     Generator *g = call->g;
     const Expr *text = *call->arguments++;
     if (!is_text(text)) {
-        report_error(g->diagnostics, text->at, "expected quoted text");
+        report_error(g->diagnostics, text->at, "expected quoted text; the '%%s' of a format takes an array");
         return;
     }
     g->text_items.count = 0;

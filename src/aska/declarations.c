@@ -71,8 +71,11 @@ Items items_of(Generator *g, Expr *source, Type element)
     Items items = {source->arguments, source->argument_count};
     if (is_text(source)) {
         items = (Items){ARENA_ARRAY(g->arena, Expr *, source->length + 1), source->length};
-        for (uint32_t i = 0; i < items.count; i++)
-            items.items[i] = constant_new(g->coder, source->bytes[i], source->at);
+        for (uint32_t i = 0; i < items.count; i++) {
+            int32_t byte = source->bytes[i];
+            bool is_negative = element == TYPE_OF(T_SINT8) && byte > INT8_MAX;
+            items.items[i] = constant_new(g->coder, is_negative ? byte - (UINT8_MAX + 1) : byte, source->at);
+        }
     } else if (source->kind != EXPR_LIST) {
         report_error(g->diagnostics, source->at, "an array starts as a list in braces, or as quoted text");
         items.count = 0;

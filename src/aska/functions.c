@@ -225,6 +225,11 @@ void resolve_invocation(Generator *g, Expr *call, Function *function, bool first
     bool is_complete = true;
     VEC_EACH (const Parameter, parameter, function->parameters)
         is_complete = is_complete && take_argument(&arguments, parameter);
+    if (!is_complete && call->argument_count >= wanted)
+        report_error(
+            g->diagnostics, call->at,
+            "'%.100s' needs more arguments: a pointer that is given for an array takes its length after it",
+            function->result.name);
     if (!is_complete || arguments.next != call->argument_count) {
         report_error(g->diagnostics, call->at, "'%.100s' takes %" PRIu32 " argument%s, not %" PRIu32,
                      function->result.name, wanted, wanted == 1 ? "" : "s", call->argument_count);
@@ -233,6 +238,7 @@ void resolve_invocation(Generator *g, Expr *call, Function *function, bool first
     }
     call->kind = EXPR_INVOKE;
     call->function = function;
+    function->is_called = true;
     call->arguments = arguments.passed.items;
     call->argument_count = arguments.passed.count;
     check_expr(g->coder, call);

@@ -78,11 +78,25 @@ static uint8_t read_hex_escape(Unquoter *reader)
     return (uint8_t)value;
 }
 
+/* C's \033. In single quotes, and with fewer digits, an escape has one digit as upstream's does. */
+static bool read_octal_escape(Unquoter *reader, uint8_t *byte)
+{
+    const char *digits = reader->token->text + reader->index;
+    if (reader->token->kind != TOKEN_STRING || digit_value(digits[0]) > 3 || digit_value(digits[1]) > 7 ||
+        digit_value(digits[2]) > 7)
+        return false;
+    *byte = (uint8_t)(digit_value(digits[0]) << 6 | digit_value(digits[1]) << 3 | digit_value(digits[2]));
+    reader->index += 3;
+    return true;
+}
+
 /* Reads what follows a backslash. Returns false if it stands for no byte. */
 static bool read_escape(Unquoter *reader, uint8_t *byte)
 {
     static const char letters[] = "abfnrtv\\'\"";
     static const char meanings[] = "\a\b\f\n\r\t\v\\'\"";
+    if (read_octal_escape(reader, byte))
+        return true;
     char letter = reader->token->text[reader->index++];
     const char *known = memchr(letters, letter, sizeof letters - 1);
     if (known != NULL) {

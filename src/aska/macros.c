@@ -231,6 +231,13 @@ static void append_argument(Use *use, const Token *parameter, bool expands)
         use->result.items[start].follows_space = parameter->follows_space;
 }
 
+/* GCC's `, ##__VA_ARGS__` joins nothing, and drops the comma if there are no such arguments. */
+static bool is_optional_comma(const Macro *macro, uint32_t index)
+{
+    return macro->is_variadic && macro->body[index].kind == TOKEN_COMMA &&
+           macro->body[index + 2].parameter == macro->parameter_count;
+}
+
 static void substitute(Use *use)
 {
     const Macro *macro = use->macro;
@@ -255,6 +262,8 @@ static void substitute(Use *use)
         }
         if (!joins_left)
             run_start = start;
+        else if (is_optional_comma(macro, i - 2))
+            use->result.count -= use->result.count == start;
         else if (start > run_start && use->result.count > start)
             paste(use, start, token.at);
     }

@@ -86,5 +86,7 @@ static inline bool name_is_keyword(const Name *name)
 }
 
 void offer_known_words(Speller *speller, Word word);
+/* If the word is one of C's that ASKA lacks, gives advice that no later offer replaces. */
+bool advise_on_c_word(Speller *speller);
 
 #endif

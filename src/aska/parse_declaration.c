@@ -7,7 +7,12 @@ static Type parse_base_type(Parser *parser)
     if (parser_current_word(parser) == WORD_TYPE)
         type = (Type)parser->token.name->value;
     parser->program.is_typed |= type != INT32_TYPE && type != ANY_POINTER_TYPE;
-    if (!parser_accept_word(parser, WORD_TYPE))
+    if (parser_accept_word(parser, WORD_TYPE))
+        return type;
+    Speller speller = {.word = parser->token.kind == TOKEN_NAME ? parser->token.name->text : ""};
+    if (advise_on_c_word(&speller))
+        report_unknown_type(parser, parser->token.name, parser->token.at);
+    else
         parser_report_expected(parser, "a type");
     return type;
 }
@@ -35,6 +40,10 @@ Type parse_type(Parser *parser)
 static void parse_declared_name(Parser *parser, Declarator *declarator)
 {
     Name *name = parser->token.kind == TOKEN_NAME ? parser->token.name : NULL;
+    if (parser->token.kind == TOKEN_OPEN_PAREN)
+        report_error(
+            parser->diagnostics, declarator->at,
+            "expected a name before '('; only a parameter can hold a function, as in 'void f(void g())'");
     if (name == NULL || (name->word != WORD_PLAIN && !name->yields)) {
         parser_report_expected(parser, "a variable's name");
         return;

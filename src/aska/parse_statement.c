@@ -30,19 +30,13 @@ static void end_statement(Parser *parser)
     parser_expect(parser, TOKEN_SEMICOLON, "';'");
 }
 
-/* Two names in a row are most likely a declaration. */
-static void report_unknown_type(Parser *parser, const Expr *type)
+void report_unknown_type(Parser *parser, const Name *name, Position at)
 {
-    static const char from_c[][2][8] = {{"int", "Int32s"},    {"long", "Int64s"},    {"char", "Int8u"},
-                                        {"float", "Float32"}, {"double", "Float64"}, {"bool", "Int32s"}};
-    Speller speller = {.word = type->name->text};
-    for (size_t i = 0; i < COUNT_OF(from_c); i++) {
-        if (strcmp(speller.word, from_c[i][0]) == 0)
-            snprintf(speller.advice, sizeof speller.advice, "; did you mean '%s'?", from_c[i][1]);
-    }
+    Speller speller = {.word = name->text};
+    advise_on_c_word(&speller);
     offer_known_words(&speller, WORD_TYPE);
     offer_known_words(&speller, WORD_RETURN);
-    report_error(parser->diagnostics, type->at, "'%.100s' is not a type%s", speller.word, speller.advice);
+    report_error(parser->diagnostics, at, "'%.100s' is not a type%s", speller.word, speller.advice);
 }
 
 /* simple = declaration | NAME ":" | "_" | [expression] ";" */
@@ -63,8 +57,10 @@ static Stmt *parse_simple(Parser *parser)
     }
     if (is_name && strcmp(stmt->expr->name->text, "_") == 0)
         return NULL; /* asks for a line record, which every line has anyway */
-    if (is_name && parser->token.kind == TOKEN_NAME && !parser->token.starts_line)
-        report_unknown_type(parser, stmt->expr);
+    /* Two names in a row, or a name and a brace, are most likely a declaration. */
+    if (is_name && (parser->token.kind == TOKEN_NAME || parser->token.kind == TOKEN_OPEN_BRACE) &&
+        !parser->token.starts_line)
+        report_unknown_type(parser, stmt->expr->name, stmt->expr->at);
     end_statement(parser);
     return stmt;
 }

@@ -32,6 +32,7 @@ Word parser_current_word(const Parser *parser);
 bool parser_accept(Parser *parser, TokenKind kind);
 bool parser_accept_word(Parser *parser, Word word);
 void parser_expect(Parser *parser, TokenKind kind, const char *spelling);
+void report_unknown_type(Parser *parser, const Name *name, Position at);
 void parser_report_expected(Parser *parser, const char *expected);
 /* Counts one more level of nesting, which the caller takes off again. */
 void parser_descend(Parser *parser);

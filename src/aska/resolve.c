@@ -210,6 +210,8 @@ static void resolve_operands(Generator *g, Expr *expr, Type context)
 
 static NOINLINE void finish_cast(Generator *g, Expr *expr)
 {
+    if (expr->type == VOID_TYPE)
+        report_error(g->diagnostics, expr->at, "nothing can be cast to void; just leave the value unused");
     cast(g->coder, expr->left, expr->type);
     become(expr, expr->left);
 }

@@ -56,9 +56,10 @@ static LabelId jump_target(Generator *g, const Stmt *jump)
 static void resolve_test(Generator *g, Expr *test, bool may_be_number)
 {
     resolve(g, test);
-    if (may_be_number && is_integer(test->type))
-        return;
-    require_truth(g->coder, test);
+    if (!may_be_number || !is_integer(test->type))
+        require_truth(g->coder, test);
+    else if ((traits_of(test) & TRAIT_TYPED) != 0 && !g->names->is_rev1)
+        expect_truth(g->coder, test);
 }
 
 /* Returns the `else` part. A lone conditional jump may test bit 0 of any value, as CND does. */
@@ -304,6 +305,22 @@ static const Stmt *generate_statement(Generator *g, const Stmt *stmt)
     return stmt->next;
 }
 
+/* A file that only declares things, `main` among them, would otherwise do nothing in silence. */
+static void check_main_is_called(Generator *g)
+{
+    const Name *name = name_of(g->names, "main");
+    const Stmt *definition = NULL;
+    for (const Stmt *stmt = g->program->statements; stmt != NULL; stmt = stmt->next) {
+        if (stmt->kind != STMT_FUNCTION && stmt->kind != STMT_DECLARATION)
+            return;
+        if (stmt->kind == STMT_FUNCTION && stmt->declarator->name == name)
+            definition = stmt;
+    }
+    if (definition != NULL && !name->function->is_called && !g->program->has_exports)
+        report_warning(g->diagnostics, definition->at,
+                       "nothing calls 'main': the program is the top-level statements, so add 'main();'");
+}
+
 void generate_program(const Program *program, Names *names, Emitter *emitter)
 {
     Coder coder = {.arena = names->arena, .diagnostics = emitter->diagnostics, .code = emitter};
@@ -320,6 +337,7 @@ void generate_program(const Program *program, Names *names, Emitter *emitter)
     if (emitter->prefixes != 0)
         report_error(g.diagnostics, emitter->at, "this prefix has no instruction after it");
     check_label_stacks(&g);
+    check_main_is_called(&g);
     library_link(&library);
     check_truth_uses(&coder);
     settle_format_types(&g);

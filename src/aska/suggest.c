@@ -56,6 +56,7 @@ void report_unknown(Generator *g, const Expr *use)
     bool is_called = use->kind == EXPR_CALL;
     if (!name->reported && !g->diagnostics->muted) {
         Speller speller = {.word = name->text};
+        advise_on_c_word(&speller);
         offer_names(&speller, g->names, is_called);
         if (is_called)
             library_offer_names(&speller);

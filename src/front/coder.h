@@ -9,6 +9,7 @@
 typedef struct {
     Variable *variable;
     Position at;
+    bool is_allowed; /* a number here draws only a warning */
 } TruthUse;
 
 typedef struct {
@@ -102,6 +103,8 @@ Op exchanged_operation(Op op);
 /* truth.c: which checked expressions may be conditions */
 
 void require_truth(Coder *coder, Expr *condition);
+/* For an integer whose bit 0 may be tested: warns where require_truth would refuse. */
+void expect_truth(Coder *coder, const Expr *condition);
 /* These note a write. `value` is NULL if it may be anything. */
 void note_assignment(Coder *coder, const Expr *target, const Expr *value);
 void note_variable_value(Coder *coder, Variable *variable, const Expr *value);

@@ -40,6 +40,7 @@ struct Function {
     VEC(Parameter) parameters;
     LabelId label;
     bool has_body;
+    bool is_called;    /* by an expression */
     Variable *pointer; /* what holds its address, if it is itself a parameter */
 };
 

@@ -50,6 +50,28 @@ static bool may_be_truth(Coder *coder, const Expr *expr)
     return is_integer(expr->type) && operand_may_be_truth(coder, expr);
 }
 
+static void note_uses(Coder *coder, Position at, bool is_allowed)
+{
+    if (coder->diagnostics->muted)
+        return;
+    VEC_EACH (Variable *, source, coder->truth.sources)
+        VEC_PUSH(coder->arena, coder->truth.uses, (TruthUse){*source, at, is_allowed});
+}
+
+static void warn_of_number(Coder *coder, Position at)
+{
+    report_warning(coder->diagnostics, at, "only bit 0 of this is tested, so 2 is false; %s", advice);
+}
+
+void expect_truth(Coder *coder, const Expr *condition)
+{
+    coder->truth.sources.count = 0;
+    if (may_be_truth(coder, condition))
+        note_uses(coder, condition->at, true);
+    else if (!coder->diagnostics->muted)
+        warn_of_number(coder, condition->at);
+}
+
 void require_truth(Coder *coder, Expr *condition)
 {
     if (is_pointer(condition->type))
@@ -58,10 +80,7 @@ void require_truth(Coder *coder, Expr *condition)
     coder->truth.sources.count = 0;
     if (!may_be_truth(coder, condition))
         report_error(coder->diagnostics, condition->at, "this condition is not a truth value; %s", advice);
-    if (coder->diagnostics->muted)
-        return;
-    VEC_EACH (Variable *, source, coder->truth.sources)
-        VEC_PUSH(coder->arena, coder->truth.uses, (TruthUse){*source, condition->at});
+    note_uses(coder, condition->at, false);
 }
 
 static void mark_holds_numbers(Coder *coder, Variable *variable)
@@ -108,7 +127,11 @@ void check_truth_uses(Coder *coder)
     }
     VEC_EACH (TruthUse, use, coder->truth.uses) {
         coder->diagnostics->muted = false;
-        if (use->variable->holds_numbers || !use->variable->is_assigned)
+        if (!use->variable->holds_numbers && use->variable->is_assigned)
+            continue;
+        if (use->is_allowed)
+            warn_of_number(coder, use->at);
+        else
             report_error(coder->diagnostics, use->at, "'%.60s' may hold more than truth values; %s",
                          use->variable->name != NULL ? use->variable->name : "this", advice);
     }

@@ -19,6 +19,10 @@ BEHAVIOURS = {
     "Int32s n = 35, h = 3; Int64s m = (1 << n) - 1; show(m); show(h * 2654435761); show(3000000000);":
         "34359738367 -626627309 3000000000",
     "R00 = 0x100000005; show(R00);": "5",
+    r'Int8u s[] = "\033\12\3777", t[] = ' r"'\033'; show(s[0]); show(s[1]); show(s[3]); show(len(t));":
+        "27 1 255 3",
+    r'Int8s s[] = "\xE9z"; static Int8s t[] = "\x80"; show(s[0]); show(s[1]); show(t[0]);': "-23 122 -128",
+    '#define log(f, ...) api_printf(f, ##__VA_ARGS__)\n#define N 2\nlog("a "); log("%d %d", 1, N);': "a 1 2",
     "Float64 a = 1 / 2, b = 3000000000, z = 0; Float32 f = 0.1; real(a); real(b); real(-z); real(f * 0.1);":
         "0 3e+09 -0 0.0100000007",
     "Float64 z = 0, nan = z / z; show(nan < 1); show(!(nan >= 1)); if (nan < 1) show(1); else show(2);":
@@ -135,6 +139,18 @@ class TypedLanguage(CommandCase):
                 with self.subTest(body[-200:], engine=engine):
                     self.expect([*engine, self.source(PRELUDE + body)], 70,
                                 errors=rf"p.ask:4: trap: {expected}")
+
+    def test_a_number_whose_bit_0_decides_draws_a_warning(self):
+        for test in ["n", "n - 1"]:
+            self.expect([self.source(f"for (Int32s n = 3; {test}; n--) {{}}")],
+                        errors=r"p.ask:2:2\d: warning: only bit 0 of this is tested")
+        self.expect([self.source("Int32s n = 2, big = n > 1; do { if (big) break; } for (; R00;) {}")])
+
+    def test_a_main_that_nothing_calls_draws_a_warning(self):
+        main = "Int32s main(void) { return 0; }"
+        self.expect([self.source(main)], errors="p.ask:2:8: warning: nothing calls 'main'")
+        for call in ["main();", "Int32s status = main();", "CALL(main);"]:
+            self.expect([self.source(main + call)])
 
     def check_random_program(self, seed):
         program = Program(seed)
