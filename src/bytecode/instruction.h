@@ -23,10 +23,11 @@ enum {
     OPCODE_PREFIX = 0x2F,
     PREFIX_WRAP = 1 << 0,    /* wrap the result, or mask the stored value */
     PREFIX_LOOSE = 1 << 1,   /* skip the width checks; on memory, spill and restore */
-    PREFIX_FORGET = 1 << 2,  /* make the cell uninitialised */
+    PREFIX_FORGET = 1 << 2,  /* make the cell uninitialised; a new array need not be freed */
     PREFIX_LENIENT = 1 << 3, /* a new array holds zeros; a free ignores its type and length */
     PREFIXES_ALU = PREFIX_WRAP | PREFIX_LOOSE,
-    PREFIXES_STORE = PREFIXES_ALU | PREFIX_FORGET
+    PREFIXES_STORE = PREFIXES_ALU | PREFIX_FORGET,
+    PREFIXES_HEAP = PREFIX_LENIENT | PREFIX_FORGET
 };
 
 /*    name    opcode  shape       prefixes allowed */
@@ -63,7 +64,7 @@ enum {
     X(DATA,   0x2E, DATA,       0)             \
     X(TALLOC, 0x30, ALLOCATE,   PREFIX_LENIENT)\
     X(TFREE,  0x31, RELEASE,    PREFIX_LENIENT)\
-    X(MALLOC, 0x32, ALLOCATE,   PREFIX_LENIENT)\
+    X(MALLOC, 0x32, ALLOCATE,   PREFIXES_HEAP) \
     X(MFREE,  0x33, RELEASE,    PREFIX_LENIENT)\
     X(ENTER,  0x3C, FRAME,      0)             \
     X(LEAVE,  0x3D, FRAME,      0)             \

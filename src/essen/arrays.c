@@ -27,7 +27,7 @@ static Expr *generate_zeros(Coder *coder, const Expr *call, Expr **held)
     Expr *array = temporary_at(compiler, call->type, call->at);
     Reg length = value_into(coder, held[0], NO_REGISTER);
     emit_constant(coder->code, REG_SCRATCH, elements_of(call->type));
-    coder->code->prefixes = PREFIX_LENIENT;
+    coder->code->prefixes = PREFIX_LENIENT | PREFIX_FORGET;
     emit_allocation(coder->code, OP_MALLOC, array->reg, REG_SCRATCH, length);
     return array;
 }

@@ -192,6 +192,7 @@ void history_describe(const Machine *machine, Handle handle, OseError *report)
 static bool is_leak(const Machine *machine, const ArrayRecord *record)
 {
     return record->made.step != NULL && record->made.step->op == OP_MALLOC &&
+           (record->made.step->prefixes & PREFIX_FORGET) == 0 &&
            heap_slot(&machine->heap, (uint32_t)record->handle)->handle == record->handle;
 }
 

@@ -370,6 +370,12 @@ class CommandTest(EssenCase):
             for engine in ENGINES:
                 self.expect([*engine, "p.ose"], 0, self.OUTPUT)
 
+    def test_an_array_that_is_never_freed_is_no_leak(self):
+        program = self.essen("a = array(u8, 3); b = [1, 2]; print(a[2], b[1])")
+        self.expect(["build", "--pack", program, "-o", "p.ose"])
+        for engine, form in itertools.product(ENGINES, [program, "p.ose"]):
+            self.expect([*engine, "--level", "1", form], 0, b"0 2\n")
+
     def test_the_listing_keeps_an_unused_loop_and_quotes_its_lines(self):
         for hint in ["", "i :== $i00 // a comment"]:
             program = self.essen(hint + "\ni = 0\nwhile (i < 2000000000) {\n    i++\n}\n")

@@ -83,6 +83,11 @@ class LevelOne(LevelCase):
             b"end\n")
         self.at_level(2, "\n".join(lines), 3, b"end\n")
 
+    def test_the_forget_prefix_excuses_a_leak_and_writes_nothing(self):
+        body = "R00 = T_UINT8; R01 = 4; PREFIX(2); MALLOC(32, 32, P01, R00, R01);"
+        self.at_level(1, body)
+        self.at_level(2, body + "LMEM0(32, R00, T_UINT8, P01);", 70, b"", "p.ask:2: trap: uninitialised")
+
     def test_wraps_are_listed_once_for_each_place(self):
         lines = ["R01 = 2147483647; R02 = -2; R03 = 3;", "for (R00 = 0; R00 < 9; R00++) {",
                  "R04 = R00 + R01;", "R05 = R02 - R01;", "R06 = R01 * R03;", "R07 = R03 << 30;",

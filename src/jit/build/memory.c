@@ -194,9 +194,9 @@ void build_allocation(Builder *builder)
         call_helper(builder, IR_HELPER, HELPER_TFREE, 3, (Node *[]){type, length, zero});
     } else {
         store_fuel(builder);
-        Helper helper = step->op == OP_TALLOC ? HELPER_TALLOC
-                        : step->prefixes != 0 ? HELPER_MALLOC_ZEROS
-                                              : HELPER_MALLOC;
+        Helper helper = step->op == OP_TALLOC                    ? HELPER_TALLOC
+                        : (step->prefixes & PREFIX_LENIENT) != 0 ? HELPER_MALLOC_ZEROS
+                                                                 : HELPER_MALLOC;
         Node *handle = helper == HELPER_MALLOC && plan != 0
                            ? call_helper(builder, IR_HELPER, HELPER_MALLOC_PLANNED, 1, &planned)
                            : call_helper(builder, IR_HELPER, helper, 2, (Node *[]){type, length});
