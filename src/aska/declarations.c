@@ -85,13 +85,72 @@ Items items_of(Generator *g, Expr *source, Type element)
     return items.count > 0 ? items : (Items){ARENA_NEW(g->arena, Expr *), 0};
 }
 
+static bool never_runs(const Generator *g)
+{
+    return g->program->has_exports && g->depth == 0 && g->frame.op != OP_ENTER;
+}
+
 /* A library's main program never runs, so what it could only have assigned there is made static. */
 static bool is_static(const Generator *g, const Declarator *declarator, Items items)
 {
-    bool is_lasting = g->program->has_exports && g->depth == 0 && g->frame.op != OP_ENTER;
+    bool is_lasting = never_runs(g);
     for (uint32_t i = 0; i < items.count; i++)
         is_lasting &= items.items[i]->kind == EXPR_NUMBER;
     return declarator->storage == WORD_STATIC || is_lasting;
+}
+
+static Expr *use_of(Generator *g, Variable *variable, Position at)
+{
+    Expr *use = constant_new(g->coder, 0, at);
+    become_variable(g->coder, use, variable);
+    return use;
+}
+
+static void assign(Generator *g, Expr *target, Expr *value)
+{
+    generate_effect(g->coder, expr_new(g->coder, EXPR_ASSIGN, OP_NOP, target, value));
+}
+
+/* What follows runs only the first time, up to the label that is returned. */
+static LabelId begin_once(Generator *g, Position at)
+{
+    Variable *is_done = ARENA_NEW(g->arena, Variable);
+    is_done->type = INT32_TYPE;
+    generate_static(g->coder, is_done, INT32_TYPE, 1, NULL, 0);
+    LabelId past = label_new(g->code);
+    generate_branch(g->coder, use_of(g, is_done, at), true, past);
+    assign(g, use_of(g, is_done, at), constant_new(g->coder, -1, at));
+    return past;
+}
+
+/* A data block starts with no pointer but null, so the others are stored by the declaration. */
+static void define_static(Generator *g, Variable *variable, Type element, uint32_t length, Items items)
+{
+    const Expr *address = NULL;
+    for (uint32_t i = 0; i < items.count; i++) {
+        const Expr *item = items.items[i];
+        if (item->kind == EXPR_ADDRESS)
+            address = item;
+        else if (item->kind != EXPR_NUMBER)
+            report_error(g->diagnostics, item->at, "a static variable must start as a constant");
+    }
+    if (address == NULL) {
+        generate_static(g->coder, variable, element, length, items.items, items.count);
+        return;
+    }
+    if (never_runs(g))
+        report_error(g->diagnostics, address->at,
+                     "a library's global pointers start as null; declare this inside a function");
+    generate_static(g->coder, variable, element, length, NULL, 0);
+    LabelId past = begin_once(g, address->at);
+    for (uint32_t i = 0; i < items.count; i++) {
+        Expr *target = use_of(g, variable, address->at);
+        if (variable->length != NULL)
+            target = expr_new(g->coder, EXPR_ELEMENT, OP_NOP, target,
+                              constant_new(g->coder, (int32_t)i, address->at));
+        assign(g, target, items.items[i]);
+    }
+    emit_label(g->code, past, LABEL_LOCAL);
 }
 
 static void declare_scalar(Generator *g, const Stmt *stmt, Variable *variable)
@@ -103,17 +162,14 @@ static void declare_scalar(Generator *g, const Stmt *stmt, Variable *variable)
         resolve_to(g, value, variable->type);
     if (declarator->home == NULL && (value != NULL || declarator->storage == WORD_STATIC) &&
         is_static(g, declarator, (Items){&value, value != NULL})) {
-        generate_static(g->coder, variable, variable->type, 1, &value, value != NULL);
+        define_static(g, variable, variable->type, 1, (Items){&value, value != NULL});
         note_variable_value(g->coder, variable, value != NULL ? value : constant_new(g->coder, 0, stmt->at));
         return;
     }
     if (declarator->home == NULL)
         emit_unassigned(g->code, variable->reg);
-    if (value != NULL) {
-        Expr *target = constant_new(g->coder, 0, stmt->at);
-        become_variable(g->coder, target, variable);
-        generate_effect(g->coder, expr_new(g->coder, EXPR_ASSIGN, OP_NOP, target, value));
-    }
+    if (value != NULL)
+        assign(g, use_of(g, variable, stmt->at), value);
 }
 
 static void check_length(Generator *g, const Expr *length, uint32_t item_count)
@@ -153,7 +209,7 @@ static void declare_array(Generator *g, const Stmt *stmt, Variable *variable)
         report_error(g->diagnostics, room->at, "the length of a static array must be a constant");
     if (stays) {
         uint32_t length = g->diagnostics->muted ? 0 : (uint32_t)room->value;
-        generate_static(g->coder, variable, element, length, items.items, items.count);
+        define_static(g, variable, element, length, items);
     } else {
         emit_unassigned(g->code, variable->reg);
         generate_array(g->coder, variable, room, items.items, items.count);

@@ -95,7 +95,10 @@ static Declarator *parse_declarator(Parser *parser, Type base, bool is_parameter
         parse_parameters(parser, declarator);
     } else if (parser_accept(parser, TOKEN_OPEN_BRACKET)) {
         declarator->is_array = true;
-        if (!is_parameter && parser->token.kind != TOKEN_CLOSE_BRACKET)
+        if (is_parameter && parser->token.kind != TOKEN_CLOSE_BRACKET)
+            report_error(parser->diagnostics, parser->token.at,
+                         "expected ']': an array parameter gets its length from the call");
+        if (parser->token.kind != TOKEN_CLOSE_BRACKET)
             declarator->length = parse_assignment(parser);
         parser_expect(parser, TOKEN_CLOSE_BRACKET, "']'");
         if (parser->token.kind == TOKEN_OPEN_BRACKET)

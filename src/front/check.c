@@ -128,8 +128,7 @@ static void check_binary(Coder *coder, Expr *expr)
         balance(coder, expr->left, expr->right);
     if (!is_comparison(op))
         expr->type = expr->left->type;
-    expr->wraps = coder->wraps && is_integer(expr->type) && !is_comparison(op) &&
-                  (expr->type != INT32_TYPE || op == OP_DIV);
+    expr->wraps = coder->wraps && is_integer(expr->type) && !is_comparison(op);
     fold_binary(coder, expr);
 }
 
@@ -159,7 +158,8 @@ static void check_logical(Coder *coder, Expr *expr)
 static void check_choice(Coder *coder, Expr *expr)
 {
     require_truth(coder, expr->test);
-    balance(coder, expr->left, expr->right);
+    if (expr->left->type != VOID_TYPE || expr->right->type != VOID_TYPE)
+        balance(coder, expr->left, expr->right);
     expr->type = expr->left->type;
     if (expr->test->kind == EXPR_NUMBER)
         become(expr, is_constant(expr->test, true) ? expr->left : expr->right);
@@ -220,7 +220,7 @@ static void check_update(Coder *coder, Expr *expr)
 
 static void check_step(Coder *coder, Expr *expr)
 {
-    if (expr->left->kind != EXPR_REGISTER || expr->left->type != INT32_TYPE) {
+    if (expr->left->kind != EXPR_REGISTER || expr->left->type != INT32_TYPE || coder->wraps) {
         check_update(coder, expr);
         return;
     }

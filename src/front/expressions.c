@@ -279,6 +279,14 @@ static void effect(Coder *coder, const Expr *expr)
         call_into(coder, expr, first_passed(class_of(expr->type)));
     } else if (expr->kind == EXPR_FREE) {
         free_array(coder, expr);
+    } else if (expr->kind == EXPR_CHOICE && expr->type == VOID_TYPE) {
+        LabelId otherwise = label_new(coder->code), end = label_new(coder->code);
+        branch(coder, expr->test, false, otherwise);
+        effect(coder, expr->left);
+        emit_jump(coder->code, end);
+        emit_label(coder->code, otherwise, LABEL_LOCAL);
+        effect(coder, expr->right);
+        emit_label(coder->code, end, LABEL_LOCAL);
     } else if (expr->kind > EXPR_REGISTER) {
         release(coder, expr, value_into(coder, expr, NO_REGISTER));
     }

@@ -76,6 +76,8 @@ void require_truth(Coder *coder, Expr *condition)
 {
     if (is_pointer(condition->type))
         report_error(coder->diagnostics, condition->at, "a pointer is not a truth value; write 'p != null'");
+    else if (is_float(condition->type))
+        report_error(coder->diagnostics, condition->at, "a float is not a truth value; write 'x != 0'");
     require_integer(coder, condition);
     coder->truth.sources.count = 0;
     if (!may_be_truth(coder, condition))

@@ -100,6 +100,12 @@ class LevelOne(LevelCase):
             "p.ask:4: warning: wrap-around: 1 + 2147483647 is 2147483648, which wraps to -2147483648", 4],
             b"-2147483641\n")
 
+    def test_arithmetic_inside_wrap_is_not_listed(self):
+        self.at_level(1, "Int32s most = 2147483647, h = wrap(most * 31 + most); R01 = R02 = most;"
+                      "R03 = wrap(R01 * 4 - (R01 << 3)); wrap(R01++); wrap(R02 += R02); wrap(++most);"
+                      'api_printf("%d %d %d %d %d", h, R03, R01, R02, wrap(-most));',
+                      0, b"-32 4 -2147483648 -2 -2147483648\n")
+
     def test_many_places_that_wrap_are_each_listed(self):
         body = "R01 = 2147483647; for (R00 = 1; R00 < 3; R00++) {\n" + "R02 = R01 + R00;\n" * 300 + "}"
         self.at_level(1, body,

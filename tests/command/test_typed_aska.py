@@ -19,6 +19,10 @@ BEHAVIOURS = {
     "Int32s n = 35, h = 3; Int64s m = (1 << n) - 1; show(m); show(h * 2654435761); show(3000000000);":
         "34359738367 -626627309 3000000000",
     "R00 = 0x100000005; show(R00);": "5",
+    'Int32s f() { static Int8u *s = "ab", *t[3] = {"x", null}; show(t[0][0]); show(t[1] == t[2]);'
+    "return *s++; } show(f()); show(f());": "120 -1 97 120 -1 98",
+    "void f(Int32s n) { show(n); } Int32s *p = malloc(1);"
+    "for (Int32s i = 0; i < 3; i++) i == 0 ? f(7) : i == 1 ? free(p) : (f(8), f(9));": "7 8 9",
     r'Int8u s[] = "\033\12\3777", t[] = ' r"'\033'; show(s[0]); show(s[1]); show(s[3]); show(len(t));":
         "27 1 255 3",
     r'Int8s s[] = "\xE9z"; static Int8s t[] = "\x80"; show(s[0]); show(s[1]); show(t[0]);': "-23 122 -128",
