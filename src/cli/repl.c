@@ -7,6 +7,7 @@
 
 #include "cli/cli.h"
 #include "cli/lines.h"
+#include "cli/signals.h"
 
 enum { MAX_ENTRY_MIB = 16, GOES_ON = -1 };
 
@@ -30,10 +31,13 @@ static void stop_entry(void)
     ose_instance_stop(ose_session_instance(repl.session));
 }
 
-static void on_interrupt(int number)
+/* The instance sees its time limit for itself, once it is no longer waiting. */
+static void on_signal(int number)
 {
-    (void)number;
-    stop_entry();
+    if (number == SIGINT)
+        stop_entry();
+    else
+        repl.host.gives_up = true;
 }
 
 static void on_window_closed(void)
@@ -59,7 +63,9 @@ static int run_entry(size_t size)
     ose_instance_set_time_limit(instance, repl.options->timeout);
     OseEntryEnd end = {0};
     OseError error;
+    signals_start_timer(repl.options->timeout);
     OseStatus status = ose_session_enter(repl.session, (OseBytes){repl.text, size}, &end, &error);
+    signals_stop_timer();
     repl.held = 0;
     repl.size -= size;
     memmove(repl.text, repl.text + size, repl.size);
@@ -67,6 +73,9 @@ static int run_entry(size_t size)
         return report_output(repl.host.output_error);
     if (status != OSE_OK)
         report_library_error(&error);
+    else if (repl.host.gives_up)
+        fputs("osecpu: note: the entry was told to stop, so it skipped any waits, and reached its end\n",
+              stderr);
     return end.has_exited ? end.exit_status & 0xFF : GOES_ON;
 }
 
@@ -168,7 +177,9 @@ int command_repl(const Options *options)
         return report_library_error(&error);
 
     struct sigaction before;
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, &before);
+    const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, &before);
+    sigaction(SIGALRM, &action, NULL);
     repl.is_typed = lines_open();
     if (repl.is_typed)
         fputs("Essen, on osecpu " OSE_VERSION ". Ctrl-C stops an entry, and Ctrl-D leaves.\n", stderr);

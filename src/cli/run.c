@@ -43,6 +43,9 @@ static int run_instance(const Options *options, OseInstance *instance, Host *hos
     int save_failure =
         outcome == OSE_STOPPED && options->save != NULL ? snapshot_save(options->save, instance, host) : 0;
     failure = save_failure != 0 ? save_failure : failure;
+    if (outcome == OSE_OK && host->gives_up && options->save != NULL)
+        fprintf(stderr, "%s: note: a sleep was cut short to save the run, but the program then ended\n",
+                options->input);
     if (host->starved_of_keys)
         fprintf(stderr, "%s: note: the program was ended while waiting for a key; %s\n", options->input,
                 host->headless != NULL ? "--keys can give it one" : "it has no window to get one from");

@@ -5,9 +5,11 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { TICK_MICROSECONDS = 20000, TICKS_BEFORE_HALTING = 25, TICKS_BEFORE_EXITING = 50 };
+enum { IDLE_TICK_MICROSECONDS = 1000 }; /* well above what a tick itself costs */
 
 static const int watched[] = {SIGINT, SIGALRM, SIGUSR1, SIGUSR2, SIGILL};
 
@@ -18,6 +20,7 @@ static struct {
     bool saves;
     volatile sig_atomic_t interrupted;
     volatile sig_atomic_t ticks;
+    int64_t worked; /* microseconds of processor time, at the last tick */
     struct sigaction before[sizeof watched / sizeof *watched];
 } watch;
 
@@ -26,6 +29,17 @@ static void start_ticks(uint64_t delay)
     struct itimerval timer = {{0, TICK_MICROSECONDS},
                               {(time_t)(delay / 1000000), (suseconds_t)(delay % 1000000)}};
     setitimer(ITIMER_REAL, &timer, NULL);
+}
+
+void signals_start_timer(uint64_t timeout)
+{
+    if (timeout != OSE_UNLIMITED)
+        start_ticks(timeout + TICK_MICROSECONDS);
+}
+
+void signals_stop_timer(void)
+{
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
 }
 
 /* A read that is waiting starts again after the handler, and then fails. */
@@ -47,10 +61,21 @@ static void exit_stuck(void)
     _exit(watch.saves ? STATUS_FILE : watch.interrupted ? 128 + SIGINT : STATUS_STOPPED);
 }
 
-/* A run that is to be saved must reach a safe point, so its sleep is cut short instead, and at a time limit
- * its input gets a while to arrive. */
+static bool has_worked_since_last_tick(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    int64_t before = watch.worked;
+    watch.worked = (int64_t)time.tv_sec * 1000000 + time.tv_nsec / 1000;
+    return watch.worked - before > IDLE_TICK_MICROSECONDS;
+}
+
+/* A run that is to be saved must reach a safe point. So it may finish a long step such as a large allocation,
+ * its sleep is cut short, and at a time limit its input gets a while to arrive. */
 static void on_tick(void)
 {
+    if (watch.saves && watch.host->waiting == NOT_WAITING && has_worked_since_last_tick())
+        return;
     if (++watch.ticks >= TICKS_BEFORE_EXITING)
         exit_stuck();
     bool is_patient = watch.host->waiting == NOT_WAITING || (watch.saves && !watch.interrupted);
@@ -101,13 +126,12 @@ void signals_watch(const Options *options, OseInstance *instance, Host *host)
     }
     if (watch.before[0].sa_handler == SIG_IGN) /* as a shell leaves it for a job in the background */
         signal(SIGINT, SIG_IGN);
-    if (options->timeout != OSE_UNLIMITED)
-        start_ticks(options->timeout + TICK_MICROSECONDS);
+    signals_start_timer(options->timeout);
 }
 
 void signals_unwatch(void)
 {
-    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    signals_stop_timer();
     for (size_t i = 0; i < sizeof watched / sizeof *watched; i++)
         sigaction(watched[i], &watch.before[i], NULL);
 }

@@ -59,6 +59,11 @@ class PipeTest(CommandCase):
         self.expect(["repl", "--fuel", "1000"], 0, b"-1\n", "entry 2:1: stopped.*entry 3:1: stopped",
                     b"n = 0\nwhile (true) { n++ }\nwhile (true) { n++ }\nn > 1500 && n < 2500\n")
 
+    def test_the_time_limit_ends_a_sleep(self):
+        self.expect(["repl", "--timeout", "100ms"], 0, b"1\n",
+                    "entry 1:1: stopped: the time.*skipped any waits",
+                    b"while (true) { sleep(99999) }\nsleep(99999)\n1\n")
+
     def test_the_picture_is_kept(self):
         self.expect(["repl", "--frame", "f.ppm"], 0, b"", "entry 3:1: trap: api-error",
                     b"openWin(2, 1)\nsetPix(0, 0, 0x010203)\nsetPix(2, 0, 0)\nsetPix(1, 0, 0x040506)\n")

@@ -119,6 +119,11 @@ class SnapshotTest(CommandCase):
         self.expect_end(process, 75, b"", STOPPED)
         self.assertEqual(self.read("s"), self.read("t"))
 
+    def test_a_program_that_ends_after_a_shortened_sleep_says_so(self):
+        program = self.source('api_sleep(0, 99999); api_printf("a\\n");')
+        self.expect(["--timeout", "100ms", "--save", "s", program], 0, b"a\n", "p.ask: note: a sleep was cut")
+        self.assertEqual(os.listdir(self.folder), [program])
+
     def test_a_run_that_cannot_be_saved_says_so_and_keeps_the_old_file(self):
         (self.folder / "s").write_text("old")
         reader = self.source('api_printf("a\\n"); Int32s c; api_inkey(c, 2);', "reader.ask")
