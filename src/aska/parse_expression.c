@@ -139,6 +139,16 @@ static Expr *parse_enclosed(Parser *parser, TokenKind closing, const char *spell
     return expr;
 }
 
+/* One of C's words in parentheses, with an operand after it, was meant as a cast. */
+static Expr *parse_group(Parser *parser)
+{
+    Expr *expr = parse_enclosed(parser, TOKEN_CLOSE_PAREN, "')'");
+    bool has_operand = parser->token.kind == TOKEN_NUMBER || parser->token.kind == TOKEN_NAME;
+    if (expr->kind == EXPR_NAME && has_operand && advise_on_c_word(&(Speller){.word = expr->name->text}))
+        report_unknown_type(parser, expr->name, expr->at);
+    return expr;
+}
+
 /* parenthesised = "(" expression ")" */
 Expr *parse_parenthesised(Parser *parser)
 {
@@ -167,8 +177,7 @@ Expr *parse_primary(Parser *parser)
     if (kind == TOKEN_NAME && !name_is_keyword(parser->token.name))
         return parse_name(parser);
     if (parser_accept(parser, TOKEN_OPEN_PAREN))
-        return parser_current_word(parser) == WORD_TYPE ? parse_cast(parser)
-                                                        : parse_enclosed(parser, TOKEN_CLOSE_PAREN, "')'");
+        return parser_current_word(parser) == WORD_TYPE ? parse_cast(parser) : parse_group(parser);
     if (parser_accept(parser, TOKEN_PERCENT)) {
         Expr *expr = parse_parenthesised(parser);
         expr->forbids_temporaries = true;

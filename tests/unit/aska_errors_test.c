@@ -139,6 +139,7 @@ static const char *const mistakes[][2] = {
     {"export void f() {} static VPtr p = f;", "a library's global pointers start as null"},
     {"void f() {} R00 = R01 > 0 ? f() : f();", "this has no value"},
     {"static VPtr a[] = {\"a\", P01};",  "1:25: error: a static variable must start as a constant"},
+    {"R00 = (int)F00;",                  "1:8: error: 'int' is not a type; did you mean 'Int32s'?"},
     {"Flaot64 x;",                       "did you mean 'Float64'?"},
     {"Int32s f() { retrun R00; }",       "did you mean 'return'?"},
     {"Int32s case = 1;",                 "1:8: error: 'case' is a keyword"},
