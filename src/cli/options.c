@@ -412,7 +412,7 @@ static int check_save_path(const Options *options)
     if (options->output != NULL &&
         (strcmp(options->output, options->save) == 0 || file_is_same(options->output, options->save)))
         return report_usage("the picture would replace the snapshot '%s'", options->save);
-    return 0;
+    return report_file(options->save, "write", file_foresee_error(options->save)); /* before hours of work */
 }
 
 /* An Essen program has no arguments. The word `na` after it asks for its native code. */

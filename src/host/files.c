@@ -154,6 +154,18 @@ int file_produce(const char *path, FileProducer producer)
     return access(path, W_OK) != 0 ? errno : replace(path, file.st_mode & 0777, producer);
 }
 
+int file_foresee_error(const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) == 0)
+        return S_ISDIR(file.st_mode) ? EISDIR : 0;
+    char folder[PATH_MAX];
+    int error = errno == ENOENT ? follow_links(path, folder) : errno;
+    if (error == 0)
+        error = set_last_name(folder, ".");
+    return error == 0 && access(folder, W_OK) != 0 ? errno : error;
+}
+
 static int write_bytes(void *bytes, int descriptor)
 {
     return file_write_all(descriptor, *(const OseBytes *)bytes);

@@ -26,6 +26,9 @@ typedef struct {
 int file_produce(const char *path, FileProducer producer);
 int file_write_all(int descriptor, OseBytes bytes);
 
+/* The error, if it is already plain that writing will fail, as when the folder is missing. */
+int file_foresee_error(const char *path);
+
 /* Waits for a replacement in progress and holds off any later one, so that the process may exit. */
 void file_stop_writing(void);
 

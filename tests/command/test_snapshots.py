@@ -219,6 +219,11 @@ class SnapshotTest(CommandCase):
         self.expect(["resume", "missing"], 66, errors="missing: error: cannot read")
         self.expect(["resume", "."], 66, errors=".: error: cannot read")
 
+    def test_a_hopeless_path_is_reported_before_the_run(self):
+        program = self.source(COUNT)
+        for path in ("missing/s", ".", program + "/s"):
+            self.expect(["--save", path, program], 66, b"", f"{path}: error: cannot write")
+
     def test_a_failed_save_leaves_the_old_file(self):
         program = self.source(COUNT)
         (self.folder / "s").write_text("old")
