@@ -18,6 +18,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Contraction would make float results depend on the host. Without errno, a square root needs no libm.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
 
+# 32-bit x86 would otherwise calculate in the x87's 80 bits, and 32-bit hosts would stop at files of 2 GiB.
+string(REGEX MATCH "^(x86_64|amd64|AMD64|i.86)$" is_x86 "${CMAKE_SYSTEM_PROCESSOR}")
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  add_compile_definitions(_FILE_OFFSET_BITS=64)
+  if(is_x86)
+    add_compile_options(-msse2 -mfpmath=sse -Wno-psabi)
+  endif()
+endif()
+
 file(GLOB base_sources CONFIGURE_DEPENDS src/base/*.c)
 add_library(ose_base OBJECT ${base_sources})
 target_include_directories(ose_base PUBLIC include src)
@@ -25,6 +34,13 @@ target_include_directories(ose_base PUBLIC include src)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
   src/bytecode/*.c src/pack/*.c src/front/*.c src/aska/*.c src/runtime/*.c src/interp/*.c src/jit/*.c src/embed/*.c
   src/essen/*.c src/snapshot/*.c)
+if(is_x86 AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/src/jit/none.c)
+else()
+  file(GLOB_RECURSE jit_sources src/jit/*.c)
+  list(REMOVE_ITEM core_sources ${jit_sources})
+  list(APPEND core_sources src/jit/none.c)
+endif()
 add_library(ose_core STATIC ${core_sources} $<TARGET_OBJECTS:ose_base>)
 target_include_directories(ose_core PUBLIC include PRIVATE src)
 

@@ -2,6 +2,7 @@
 option(OSE_SWITCH_DISPATCH "Dispatch with a switch, as compilers without computed goto do" OFF)
 option(OSE_SUPERINSTRUCTIONS "Give the interpreter its superinstructions: faster, but larger" ON)
 option(OSE_COUNT_INSTRUCTIONS "Count what the interpreter runs, for tools/superinstructions" OFF)
+set(OSE_OSEGEN osegen CACHE STRING "For a cross build, the full path of an osegen that runs on this machine")
 
 set(interp_folder ${PROJECT_BINARY_DIR}/interp)
 set(interp_engine ${PROJECT_SOURCE_DIR}/src/interp/engine.c)
@@ -15,8 +16,8 @@ list(TRANSFORM interp_generated REPLACE ".+" "${interp_folder}/interp-\\0.i")
 file(MAKE_DIRECTORY ${interp_folder})
 add_custom_command(OUTPUT ${interp_generated} ${interp_folder}/interp.vmg
   COMMAND ${CMAKE_COMMAND} -E cat ${interp_definitions} > interp.vmg
-  COMMAND osegen interp.vmg
-  DEPENDS osegen ${interp_definitions}
+  COMMAND ${OSE_OSEGEN} interp.vmg
+  DEPENDS ${OSE_OSEGEN} ${interp_definitions}
   WORKING_DIRECTORY ${interp_folder}
   COMMENT "Generating the interpreter")
 target_sources(ose_core PRIVATE ${interp_generated})

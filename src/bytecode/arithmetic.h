@@ -106,9 +106,12 @@ static inline double float_at_width(double value, unsigned bit)
     return bit == 32 ? (double)(float)value : value;
 }
 
-/* The bits of a binary32, or else of a binary64. */
+/* The bits of a binary32, or else of a binary64. CPUs disagree on the sign of the NaN that an operation
+ * makes, so every NaN gives the pattern of x86's. */
 static inline uint64_t float_pattern(double value, unsigned bit)
 {
+    if (value != value)
+        return bit == 32 ? 0xFFC00000 : 0xFFF8000000000000;
     float single = (float)value;
     uint32_t single_pattern;
     uint64_t pattern;

@@ -294,7 +294,7 @@ void paging_dismiss(Machine *machine, Array *array)
 
 static Array *holder_of(const Heap *heap, const Array *array)
 {
-    return &heap->arrays[array->is_view ? view_links(heap, array)->parent : array - heap->arrays];
+    return &heap->arrays[array->is_view ? view_links(heap, array)->parent : (size_t)(array - heap->arrays)];
 }
 
 bool paging_bring_in(Machine *machine, const Array *array)
