@@ -56,7 +56,9 @@ def all_peers(osecpu: Path) -> dict[str, Peer]:
         Peer("luajit", ".lua", ("luajit",)),
         Peer("lua", ".lua", ("lua5.4",), is_slow=True),
         # Without --no-liftoff, V8 leaves a loop that is already running in its baseline tier.
-        Peer("node", ".c", ("node", "--no-warnings", "--no-liftoff", str(HERE / "wasi.mjs")), WASM),
+        # With fast API calls, Node 20 sometimes aborts in a WASI call after the memory has grown.
+        Peer("node", ".c", ("node", "--no-warnings", "--no-liftoff", "--no-turbo-fast-api-calls",
+                            str(HERE / "wasi.mjs")), WASM),
         Peer("wasmer", ".c", ("wasmer", "run", "--cranelift"), WASM),
         Peer("wasm3", ".c", ("wasm3",), WASM, is_slow=True),
     ]
