@@ -115,8 +115,10 @@ static unsigned take_register(Allocator *allocator, const Node *node, RegisterMa
     unsigned best = choose_free(allocator, node, locked, suggested);
     if (best != NO_REGISTER)
         return best;
+    RegisterMask candidates = allocator->allocatable[class_of(node)] & ~locked;
     uint64_t furthest = 0;
-    EACH_BIT (reg, allocator->allocatable[class_of(node)] & ~locked) {
+    best = lowest_bit(candidates);
+    EACH_BIT (reg, candidates) {
         /* A value that is already in its slot costs half as much to give up. */
         uint64_t distance = (distance_to_use(allocator, allocator->now.holder[reg]) + 1)
                             << (allocator->now.saved >> reg & 1);
