@@ -6,6 +6,7 @@
 #include <SDL.h>
 #include <ctype.h>
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,7 @@
 // clang-format off
 #define SDL_FUNCTIONS(X)                                                                      \
     X(ConvertPixels) X(CreateWindow) X(GetCurrentVideoDriver) X(GetError) X(GetWindowSurface) \
-    X(Init) X(PushEvent) X(Quit) X(SetHint) X(UpdateWindowSurface) X(WaitEventTimeout)
+    X(Delay) X(Init) X(PollEvent) X(Quit) X(SetHint) X(UpdateWindowSurface)
 // clang-format on
 
 #define AS_POINTER(name) __typeof__(SDL_##name) *(name);
@@ -23,6 +24,7 @@ static struct {
 #undef AS_POINTER
 
 static SDL_Window *window;
+static atomic_bool is_woken;
 static uint16_t last_modifiers; /* of the last key pressed, for the text that follows from it */
 
 static bool load_sdl(void)
@@ -146,10 +148,23 @@ static ScreenEvent key_event(int32_t code, int32_t *key)
     return code == 0 ? SCREEN_NOTHING : SCREEN_KEY;
 }
 
+/* SDL wakes its own wait through a second connection to X. That message may arrive after the window has
+ * gone, and the error then ends the process. So this polls. */
+static bool wait_for_event(SDL_Event *event, int milliseconds)
+{
+    enum { POLL_PERIOD = 4 };
+    for (; !sdl.PollEvent(event); milliseconds -= POLL_PERIOD) {
+        if (atomic_exchange(&is_woken, false) || milliseconds <= 0)
+            return false;
+        sdl.Delay(POLL_PERIOD);
+    }
+    return true;
+}
+
 ScreenEvent screen_wait(int milliseconds, int32_t *key)
 {
     SDL_Event event;
-    if (!sdl.WaitEventTimeout(&event, milliseconds))
+    if (!wait_for_event(&event, milliseconds))
         return SCREEN_NOTHING;
     switch (event.type) {
     case SDL_QUIT: return SCREEN_CLOSED;
@@ -166,5 +181,5 @@ ScreenEvent screen_wait(int milliseconds, int32_t *key)
 
 void screen_wake(void)
 {
-    sdl.PushEvent(&(SDL_Event){.type = SDL_USEREVENT});
+    is_woken = true;
 }
