@@ -99,7 +99,8 @@ OseEntryShape ose_session_shape(const OseSession *session, OseBytes text);
  * each entry as all zeros, and its fields are private. */
 typedef struct {
     size_t scanned, depth, after_if;
-    bool is_in_comment;
+    bool is_in_comment, ends_in_operator;
+    uint16_t parentheses;
 } OseShapeMemo;
 
 OseEntryShape ose_session_shape_growing(const OseSession *session, OseBytes text, OseShapeMemo *memo);

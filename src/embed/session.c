@@ -4,6 +4,7 @@
 
 #include "embed/instance.h"
 #include "essen/session.h"
+#include "essen/shape.h"
 #include "runtime/api.h"
 
 struct OseSession {
@@ -16,16 +17,9 @@ struct OseSession {
     OseInstance *instance;
 };
 
-typedef struct {
-    OseBytes text;
-    OseShapeMemo *memo;
-    OseEntryShape shape;
-} Shaping;
-
-static void find_shape(Task *task, void *argument)
+static void find_shape(Task *task, void *shaping)
 {
-    Shaping *shaping = argument;
-    entry_find_shape(task, shaping->text, shaping->memo, &shaping->shape);
+    entry_find_shape(task, shaping);
 }
 
 OseEntryShape ose_session_shape_growing(const OseSession *session, OseBytes text, OseShapeMemo *memo)

@@ -234,7 +234,7 @@ static void read_sign(const Scanner *scanner, Token *token)
 
 /* Blanks */
 
-static const char *past_comment_end(const char *at, const char *end)
+const char *past_comment_end(const char *at, const char *end)
 {
     for (; end - at >= 2; at++) {
         if (at[0] == '*' && at[1] == '/')
@@ -243,8 +243,7 @@ static const char *past_comment_end(const char *at, const char *end)
     return NULL;
 }
 
-/* Returns the end of the comment that starts here: `at` if none does, and NULL if it is not closed. */
-static const char *past_comment(const char *at, const char *end)
+const char *past_comment(const char *at, const char *end)
 {
     if (end - at < 2 || at[0] != '/' || (at[1] != '/' && at[1] != '*'))
         return at;
@@ -255,7 +254,7 @@ static const char *past_comment(const char *at, const char *end)
     return past_comment_end(at + 2, end);
 }
 
-static bool is_blank(char character)
+bool is_blank(char character)
 {
     return character == ' ' || (character >= '\t' && character <= '\r');
 }
@@ -296,34 +295,4 @@ Token next_token(Scanner *scanner)
         read_sign(scanner, &token);
     scanner->offset += token.length;
     return token;
-}
-
-/* Returns its closing quote, or the end of its line. */
-static const char *end_of_quoted(const char *at, const char *end)
-{
-    char quote = *at++;
-    for (; end - at > 1 && *at != quote && *at != '\n'; at++)
-        at += *at == '\\';
-    return at < end ? at : end - 1;
-}
-
-bool text_is_open(OseBytes text, OseShapeMemo *memo)
-{
-    size_t start = memo->scanned;
-    memo->scanned = text.size;
-    if (start >= text.size)
-        return memo->is_in_comment || memo->depth > 0;
-    for (const char *at = (const char *)text.data + start, *end = at + (text.size - start), *next; at < end;
-         at = next) {
-        next = memo->is_in_comment ? past_comment_end(at, end) : past_comment(at, end);
-        memo->is_in_comment = next == NULL;
-        if (memo->is_in_comment)
-            return true;
-        if (next != at)
-            continue;
-        next = (*at == '"' || *at == '\'' ? end_of_quoted(at, end) : at) + 1;
-        memo->depth += *at == '{' || *at == '[';
-        memo->depth -= memo->depth > 0 && (*at == '}' || *at == ']');
-    }
-    return memo->depth > 0;
 }

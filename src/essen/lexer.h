@@ -3,7 +3,6 @@
 #define OSE_ESSEN_LEXER_H
 
 #include "front/diagnostics.h"
-#include "osecpu_tools.h"
 
 typedef enum {
     TOKEN_END,
@@ -86,7 +85,10 @@ Word *word_of(Words *words, const char *text, size_t length);
 /* Refuses the task at anything that is no token. */
 Token next_token(Scanner *scanner);
 
-/* Whether the text, which may be any bytes, ends inside { }, [ ] or a comment. */
-bool text_is_open(OseBytes text, OseShapeMemo *memo);
+bool is_blank(char character);
+/* The end of the comment that starts at `at`, which is `at` if none does; and of the one that `at` is in.
+ * Both give NULL if it is not closed. */
+const char *past_comment(const char *at, const char *end);
+const char *past_comment_end(const char *at, const char *end);
 
 #endif

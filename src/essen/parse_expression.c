@@ -26,8 +26,8 @@ void refuse_token(const Reader *reader, const char *wanted)
 {
     const Token *token = &reader->token;
     Diagnostics *diagnostics = reader->scanner.diagnostics;
-    if (token->kind == TOKEN_END && reader->shape != NULL)
-        *reader->shape = OSE_ENTRY_UNFINISHED;
+    if (token->kind == TOKEN_END && reader->shaping != NULL)
+        reader->shaping->shape = OSE_ENTRY_UNFINISHED;
     if (token->kind == TOKEN_END)
         report_fatal(diagnostics, token->at, "expected %s, but the text ends", wanted);
     if (token->kind == TOKEN_STRING || token->text[0] == '\'')

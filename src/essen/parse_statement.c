@@ -63,6 +63,13 @@ static Node *read_condition(Reader *reader)
     return condition;
 }
 
+/* It counts from the end, since the parser may have been spared the start of the entry. */
+static void note_else(const Reader *reader, Position at)
+{
+    if (reader->shaping != NULL && reader->depth == 0)
+        reader->shaping->memo->after_if = reader->shaping->text.size - (reader->scanner.file->size - at);
+}
+
 /* if: "if" "(" expression ")" body ["else" (if | body)] */
 static Statement *read_if(Reader *reader)
 {
@@ -73,7 +80,7 @@ static Statement *read_if(Reader *reader)
         statement->body = read_body(reader, ARENA_NEW(reader->arena, Body));
         if (reader->token.kind != TOKEN_ELSE)
             return first;
-        take_token(reader);
+        note_else(reader, take_token(reader).at);
         if (reader->token.kind != TOKEN_IF) {
             statement->otherwise = read_body(reader, ARENA_NEW(reader->arena, Body));
             return first;
@@ -224,15 +231,15 @@ static void read_statement(Reader *reader)
     VEC_PUSH(reader->arena, reader->body->statements, statement);
 }
 
-Definition *parse_file(Scanner scanner, Definitions *functions, OseEntryShape *shape)
+Definition *parse_file(Scanner scanner, Definitions *functions, Shaping *shaping)
 {
     Arena *arena = scanner.words->arena;
     Definition *top_level = ARENA_NEW(arena, Definition);
     top_level->at = scanner.file->start;
     top_level->body.end = UINT32_MAX;
     Reader reader = {
-        scanner,       arena, .functions = functions, .definition = top_level, .body = &top_level->body,
-        .shape = shape};
+        scanner,           arena, .functions = functions, .definition = top_level, .body = &top_level->body,
+        .shaping = shaping};
     take_token(&reader);
     while (reader.token.kind != TOKEN_END)
         read_statement(&reader);

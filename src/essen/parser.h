@@ -16,7 +16,7 @@ typedef struct {
     Definition *definition;
     Body *body;
     Statement *loop;
-    OseEntryShape *shape;
+    Shaping *shaping;
 } Reader;
 
 Token take_token(Reader *reader);

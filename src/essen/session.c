@@ -219,38 +219,3 @@ void session_compile(Task *task, Module *module, OseBytes source, const OseLoadO
     keep_variables(compiler, session);
     keep_functions(compiler, session);
 }
-
-/* Shapes */
-
-/* To what follows it, any `if` that may take an `else` is as good as another. */
-static OseBytes with_short_if(Task *task, OseBytes source, size_t after_if)
-{
-    static const char short_if[] = "if (true) { }\n";
-    ByteVec text = {0};
-    bytes_append(&task->scratch, &text, short_if, strlen(short_if));
-    bytes_append(&task->scratch, &text, source.data + after_if, source.size - after_if);
-    return (OseBytes){text.items, text.count};
-}
-
-void entry_find_shape(Task *task, OseBytes source, OseShapeMemo *memo, OseEntryShape *shape)
-{
-    *shape = text_is_open(source, memo) ? OSE_ENTRY_UNFINISHED : OSE_ENTRY_COMPLETE;
-    if (*shape == OSE_ENTRY_UNFINISHED)
-        return;
-    size_t size = source.size;
-    if (memo->after_if > 0 && memo->after_if <= size)
-        source = with_short_if(task, source, memo->after_if);
-    Module *module = module_new(&task->scratch, "");
-    source_check(task, module->name, source);
-    Diagnostics diagnostics = diagnostics_for(task, module, &(OseLoadOptions){0});
-    Words words = {.arena = &task->scratch};
-    Scanner scanner = {&diagnostics, &words, source_add_file(&diagnostics.sources, module->name, source), 0};
-    const Body *body = &parse_file(scanner, &(Definitions){0}, shape)->body;
-    const Statement *last = body->statements.count > 0 ? VEC_LAST(body->statements) : NULL;
-    while (last != NULL && last->kind == STATEMENT_IF && last->other != NULL)
-        last = last->other;
-    if (last != NULL && last->kind == STATEMENT_IF && last->otherwise == NULL) {
-        *shape = OSE_ENTRY_MAY_TAKE_ELSE;
-        memo->after_if = size;
-    }
-}

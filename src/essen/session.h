@@ -7,7 +7,6 @@
 #define OSE_ESSEN_SESSION_H
 
 #include "essen/syntax.h"
-#include "osecpu_tools.h"
 
 /* One for each TypeClass, and then one of bytes that say which variables have been assigned. */
 enum { ASSIGNED_BLOCK = CLASS_COUNT, EXCHANGE_BLOCKS };
@@ -41,8 +40,5 @@ void session_compile(Task *task, Module *module, OseBytes source, const OseLoadO
 /* Before the latest entry runs, and after. They take the cells of its first data blocks. */
 void session_give_values(const Session *session, void *const cells[EXCHANGE_BLOCKS]);
 void session_take_values(const Session *session, void *const cells[EXCHANGE_BLOCKS]);
-
-/* Sets *shape as early as it can, since it may also refuse the task. */
-void entry_find_shape(Task *task, OseBytes source, OseShapeMemo *memo, OseEntryShape *shape);
 
 #endif

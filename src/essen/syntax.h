@@ -6,8 +6,8 @@
 #define OSE_ESSEN_SYNTAX_H
 
 #include "essen/lexer.h"
+#include "essen/shape.h"
 #include "front/expr.h"
-#include "osecpu_tools.h"
 
 /* Essen's types are Int64s, Float64, pointers to elements, and these. */
 enum {
@@ -131,9 +131,9 @@ struct Declaration {
 
 typedef VEC(Definition *) Definitions;
 
-/* Adds the file's functions to `functions`, and returns its top level. If it is refused for ending too
- * soon, a `shape` that is not NULL is told so. */
-Definition *parse_file(Scanner scanner, Definitions *functions, OseEntryShape *shape);
+/* Adds the file's functions to `functions`, and returns its top level. A `shaping` that is not NULL is
+ * told if the text ends too soon, and where the top level's last `else` is. */
+Definition *parse_file(Scanner scanner, Definitions *functions, Shaping *shaping);
 /* The one that the scanner is at. */
 Definition *parse_function(Scanner scanner);
 

@@ -26,6 +26,7 @@ static OseCheckKind kind_of_guard(Fault fault)
     case FAULT_SHIFT: return OSE_CHECK_SHIFT;
     case FAULT_ZERO_DIVISOR: return OSE_CHECK_DIVISOR;
     case FAULT_POINTER_TYPE:
+    case FAULT_NO_PLACE:
     case FAULT_UNRELATED:
     case FAULT_FOREIGN_CODE: return OSE_CHECK_POINTER;
     case FAULT_TOO_DEEP: return OSE_CHECK_DEPTH;

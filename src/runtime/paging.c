@@ -2,7 +2,10 @@
  *
  * Nothing marks an array as used, so the one that has been resident longest goes first. A loop over a few
  * arrays that do not fit together would then swap at every turn. Such a cycle is recognised by its misses,
- * and may pass the limit until the program moves on to another large array. */
+ * and may pass the limit until the program moves on to another large array.
+ *
+ * An array that fills most of the limit, or more, would likewise leave for every small one. So once it has
+ * come back, nothing leaves until others have added a share of its size, which pays for moving it again. */
 #include "runtime/paging.h"
 
 #include <inttypes.h>
@@ -13,7 +16,8 @@ enum {
     EXTENT_CLASSES = 64, /* swap space is handed out in powers of two */
     SMALL_BLOCK = 64,    /* its records would outweigh what swapping it saves */
     LONGEST_CYCLE = 16,
-    LARGE_SHARE = 16 /* an array is large above this fraction of the limit */
+    LARGE_SHARE = 16, /* an array is large above this fraction of the limit */
+    HEADROOM_SHARE = 8
 };
 
 typedef struct {
@@ -25,6 +29,7 @@ struct Paging {
     OseSwap swap;
     uint64_t resident;  /* the bytes of the blocks in the queue */
     uint64_t allowance; /* above the limit, for a cycle */
+    uint64_t ceiling;   /* or 0; nothing leaves until `resident` would pass it */
     uint32_t capacity;  /* of the heap's pages; page 0 heads the queue */
     uint64_t pin;
     uint64_t misses, missed_bytes, cyclic_misses;
@@ -186,7 +191,10 @@ static uint64_t budget(const Heap *heap)
 static bool evict_for(Machine *machine, uint64_t size)
 {
     Heap *heap = &machine->heap;
-    const Paging *paging = heap->paging;
+    Paging *paging = heap->paging;
+    if (paging->resident + size <= paging->ceiling)
+        return true;
+    paging->ceiling = 0;
     for (uint32_t slot = heap->pages[0].newer, next; slot != 0 && paging->resident + size > budget(heap);
          slot = next) {
         next = heap->pages[slot].newer;
@@ -247,6 +255,8 @@ static bool swap_in(Machine *machine, Array *array)
     array->written = page->has_bitmap ? array_bitmap_room(array) : NULL;
     views_follow_parent(heap, array);
     enqueue(heap, array);
+    if (size > budget(heap) / 2)
+        heap->paging->ceiling = heap->paging->resident + size / HEADROOM_SHARE;
     return true;
 }
 

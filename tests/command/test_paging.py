@@ -67,6 +67,19 @@ class PagingTest(CommandCase):
         for engine in ENGINES:
             self.expect(["--resident", "1M", "--engine", engine, program], output=b"2999997\n")
 
+    def test_a_huge_array_does_not_leave_for_each_smaller_one(self):
+        program = self.source("""
+            Int32s *huge = malloc(4000000);
+            for (Int32s i = 0; i < 4000000; i++) huge[i] = 0;
+            for (Int32s i = 0; i < 4000000; i += 50) {
+                Int32s *part = malloc(20000);
+                part[0] = i;
+                huge[i] = part[0];
+                free(part);
+            }
+            api_printf("%d\\n", huge[3999950]);""")
+        self.expect(["--resident", "1M", program], output=b"3999950\n")
+
     def test_one_call_may_use_several_arrays_and_views(self):
         program = self.source("""
             Int8u *a = malloc(5000), *b = malloc(5000), *tail;

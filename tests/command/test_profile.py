@@ -59,6 +59,16 @@ class Profile(CommandCase):
         self.assertRegex(report, r"\n  divisor +it is not 0")
         self.assertNotIn("load", self.profile("--level", "5", "p.ask"))
 
+    def test_the_checks_of_len_are_checks_of_the_pointer(self):
+        (self.folder / "p.ess").write_text(f"""a = [1]; b = [1, 2]; sum = 0
+            for (i = 0; i < {ROUNDS}; i++) {{
+                sum ^= len(a)
+                c = a; a = b; b = c
+            }}""")
+        report = self.profile("p.ess")
+        self.assertRegex(report, r"\n +p.ess:3 +pointer")
+        self.assertNotIn("defined", report)
+
     def test_a_loop_over_scattered_writes_is_the_slow_copy(self):
         for stride, verdict in ((1, ", no checks"), (2, ", slow copy")):
             report = self.profile(self.source(f"""Int32s a[4001], sum = 0;

@@ -169,6 +169,9 @@ class Growth(CommandCase):
     def test_a_long_entry_of_the_repl(self):
         for entry in ("x = 9999\nif (x < 0) { }\n" + each("else if (x == @) { print(x) }\n", 10000),
                       "x = 9999\nif (x > 0) {\n" + "/* { */\n" * 300000 + "print(x) }\n",
+                      "x = 9999; if (x < 0) {\n" + each("} else if (x == @)\n{\n", 10000) + "print(x) }\n",
+                      "print(9999\n" + "+ 0 // )\n" * 50000 + ")\n",
+                      "x = 9998 +\n" + "0 + // 0\n" * 50000 + "0; x++\nx\n",
                       "/*\n" + "comment\n" * 300000 + "*/ 9999\n"):
             self.expect(["repl"], given=entry.encode(), output=b"9999\n")
 
