@@ -14,7 +14,8 @@ typedef struct {
     const IndexFunction *transform; /* NULL for a stack that grows downward */
 } Stack;
 
-/* A stack prefix has only a name and a stack. */
+/* How an item's name starts. A type prefix gives its C type and default stack; a stack prefix, which has only
+ * a name and a stack, comes before that and overrides the stack. */
 typedef struct {
     const char *name;
     const Stack *stack;
@@ -55,7 +56,9 @@ typedef struct Instruction {
     VEC(Effect) effects; /* by stack number, for the stacks declared before it */
     const Line *code;
     size_t code_length;
-    bool jumps, ends_early, ends_block; /* its code has SET_IP, INST_TAIL; or SUPER_END */
+    bool jumps;      /* its code has SET_IP */
+    bool ends_early; /* its code has INST_TAIL */
+    bool ends_block; /* its code has SUPER_END */
 
     /* A superinstruction. */
     VEC(const struct Instruction *) components;

@@ -26,23 +26,12 @@ typedef struct {
     Plan *plans; /* by stack number */
 } Body;
 
-static long larger(long a, long b)
+/* A cell is read from the stack by the first component that reaches it. */
+static void plan_reads(const Body *body, const Stack *stack, Plan *plan)
 {
-    return a > b ? a : b;
-}
-
-/* A cell is read from the stack by the first component that reaches it, and written there by the last. */
-static void plan_stack(const Body *body, const Stack *stack)
-{
-    Arena *arena = body->output->text.arena;
-    uint32_t count = body->component_count;
-    Plan *plan = &body->plans[stack->number];
-    plan->inputs = ARENA_ARRAY(arena, View, count);
-    plan->outputs = ARENA_ARRAY(arena, View, count);
-
     long top = 0;
     long highest = 0;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < body->component_count; i++) {
         Effect effect = effect_on(body->components[i], stack);
         plan->inputs[i] = (View){.temporaries = plan->whole.in - top, .shift = top};
         if (top + effect.in > plan->whole.in) {
@@ -50,20 +39,39 @@ static void plan_stack(const Body *body, const Stack *stack)
             plan->mover = i;
         }
         top += effect.in - effect.out;
-        highest = top < highest ? top : highest;
+        if (top < highest)
+            highest = top;
     }
     plan->whole.out = plan->whole.in - top;
     plan->temporaries = plan->whole.in - highest;
+}
 
-    long final_top = top;
+/* A cell is written to the stack by the last component that reaches it, so this goes backwards. */
+static void plan_writes(const Body *body, const Stack *stack, Plan *plan)
+{
+    long final_top = plan->whole.in - plan->whole.out;
+    long top = final_top;
     long later_reach = top;
-    for (uint32_t i = count; i-- > 0;) {
+    for (uint32_t i = body->component_count; i-- > 0;) {
         Effect effect = effect_on(body->components[i], stack);
-        plan->outputs[i] = (View){later_reach - top, plan->whole.in - top - 1, top - final_top};
-        later_reach = larger(later_reach, top + effect.out);
+        plan->outputs[i] = (View){.temporaries = later_reach - top,
+                                  .top_temporary = plan->whole.in - top - 1,
+                                  .shift = top - final_top};
+        if (top + effect.out > later_reach)
+            later_reach = top + effect.out;
         top += effect.out - effect.in;
         plan->inputs[i].top_temporary = plan->whole.in - top - 1;
     }
+}
+
+static void plan_stack(const Body *body, const Stack *stack)
+{
+    Arena *arena = body->output->text.arena;
+    Plan *plan = &body->plans[stack->number];
+    plan->inputs = ARENA_ARRAY(arena, View, body->component_count);
+    plan->outputs = ARENA_ARRAY(arena, View, body->component_count);
+    plan_reads(body, stack, plan);
+    plan_writes(body, stack, plan);
 }
 
 static void emit_temporaries(const Body *body)
@@ -164,12 +172,6 @@ static void emit_stores(const Body *body, uint32_t component)
     }
 }
 
-static void emit_block_end(const Body *body)
-{
-    if (last_part(body->instruction)->jumps)
-        EMIT(body->output, "SUPER_END;\n");
-}
-
 static void emit_results(const Body *body, uint32_t component)
 {
     emit_trace(body, component, true);
@@ -179,7 +181,8 @@ static void emit_results(const Body *body, uint32_t component)
 /* What lies between the last results of a superinstruction, or the code of a simple one, and NEXT_P2. */
 static void emit_ending(const Body *body)
 {
-    emit_block_end(body);
+    if (last_part(body->instruction)->jumps)
+        EMIT(body->output, "SUPER_END;\n");
     if (!is_super(body->instruction))
         emit_trace(body, 0, true);
     EMIT(body->output, "NEXT_P1;\n");
@@ -216,7 +219,7 @@ static void emit_code(const Body *body, uint32_t component)
 {
     const Instruction *simple = body->components[component];
     EMIT(body->output, "{\n");
-    bool in_step = false;
+    bool in_step = false;     /* the compiler knows which line of the input comes next */
     bool has_drifted = false; /* our lines are no longer one for one with the input's */
     for (size_t i = 0; i < simple->code_length; i++) {
         const Line *line = &simple->code[i];

@@ -99,7 +99,7 @@ static void add_stack(Forth *forth, const char *name, const char *pointer, const
 
 static void declare_stack(Forth *forth)
 {
-    if (forth->declarations->stacks.count > MOST_STACKS)
+    if (forth->declarations->stacks.count > MOST_STACKS) /* the instruction stream is not one of them */
         source_fail(forth->source, forth->word_place, "more than %d stacks", MOST_STACKS);
     const char *name = next_word(forth, "a name, a C pointer and a cell type");
     const char *pointer = next_word(forth, "a C pointer and a cell type");
@@ -146,8 +146,12 @@ static void switch_on(Forth *forth)
 
 static void switch_off(Forth *forth)
 {
-    if (pop(forth, top_is(forth, SKIPPED_SWITCH) ? SKIPPED_SWITCH : STORE_SWITCH).kind == STORE_SWITCH)
-        forth->declarations->optimises_stores = false;
+    if (top_is(forth, SKIPPED_SWITCH)) {
+        pop(forth, SKIPPED_SWITCH); /* it is never on */
+        return;
+    }
+    pop(forth, STORE_SWITCH);
+    forth->declarations->optimises_stores = false;
 }
 
 static void open_definition(Forth *forth)
@@ -157,7 +161,7 @@ static void open_definition(Forth *forth)
     forth->definition = ARENA_NEW(forth->arena, IndexFunction);
 }
 
-static void quote(Forth *forth)
+static void push_quoted_word(Forth *forth)
 {
     Cursor place = forth->cursor;
     const char *name = next_word(forth, "a name");
@@ -203,7 +207,7 @@ static const struct {
     {"on", switch_on},
     {"off", switch_off},
     {":", open_definition},
-    {"'", quote},
+    {"'", push_quoted_word},
     {">body", to_body},
     {"stack-access-transform", select_transform},
     {"!", store_transform},

@@ -43,7 +43,7 @@ static unsigned long budget_of(Task *task, const char *text)
     return budget;
 }
 
-static void serve(Task *task, void *argument)
+static void carry_out(Task *task, void *argument)
 {
     const Request *request = argument;
     Source source;
@@ -65,8 +65,8 @@ static void serve(Task *task, void *argument)
         task_refuse(task, "osegen: cannot write the proposals: %s", strerror(errno));
 }
 
-/* Returns NULL, or what is wrong. */
-static const char *check(const Request *request)
+/* Returns NULL for a request that makes sense. */
+static const char *problem_with(const Request *request)
 {
     if (request->proposes)
         return request->file_count < 2 ? "--propose needs a .vmg file and a profile" : NULL;
@@ -75,18 +75,34 @@ static const char *check(const Request *request)
     return request->file_count != 1 ? "expected one .vmg file" : NULL;
 }
 
-/* Superinstructions and INST_TAIL repeat text, so a small file can ask for any amount. The task's arena only
- * allocates until it is freed whole. */
+/* Superinstructions and INST_TAIL repeat text, so a small file can ask for any amount of memory. Nothing
+ * is given back to the allowance, since the task's arena frees only when it ends. */
 static void *resize_within_limit(void *context, void *block, size_t old_size, size_t new_size)
 {
-    size_t *room = context;
-    if (new_size > *room)
+    size_t *allowance = context;
+    if (new_size > *allowance)
         return NULL;
-    *room -= new_size;
+    *allowance -= new_size;
     OseAllocator plain = allocator_or_default(NULL);
     return plain.resize(plain.context, block, old_size, new_size);
 }
 
+/* Returns the exit status. */
+static int run(Request *request)
+{
+    size_t allowance = (size_t)MOST_MEBIBYTES << 20;
+    OseError error;
+    if (task_run(&(OseAllocator){resize_within_limit, &allowance}, &error, carry_out, request) == OSE_OK)
+        return EXIT_SUCCESS;
+    if (error.status == OSE_NO_MEMORY)
+        fprintf(stderr, "%s: error: out of memory; osegen uses at most %d MiB\n", request->files[0],
+                MOST_MEBIBYTES);
+    else if (error.message[0] != '\0')
+        fprintf(stderr, "%s\n", error.message);
+    return EXIT_FAILURE;
+}
+
+/* Returns the exit status. */
 static int print_all(const char *first, const char *second)
 {
     if (printf("%s%s", first, second) >= 0 && fflush(stdout) == 0)
@@ -116,20 +132,10 @@ int main(int count, char **arguments)
     }
     request.files = arguments + optind;
     request.file_count = (size_t)(count - optind);
-    const char *problem = check(&request);
+    const char *problem = problem_with(&request);
     if (problem != NULL) {
         fprintf(stderr, "osegen: %s\n%s", problem, usage);
         return EXIT_FAILURE;
     }
-
-    OseError error;
-    OseAllocator allocator = {resize_within_limit, &(size_t){(size_t)MOST_MEBIBYTES << 20}};
-    if (task_run(&allocator, &error, serve, &request) == OSE_OK)
-        return EXIT_SUCCESS;
-    if (error.status == OSE_NO_MEMORY)
-        fprintf(stderr, "%s: error: out of memory; osegen uses at most %d MiB\n", request.files[0],
-                MOST_MEBIBYTES);
-    else if (error.message[0] != '\0')
-        fprintf(stderr, "%s\n", error.message);
-    return EXIT_FAILURE;
+    return run(&request);
 }

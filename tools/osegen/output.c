@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Each IMM_ARG in a file gets the next tag. */
 enum { FIRST_TAG = 0x12340000 };
 
 void outputs_start(Output outputs[FILE_COUNT], Arena *arena, const char *input_path)
@@ -67,7 +68,7 @@ void outputs_save(Output outputs[FILE_COUNT], Task *task)
     int cause = errno;
     for (int i = 0; i < FILE_COUNT && failed != NULL; i++)
         remove(drafts[i]);
-    signal(SIGXFSZ, SIG_IGN); /* which drops one that is waiting */
+    signal(SIGXFSZ, SIG_IGN); /* ignoring a pending signal discards it */
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (failed != NULL)
         task_refuse(task, "%s: error: cannot write: %s", failed->name, strerror(cause));

@@ -4,7 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_COUNT = 20, LONGEST_WINDOW = 11 };
+enum {
+    LONGEST_COUNT = 20,  /* in digits: any 64-bit count */
+    LONGEST_WINDOW = 11, /* in instructions: see count_windows */
+};
 
 static Run read_run(Source *source, const Description *description, Cursor cursor)
 {

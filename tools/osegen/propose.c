@@ -1,5 +1,7 @@
-/* propose.c - each round covers the profiles' runs with the fewest instructions defined so far, counts the
- * pairs that are still neighbours, and joins the best pair.
+/* propose.c - chooses superinstructions greedily, one pair at a time.
+ *
+ * Each round covers the profiles' runs with the fewest instructions defined so far, counts the pairs that are
+ * still neighbours, and joins the best pair.
  *
  * A pair's worth is the sum, over the profiles, of the square root of the share that it saves. So a pair that
  * many programs run beats one that a single program runs all the time. Its cost is the components of its
@@ -49,9 +51,9 @@ typedef struct {
     Sequence **buckets; /* the longer sequences, by prefix and last */
     size_t bucket_count;
     Table new_names;
-    VEC(Cover) covers; /* for each place in the latest run, and its end */
-    Sequences in_profile;
-    Sequences in_round;
+    VEC(Cover) covers;    /* for each place in the latest run, and its end */
+    Sequences in_profile; /* the pairs whose `saved` is above 0 */
+    Sequences in_round;   /* the pairs whose `worth` is above 0 */
 } Proposer;
 
 static Placing placing_of(Arena *arena, const Declarations *declarations, const Instruction *simple)
@@ -252,8 +254,8 @@ static void define(Proposer *proposer, Sequence *sequence)
     table_set(&proposer->new_names, text_string(&name), sequence);
 }
 
-void propose(Arena *arena, const Description *description, const Profile *profiles, size_t profile_count,
-             unsigned long budget)
+static Proposer proposer_for(Arena *arena, const Description *description, const Profile *profiles,
+                             size_t profile_count)
 {
     size_t bucket_count = description->instructions.count;
     for (size_t i = 0; i < profile_count; i++)
@@ -271,6 +273,13 @@ void propose(Arena *arena, const Description *description, const Profile *profil
     };
     VEC_EACH (const Instruction *const, instruction, description->instructions)
         add_instruction(&proposer, *instruction);
+    return proposer;
+}
+
+void propose(Arena *arena, const Description *description, const Profile *profiles, size_t profile_count,
+             unsigned long budget)
+{
+    Proposer proposer = proposer_for(arena, description, profiles, profile_count);
     double *before = ARENA_ARRAY(arena, double, profile_count);
     for (size_t i = 0; i < profile_count; i++)
         before[i] = dispatches_per_hundred(&proposer, &profiles[i]);

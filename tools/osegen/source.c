@@ -10,7 +10,7 @@
 
 enum { MOST_ERRORS = 20, LONGEST_QUOTED_LINE = 200 };
 
-static void quote(Cursor place)
+static void print_line_and_caret(Cursor place)
 {
     const Line *line = place.line;
     if (strlen(line->text) > LONGEST_QUOTED_LINE)
@@ -30,7 +30,7 @@ static void report(Cursor place, const char *kind, const char *format, va_list v
     fprintf(stderr, "%s:%lu:%td: %s: ", line->file, line->number, place.at - line->text + 1, kind);
     vfprintf(stderr, format, values);
     fputc('\n', stderr);
-    quote(place);
+    print_line_and_caret(place);
 }
 
 #define REPORT(place, kind, format)                                                                          \
@@ -116,9 +116,8 @@ static char *read_text(Source *source, const char *path)
         task_refuse(source->task, "%s: error: cannot read: %s", path, strerror(errno));
     VEC(char) text = {0};
     int byte;
-    bool follows_return = false;
-    for (; (byte = getc(file)) != EOF && byte != '\0'; follows_return = byte == '\r')
-        if (byte != '\n' || !follows_return)
+    for (int previous = EOF; (byte = getc(file)) != EOF && byte != '\0'; previous = byte)
+        if (byte != '\n' || previous != '\r')
             VEC_PUSH(source->arena, text, byte == '\r' ? '\n' : (char)byte);
     int cause = ferror(file) ? errno : 0;
     fclose(file);

@@ -18,9 +18,8 @@ typedef struct {
     uint32_t group_start;           /* the instruction count at the last GROUPADD */
     const Instruction *latest_code; /* the instruction just read, if it had C code */
 
-    /* Both lead to instructions. */
-    Table by_name_in_any_case;
-    Table by_sequence; /* see sequence_key */
+    Table by_name_in_any_case; /* instructions, for a component that no name matches exactly */
+    Table by_sequence;         /* superinstructions, by sequence_key */
 } Translator;
 
 /* A line that is no header is most often C code that an empty line cut off from its instruction. */
@@ -51,12 +50,12 @@ static void read_items(Translator *translator, Cursor *cursor, Instruction *simp
 {
     while (!cursor_accept(cursor, are_outputs ? ")" : "--")) {
         Cursor place = *cursor;
-        size_t mark = *cursor->at == '#';
-        size_t length = strspn(cursor->at + mark, NAME_CHARACTERS ":");
+        size_t hash_length = *cursor->at == '#' ? 1 : 0;
+        size_t length = strspn(cursor->at + hash_length, NAME_CHARACTERS ":");
         if (length == 0)
             fail_header(translator, place,
                         are_outputs ? "expected an item or ')'" : "expected an item or '--'");
-        const char *word = cursor_take(cursor, translator->arena, mark + length);
+        const char *word = cursor_take(cursor, translator->arena, hash_length + length);
         add_item(translator->source, &translator->description->declarations, simple, place, word,
                  are_outputs);
     }
@@ -78,7 +77,7 @@ static void read_simple(Translator *translator, Cursor cursor, Instruction *simp
     read_items(translator, &cursor, simple, true);
     lay_out_items(translator->arena, &translator->description->declarations, simple);
 
-    cursor_take_word(&cursor, translator->arena); /* Gforth's word set */
+    cursor_take_word(&cursor, translator->arena); /* skips the word set, which only Gforth's manual uses */
     if (*cursor.at != '\0')
         simple->c_name = read_c_name(translator, &cursor);
     if (*cursor.at != '\0')
