@@ -71,13 +71,12 @@ static unsigned count_arguments(const char *signature)
 
 static void resolve_argument(Generator *g, Expr *argument, char letter)
 {
-    if (letter == 'r' || letter == 'q') {
+    if (letter == 'r' || letter == 'q')
         resolve_target(g, argument);
-    } else if (letter == 'p') {
+    else if (letter == 'p')
         resolve_to(g, argument, ANY_POINTER_TYPE);
-    } else if (letter != 's') {
+    else if (letter != 's')
         resolve_integer(g, argument);
-    }
 }
 
 void hold_arguments(Generator *g, Expr **arguments, uint32_t count)

@@ -151,7 +151,7 @@ static void fill_bytes(Generator *g, OseBytes bytes, unsigned length_register, u
 {
     g->text_items.count = 0;
     for (size_t i = 0; i < bytes.size; i++)
-        VEC_PUSH(g->arena, g->text_items, (Expr){.kind = EXPR_NUMBER, .value = bytes.data[i]});
+        VEC_PUSH(g->arena, g->text_items, number_expr(bytes.data[i]));
     InlineArray array = {
         .type = T_UINT8, .length_register = length_register, .pointer_register = pointer_register};
     fill_inline_array(g, array, g->text_items.items, g->text_items.count);

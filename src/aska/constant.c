@@ -24,16 +24,11 @@ static bool is_spelt(const Expr *expr)
 
 static void apply_to_floats(Generator *g, const Expr *operation, Constant *left, const Constant *right)
 {
-    double a = real_of(left);
-    double b = real_of(right);
+    if (takes_floats(operation->op) && !is_comparison(operation->op))
+        left->real = float_result(float_operation(operation->op), real_of(left), real_of(right));
+    else
+        report_error(g->diagnostics, operation->at, "a float constant takes only + - * and /");
     left->is_float = true;
-    switch (operation->op) {
-    case OP_ADD: left->real = a + b; break;
-    case OP_SUB: left->real = a - b; break;
-    case OP_MUL: left->real = a * b; break;
-    case OP_DIV: left->real = a / b; break;
-    default: report_error(g->diagnostics, operation->at, "a float constant takes only + - * and /");
-    }
 }
 
 static NOINLINE void apply_to_integers(Generator *g, const Expr *operation, Exact *a, const Exact *b)

@@ -102,13 +102,6 @@ static bool is_static(const Generator *g, const Declarator *declarator, Items it
     return declarator->storage == WORD_STATIC || is_lasting;
 }
 
-static Expr *use_of(Generator *g, Variable *variable, Position at)
-{
-    Expr *use = constant_new(g->coder, 0, at);
-    become_variable(g->coder, use, variable);
-    return use;
-}
-
 static void assign(Generator *g, Expr *target, Expr *value)
 {
     generate_effect(g->coder, expr_new(g->coder, EXPR_ASSIGN, OP_NOP, target, value));
@@ -121,8 +114,8 @@ static LabelId begin_once(Generator *g, Position at)
     is_done->type = INT32_TYPE;
     generate_static(g->coder, is_done, INT32_TYPE, 1, NULL, 0);
     LabelId past = label_new(g->code);
-    generate_branch(g->coder, use_of(g, is_done, at), true, past);
-    assign(g, use_of(g, is_done, at), constant_new(g->coder, -1, at));
+    generate_branch(g->coder, variable_use_new(g->coder, is_done, at), true, past);
+    assign(g, variable_use_new(g->coder, is_done, at), constant_new(g->coder, -1, at));
     return past;
 }
 
@@ -147,7 +140,7 @@ static void define_static(Generator *g, Variable *variable, Type element, uint32
     generate_static(g->coder, variable, element, length, NULL, 0);
     LabelId past = begin_once(g, address->at);
     for (uint32_t i = 0; i < items.count; i++) {
-        Expr *target = use_of(g, variable, address->at);
+        Expr *target = variable_use_new(g->coder, variable, address->at);
         if (variable->length != NULL)
             target = expr_new(g->coder, EXPR_ELEMENT, OP_NOP, target,
                               constant_new(g->coder, (int32_t)i, address->at));
@@ -172,7 +165,7 @@ static void declare_scalar(Generator *g, const Stmt *stmt, Variable *variable)
     if (declarator->home == NULL)
         emit_unassigned(g->code, variable->reg);
     if (value != NULL)
-        assign(g, use_of(g, variable, stmt->at), value);
+        assign(g, variable_use_new(g->coder, variable, stmt->at), value);
 }
 
 static void check_length(Generator *g, const Expr *length, uint32_t item_count)

@@ -1,5 +1,4 @@
-/* functions.c - functions with parameters: their signatures, their bodies and the arguments of their calls.
- */
+/* functions.c - functions with parameters: their signatures, bodies and calls. */
 #include <inttypes.h>
 
 #include "aska/generator.h"

@@ -150,10 +150,15 @@ static const char *opener_of(unsigned stack)
     return stack == IF_STACK ? "IF()" : "lbstk2()";
 }
 
+static void report_outside(Generator *g, unsigned stack, Position at)
+{
+    report_error(g->diagnostics, at, "this is not inside any %s", opener_of(stack));
+}
+
 static bool check_inside(Generator *g, unsigned stack, Position at)
 {
     if (g->labels.stacks[stack].count == 0)
-        report_error(g->diagnostics, at, "this is not inside any %s", opener_of(stack));
+        report_outside(g, stack, at);
     return g->labels.stacks[stack].count > 0;
 }
 
@@ -163,30 +168,33 @@ void pop_labels(Generator *g, unsigned stack, Position at)
         g->labels.stacks[stack].count--;
 }
 
-static LabelId stacked_label(Generator *g, unsigned stack, uint32_t index, Position at)
+static LabelId label_in(Generator *g, const LabelGroup *group, uint32_t index, Position at)
 {
-    if (!check_inside(g, stack, at))
-        return label_new(g->code);
-    const LabelGroup *group = &VEC_LAST(g->labels.stacks[stack]);
     if (index < group->count)
         return group->first + index;
     report_error(g->diagnostics, at, "the innermost group has no label %" PRIu32, index);
     return group->first;
 }
 
-enum { SWITCH_END = 1, SWITCH_LABEL_COUNT };
+static LabelId stacked_label(Generator *g, unsigned stack, uint32_t index, Position at)
+{
+    return check_inside(g, stack, at) ? label_in(g, &VEC_LAST(g->labels.stacks[stack]), index, at)
+                                      : label_new(g->code);
+}
+
+enum { SWITCH_END = 1, SWITCH_LABEL_COUNT }; /* of the macro SWITCH(), not of the statement */
 
 LabelId loop_label(Generator *g, unsigned index, Position at)
 {
-    uint32_t depth = g->labels.stacks[LOOP_STACK].count, all = depth;
-    while (index != LOOP_BREAK && depth > 0 && g->labels.stacks[LOOP_STACK].items[depth - 1].is_switch)
-        depth--;
-    g->labels.stacks[LOOP_STACK].count = depth;
-    bool in_switch = g->labels.stacks[LOOP_STACK].count > 0 &&
-                     VEC_LAST(g->labels.stacks[LOOP_STACK]).count == SWITCH_LABEL_COUNT;
-    LabelId label = stacked_label(g, LOOP_STACK, in_switch && index == LOOP_BREAK ? SWITCH_END : index, at);
-    g->labels.stacks[LOOP_STACK].count = all;
-    return label;
+    for (uint32_t depth = g->labels.stacks[LOOP_STACK].count; depth-- > 0;) {
+        const LabelGroup *group = &g->labels.stacks[LOOP_STACK].items[depth];
+        if (index == LOOP_BREAK)
+            return label_in(g, group, group->count == SWITCH_LABEL_COUNT ? SWITCH_END : LOOP_BREAK, at);
+        if (!group->is_switch)
+            return label_in(g, group, index, at);
+    }
+    report_outside(g, LOOP_STACK, at);
+    return label_new(g->code);
 }
 
 void check_label_stacks(Generator *g)

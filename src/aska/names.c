@@ -1,9 +1,9 @@
 /* names.c - intern identifiers, and know the keywords, registers and constants among them. */
 #include "aska/names.h"
 
-#include "bytecode/api_table.h"
-
 #include <stdio.h>
+
+#include "bytecode/api_table.h"
 
 enum { FIRST_BUCKET_COUNT = 128 };
 

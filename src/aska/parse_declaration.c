@@ -132,8 +132,8 @@ static void parse_function_rest(Parser *parser, Stmt *stmt)
     parser_expect(parser, TOKEN_SEMICOLON, "';' or '{'");
 }
 
-/* declaration = ["static" | "export" | "import"] TYPE (variable ("," variable)* ";" | declarator (block |
- * ";")) variable = declarator ["=" argument] */
+/* declaration = ["static" | "export" | "import"] TYPE (variables | declarator (block | ";")), where
+ * variables = declarator ["=" argument] ("," variables | ";") */
 Stmt *parse_declaration(Parser *parser)
 {
     Word storage = parser_current_word(parser) == WORD_TYPE ? WORD_PLAIN : parser_current_word(parser);

@@ -7,7 +7,7 @@ static Expr *new_expr(Parser *parser, ExprKind kind, Position at)
     Expr *expr = ARENA_NEW(parser->arena, Expr);
     expr->kind = kind;
     expr->at = at;
-    parser->program.expression_count++;
+    parser->program.expression_count += kind != EXPR_NUMBER && kind != EXPR_FLOAT;
     return expr;
 }
 

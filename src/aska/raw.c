@@ -189,7 +189,7 @@ static void flush_array(Generator *g)
         if (word - API_REG < REGISTER_COUNT)
             VEC_PUSH(g->arena, items, register_expr(INT32_TYPE, word - API_REG));
         else
-            VEC_PUSH(g->arena, items, (Expr){.kind = EXPR_NUMBER, .value = (int32_t)word});
+            VEC_PUSH(g->arena, items, number_expr((int32_t)word));
     }
     if (given * 4 * nibbles != raw->bit_count || count != items.count || read_raw(&reader, nibbles) != 0)
         report_error(g->diagnostics, raw->at, "the items of this inline array must %s",

@@ -1,8 +1,6 @@
 /* statements.c - code for blocks, branches and loops. */
 #include "aska/generator.h"
 
-enum { INSTRUCTIONS_PER_EXPRESSION = 3 }; /* seldom passed, so the module's code is seldom moved */
-
 static const Stmt *generate_statement(Generator *g, const Stmt *stmt);
 
 void generate_list(Generator *g, const Stmt *stmt)
@@ -327,10 +325,7 @@ void generate_program(const Program *program, Names *names, Emitter *emitter)
     Library library = {.coder = &coder};
     Generator g = {names->arena,       emitter->diagnostics, names, emitter, &coder,
                    .program = program, .library = &library};
-    Module *module = emitter->module;
-    size_t expected = (size_t)program->expression_count * INSTRUCTIONS_PER_EXPRESSION;
-    VEC_RESERVE(module->arena, module->code, expected < MAX_INSTRUCTIONS ? expected : MAX_INSTRUCTIONS);
-
+    emitter_expect(emitter, program->expression_count);
     reserve_global_labels(&g, program);
     declare_functions(&g);
     generate_list(&g, program->statements);

@@ -66,7 +66,7 @@ struct Stmt {
 typedef struct {
     Stmt *statements;
     VEC(Expr *) label_reservations; /* calls of GLOBALLABELS, which take effect from the top */
-    uint32_t expression_count;
+    uint32_t expression_count;      /* but for numbers, which may be a table of data */
     bool is_typed; /* it has more types than Int32s and VPtr, or variables without registers */
     bool has_exports;
 } Program;

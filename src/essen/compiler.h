@@ -147,7 +147,6 @@ Expr *address_of(Compiler *compiler, LabelId label, Type element, Position at);
 OseBytes use_quoted(Compiler *compiler, const Node *literal, Position at);
 Expr *bytes_at(Compiler *compiler, OseBytes bytes, Position at);
 Expr *temporary_at(Compiler *compiler, Type type, Position at);
-Expr *variable_at(Compiler *compiler, Variable *variable, Position at);
 /* These work on copies, so an operand that has no effects may be used again. What would trap is left to. */
 Expr *converted_to(Compiler *compiler, const Expr *value, Type type);
 Expr *binary_of(Compiler *compiler, const Expr *left, Op op, const Expr *right);

@@ -23,10 +23,19 @@ Compiler *compiler_for(Task *task, Module *module, OseBytes source, const OseLoa
     return compiler;
 }
 
+static uint64_t nodes_to_compile(const Compiler *compiler)
+{
+    uint64_t count = 0;
+    VEC_EACH (Version *const, version, compiler->versions)
+        count += (*version)->definition->node_count;
+    return count;
+}
+
 void compile_resolved(Compiler *compiler)
 {
     diagnostics_settle(compiler->diagnostics);
     infer_program(compiler);
+    emitter_expect(compiler->code, nodes_to_compile(compiler));
     generate_top_level(compiler);
     generate_functions(compiler);
     library_link(&compiler->library);

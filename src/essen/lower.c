@@ -150,7 +150,8 @@ static Expr *lower_name(Compiler *compiler, const Node *node)
 {
     Slot *slot = slot_of(compiler, node->declaration);
     if (slot->constant == NULL)
-        return variable_at(compiler, variable_in(compiler, slot, node->declaration->name), node->at);
+        return variable_use_new(&compiler->coder, variable_in(compiler, slot, node->declaration->name),
+                                node->at);
     Expr *constant = expr_copy(&compiler->coder, *slot->constant);
     constant->at = node->at;
     return constant;

@@ -59,6 +59,7 @@ Node *node_new(Reader *reader, NodeKind kind, Position at)
     Node *node = ARENA_NEW(reader->arena, Node);
     node->kind = kind;
     node->at = at;
+    reader->definition->node_count++;
     return node;
 }
 

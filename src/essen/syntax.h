@@ -108,6 +108,7 @@ struct Definition {
     Nodes mentions; /* every name and call, in the order written; a call comes before its arguments */
     Nodes roots;    /* every expression that is not part of another */
     VEC(Statement *) labels_and_gotos;
+    uint32_t node_count;
 
     bool is_resolved;
     bool always_gives_value;

@@ -38,16 +38,9 @@ Expr *bytes_at(Compiler *compiler, OseBytes bytes, Position at)
     return address_of(compiler, label, TYPE_OF(T_UINT8), at);
 }
 
-Expr *variable_at(Compiler *compiler, Variable *variable, Position at)
-{
-    Expr *expr = constant_new(&compiler->coder, 0, at);
-    become_variable(&compiler->coder, expr, variable);
-    return expr;
-}
-
 Expr *temporary_at(Compiler *compiler, Type type, Position at)
 {
-    return variable_at(compiler, variable_new(&compiler->coder, NULL, type), at);
+    return variable_use_new(&compiler->coder, variable_new(&compiler->coder, NULL, type), at);
 }
 
 /* The same value, which the checker will not fold. */

@@ -30,8 +30,7 @@ static void allocate_or_free(Emitter *emitter, Op op, Reg pointer, const LocalAr
         length = local_new(emitter, NULL, INT32_TYPE);
         emit_constant(emitter, length, array->constant_length);
     }
-    emit_constant(emitter, REG_SCRATCH, array->type);
-    emit_allocation(emitter, op, pointer, REG_SCRATCH, length);
+    emit_typed_allocation(emitter, op, pointer, array->type, length);
 }
 
 void emit_array(Emitter *emitter, Reg pointer, ElementType type, Reg length, int32_t constant_length)

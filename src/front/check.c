@@ -47,11 +47,6 @@ Expr *after(Coder *coder, Expr *before, Expr *expr)
     return before == NULL ? expr : expr_new(coder, EXPR_COMMA, OP_NOP, before, expr);
 }
 
-static Expr *twin(Coder *coder, const Expr *expr)
-{
-    return expr_copy(coder, *expr);
-}
-
 /* Arithmetic */
 
 static Expr *negated(Coder *coder, Expr *integer)
@@ -67,10 +62,10 @@ static Expr *magnitude(Coder *coder, Expr *integer)
     if (varies)
         hoist(coder, integer, &before);
     Expr *top = constant_new(coder, (int32_t)width_of(integer->type) - 1, integer->at);
-    Expr *sign = expr_new(coder, EXPR_BINARY, OP_SAR, twin(coder, integer), top);
+    Expr *sign = expr_new(coder, EXPR_BINARY, OP_SAR, expr_copy(coder, *integer), top);
     if (varies)
         hoist(coder, sign, &before);
-    Expr *flipped = expr_new(coder, EXPR_BINARY, OP_XOR, integer, twin(coder, sign));
+    Expr *flipped = expr_new(coder, EXPR_BINARY, OP_XOR, integer, expr_copy(coder, *sign));
     return after(coder, before, expr_new(coder, EXPR_BINARY, OP_SUB, flipped, sign));
 }
 
@@ -205,12 +200,12 @@ static void check_update(Coder *coder, Expr *expr)
 {
     Expr *target = expr->left;
     Expr *before = steady_target(coder, target, traits_of(expr->right));
-    Expr *old = twin(coder, target);
+    Expr *old = expr_copy(coder, *target);
     if (expr->kind == EXPR_POSTFIX)
         hoist(coder, old, &before);
     Expr *value =
         expr_copy(coder, (Expr){.kind = EXPR_BINARY, .op = expr->op, .keeps_order = true, .at = expr->at});
-    value->left = twin(coder, old);
+    value->left = expr_copy(coder, *old);
     value->right = expr->kind == EXPR_UPDATE ? expr->right : constant_new(coder, 1, expr->at);
     check_expr(coder, value);
     Expr *whole = after(coder, before, expr_new(coder, EXPR_ASSIGN, OP_NOP, target, value));

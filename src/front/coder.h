@@ -53,6 +53,7 @@ Expr *expr_copy(Coder *coder, Expr expr);
 /* Makes a node and checks it. */
 Expr *expr_new(Coder *coder, ExprKind kind, Op op, Expr *left, Expr *right);
 Expr *constant_new(Coder *coder, int32_t value, Position at);
+Expr *variable_use_new(Coder *coder, Variable *variable, Position at);
 void become(Expr *expr, const Expr *other);
 void become_number(Expr *expr, int32_t value);
 /* The value must fit the type. */
@@ -140,7 +141,7 @@ void free_array(Coder *coder, const Expr *expr);
 
 /* Makes the variable an array on the stack, until emit_array_frees. The length must be a constant or held.
  * If there are `items`, of the elements' value type, the rest of the array is set to zero. */
-void generate_array(Coder *coder, const Variable *array, const Expr *length, Expr **items, uint32_t count);
+void generate_array(Coder *coder, Variable *array, const Expr *length, Expr **items, uint32_t count);
 /* Makes the variable static, with `length` elements: the constant items, and then zeros. */
 void generate_static(Coder *coder, Variable *variable, Type element, uint32_t length, Expr **items,
                      uint32_t count);

@@ -57,17 +57,11 @@ Reg store_element(Coder *coder, const Expr *element, const Expr *value)
     return source;
 }
 
-static void allocate_or_free(Coder *coder, Op op, Reg pointer, ElementType type, Reg length)
-{
-    emit_constant(coder->code, REG_SCRATCH, type);
-    emit_allocation(coder->code, op, pointer, REG_SCRATCH, length);
-}
-
 Reg allocation_into(Coder *coder, const Expr *expr, Reg destination)
 {
     Reg length = value_into(coder, expr->left, NO_REGISTER);
     destination = settle(coder, destination, expr);
-    allocate_or_free(coder, OP_MALLOC, destination, expr->op, length);
+    emit_typed_allocation(coder->code, OP_MALLOC, destination, expr->op, length);
     return destination;
 }
 
@@ -80,18 +74,17 @@ void free_array(Coder *coder, const Expr *expr)
         return;
     }
     Reg length = value_into(coder, expr->right, NO_REGISTER);
-    allocate_or_free(coder, OP_MFREE, pointer, element_of(element_type(expr->left)), length);
+    emit_typed_allocation(coder->code, OP_MFREE, pointer, element_of(element_type(expr->left)), length);
 }
 
 /* Arrays that are declared */
 
-static void fill_with_zeros(Coder *coder, const Variable *array, uint32_t first, const Expr *length)
+static void fill_with_zeros(Coder *coder, Variable *array, uint32_t first, const Expr *length)
 {
     Position at = coder->code->at;
-    Expr *base = constant_new(coder, 0, at), *index = constant_new(coder, 0, at);
+    Expr *base = variable_use_new(coder, array, at);
+    Expr *index = variable_use_new(coder, variable_new(coder, NULL, INT32_TYPE), at);
     Expr *zero = constant_new(coder, 0, at);
-    become_variable(coder, base, (Variable *)array);
-    become_variable(coder, index, variable_new(coder, NULL, INT32_TYPE));
     if (is_pointer(element_type(base)))
         zero->type = ANY_POINTER_TYPE;
     Expr *more = expr_new(coder, EXPR_BINARY, OP_CMPL, index, expr_copy(coder, *length));
@@ -120,7 +113,7 @@ static NOINLINE void store_items(Coder *coder, const Variable *array, Expr **ite
     }
 }
 
-void generate_array(Coder *coder, const Variable *array, const Expr *length, Expr **items, uint32_t count)
+void generate_array(Coder *coder, Variable *array, const Expr *length, Expr **items, uint32_t count)
 {
     coder->temporaries.are_locals = true;
     bool is_fixed = length->kind == EXPR_NUMBER;

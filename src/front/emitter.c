@@ -9,6 +9,16 @@
 
 enum { FIRST_FRESH_NUMBER = 1 << 30 }; /* far above the label numbers that people write */
 
+void emitter_expect(Emitter *emitter, uint64_t node_count)
+{
+    enum { INSTRUCTIONS_PER_NODE = 3 }; /* seldom passed */
+    Module *module = emitter->module;
+    uint64_t count = node_count * INSTRUCTIONS_PER_NODE;
+    VEC_RESERVE(module->arena, module->code, count < MAX_INSTRUCTIONS ? count : MAX_INSTRUCTIONS);
+    VEC_RESERVE(scratch_of(emitter), emitter->operands,
+                node_count < MAX_INSTRUCTIONS ? node_count : MAX_INSTRUCTIONS);
+}
+
 void emit_from(Emitter *emitter, Position at)
 {
     Place place = source_place(&emitter->diagnostics->sources, at);
@@ -165,6 +175,12 @@ void emit_allocation(Emitter *emitter, Op op, Reg pointer, Reg type, Reg length)
 {
     emit_using(emitter, (Instr){.op = op, .bit = FULL_WIDTH, .bit2 = FULL_WIDTH},
                (Operands){.a = type, .b = length, .d = pointer});
+}
+
+void emit_typed_allocation(Emitter *emitter, Op op, Reg pointer, ElementType type, Reg length)
+{
+    emit_constant(emitter, REG_SCRATCH, type);
+    emit_allocation(emitter, op, pointer, REG_SCRATCH, length);
 }
 
 void emit_pointer_step(Emitter *emitter, Reg pointer, ElementType type)

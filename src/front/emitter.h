@@ -113,6 +113,10 @@ typedef struct {
     bool record_is_stale; /* control may arrive here from another line */
 } Emitter;
 
+/* Makes room for the code of so many nodes of a syntax tree. An array that grows leaves its old copies in the
+ * arena, while room that is never used costs only addresses. */
+void emitter_expect(Emitter *emitter, uint64_t node_count);
+
 /* Says which source the following instructions come from. */
 void emit_from(Emitter *emitter, Position at);
 
@@ -139,6 +143,8 @@ void emit_operation(Emitter *emitter, Op op, Reg d, Reg a, Reg b);
 void emit_pointer_copy(Emitter *emitter, Reg d, Reg a);
 /* TALLOC, TFREE, MALLOC or MFREE. */
 void emit_allocation(Emitter *emitter, Op op, Reg pointer, Reg type, Reg length);
+/* The same, with the type passed in R3F. */
+void emit_typed_allocation(Emitter *emitter, Op op, Reg pointer, ElementType type, Reg length);
 void emit_pointer_step(Emitter *emitter, Reg pointer, ElementType type);
 /* *pointer++ = source */
 void emit_store_and_step(Emitter *emitter, Reg pointer, ElementType type, Reg source);

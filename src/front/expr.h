@@ -107,10 +107,10 @@ struct Expr {
     Position at;
     union {
         struct {
-            int32_t value; /* of an Int32s, or of characters */
+            int32_t value; /* the low bits of an integer, or characters */
             uint32_t length;
             const uint8_t *bytes; /* of quoted text, or the spelling of a number */
-            const Exact *exact;   /* of a wider integer */
+            const Exact *exact;   /* NULL if `value` is all of it */
         };
         double real;
         struct {

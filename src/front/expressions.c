@@ -85,10 +85,10 @@ NOINLINE void emit_number(Coder *coder, Reg reg, const Expr *constant)
         emit_using(coder->code, (Instr){.op = OP_PNULL}, (Operands){.d = reg});
     else if (is_float(constant->type))
         emit_float_constant(coder->code, reg, float_pattern(constant->real, width), width);
-    else if (constant->type == INT32_TYPE)
-        emit_constant(coder->code, reg, constant->value);
     else
-        emit_wide_constant(coder->code, reg, exact_low_wide(constant->exact), width);
+        emit_wide_constant(
+            coder->code, reg,
+            constant->exact != NULL ? exact_low_wide(constant->exact) : wide_of(constant->value), width);
 }
 
 /* Operators */

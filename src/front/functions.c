@@ -9,7 +9,9 @@ typedef struct {
 
 static Passing passing_start(void)
 {
-    return (Passing){{first_passed(0), first_passed(1), first_passed(2)}};
+    return (Passing){{[TYPE_INTEGER] = first_passed(TYPE_INTEGER),
+                      [TYPE_FLOAT] = first_passed(TYPE_FLOAT),
+                      [TYPE_POINTER] = first_passed(TYPE_POINTER)}};
 }
 
 static Reg pass_next(Passing *passing, Type type)
@@ -33,13 +35,11 @@ void add_parameter(Coder *coder, Function *function, Parameter parameter, bool i
     static const char *const kinds[] = {
         [TYPE_INTEGER] = "integers", [TYPE_FLOAT] = "floats", [TYPE_POINTER] = "pointers"};
     parameter.variable->is_assigned = true;
-    if (is_array) {
-        parameter.variable->length = constant_new(coder, 0, at);
-        become_variable(coder, parameter.variable->length, variable_new(coder, NULL, INT32_TYPE));
-    }
+    if (is_array)
+        parameter.variable->length = variable_use_new(coder, variable_new(coder, NULL, INT32_TYPE), at);
     VEC_PUSH(coder->arena, function->parameters, parameter);
     Passing passing = passing_after(function);
-    for (unsigned class = 0; class < CLASS_COUNT; class ++) {
+    for (unsigned class = 0; class < CLASS_COUNT; ++class) {
         if (passing.next[class] > LAST_PASSED + 1)
             report_fatal(coder->diagnostics, at, "a function takes at most %u %s",
                          LAST_PASSED + 1 - first_passed(class), kinds[class]);
@@ -66,7 +66,7 @@ Symbol symbol_of_function(const Function *function)
         [TYPE_INTEGER] = PASSED_INTEGERS, [TYPE_FLOAT] = PASSED_FLOATS, [TYPE_POINTER] = PASSED_POINTERS};
     Symbol symbol = {.name = function->result.name};
     Passing passing = passing_after(function);
-    for (unsigned class = 0; class < CLASS_COUNT; class ++)
+    for (unsigned class = 0; class < CLASS_COUNT; ++class)
         symbol.takes[kinds[class]] = (uint8_t)(passing.next[class] - first_passed(class));
     if (function->result.type != VOID_TYPE)
         symbol.gives[kinds[class_of(function->result.type)]] = 1;

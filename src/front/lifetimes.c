@@ -262,7 +262,10 @@ void find_lifetimes(Allocation *allocation)
 {
     uint32_t count = allocation->emitter->locals.count;
     allocation->lifetime_count = count;
-    allocation->lifetimes = ARENA_ARRAY(allocation->arena, Lifetime, 2 * (size_t)count);
+    size_t flag_count = 0;
+    VEC_EACH (const Local, local, allocation->emitter->locals)
+        flag_count += local->name != NULL;
+    allocation->lifetimes = ARENA_ARRAY(allocation->arena, Lifetime, count + flag_count);
     const Mentions *mentions = list_mentions(allocation);
     Walk walk = {allocation, .marks = ARENA_ARRAY(allocation->arena, Marks, allocation->blocks.count),
                  .budget = BASE_BUDGET + (int64_t)BUDGET_PER_INSTRUCTION * allocation->code.count};

@@ -50,8 +50,7 @@ static void open_area(const Rewriter *rewriter, const Area *area, Type type)
     Emitter *emitter = rewriter->emitter;
     Reg index = scratch(rewriter, TYPE_INTEGER, 0), zero = scratch(rewriter, class_of(type), 1);
     emit_constant(emitter, index, (int32_t)area->length);
-    emit_constant(emitter, REG_SCRATCH, element_of(type));
-    emit_allocation(emitter, OP_TALLOC, area->base, REG_SCRATCH, index);
+    emit_typed_allocation(emitter, OP_TALLOC, area->base, element_of(type), index);
     Op op = is_pointer(type) ? OP_PNULL : is_float(type) ? OP_FLIMM : OP_LIMM;
     emit(emitter, (Instr){.op = op, .d = zero, .bit = (uint16_t)width_of(type)});
     emit_constant(emitter, index, 0);
@@ -70,8 +69,7 @@ static void close_area(const Rewriter *rewriter, const Area *area, Type type)
 {
     Reg length = scratch(rewriter, TYPE_INTEGER, 0);
     emit_constant(rewriter->emitter, length, (int32_t)area->length);
-    emit_constant(rewriter->emitter, REG_SCRATCH, element_of(type));
-    emit_allocation(rewriter->emitter, OP_TFREE, REG_SCRATCH, REG_SCRATCH, length);
+    emit_typed_allocation(rewriter->emitter, OP_TFREE, REG_SCRATCH, element_of(type), length);
 }
 
 /* Flags */
@@ -119,7 +117,8 @@ static const Lifetime *local_in(const Rewriter *rewriter, Operands *operands, un
 /* No instruction reads more than two registers of a class. Integers come last, as the others need one. */
 static void load_operands(const Rewriter *rewriter, const Instr *instr, Operands original, Operands *placed)
 {
-    for (unsigned class = CLASS_COUNT; class -- > 0;) {
+    for (int each = CLASS_COUNT - 1; each >= 0; each--) {
+        TypeClass class = each;
         unsigned used = 0;
         for (unsigned field = 0; field < FIELD_COUNT; field++) {
             const Lifetime *local = local_in(rewriter, &original, field);

@@ -69,7 +69,7 @@ static void survey_registers(Chooser *chooser, const Instr *instr, Routine *rout
 
 static void survey_frame(Chooser *chooser, const Instr *enter)
 {
-    for (unsigned class = 0; class < CLASS_COUNT; class ++) {
+    for (unsigned class = 0; class < CLASS_COUNT; ++class) {
         unsigned count = saved_count(enter, class), width = class == TYPE_FLOAT ? enter->bit2 : enter->bit;
         if (count > chooser->written_counts[class])
             chooser->written_counts[class] = count;
@@ -125,7 +125,7 @@ static int by_falling_weight(const void *left, const void *right)
 static void place_globals(Chooser *chooser, Lifetime **locals, uint32_t count)
 {
     uint64_t free[CLASS_COUNT];
-    for (unsigned class = 0; class < CLASS_COUNT; class ++) {
+    for (unsigned class = 0; class < CLASS_COUNT; ++class) {
         uint64_t covered = (chooser->taken[class] & below(restored_counts[class])) | below(LOWEST_GLOBAL) |
                            below(chooser->written_counts[class]);
         free[class] = below(FIRST_PASSED) & ~below(highest_bit(covered) + 1) & ~chooser->taken[class];
@@ -244,7 +244,7 @@ static void place_routine(Chooser *chooser, Lifetime **locals, uint32_t count)
 {
     Allocation *allocation = chooser->allocation;
     Routine *routine = &allocation->routines.items[locals[0]->routine];
-    for (unsigned class = 0; class < TYPE_POINTER; class ++) {
+    for (unsigned class = 0; class < TYPE_POINTER; ++class) {
         scan(chooser, locals, count, class, usable_registers(chooser, routine, class));
         settle_class(allocation, locals, count, class);
     }
@@ -266,7 +266,7 @@ void choose_registers(Allocation *allocation)
                        .kept_widths = {LIMB_WIDTH, FULL_FLOAT_WIDTH, MAX_WIDTH}};
     allocation->frame_width = FULL_WIDTH;
     survey(&chooser);
-    for (unsigned class = 0; class < CLASS_COUNT; class ++)
+    for (unsigned class = 0; class < CLASS_COUNT; ++class)
         reserve_scratch(&chooser, class);
 
     /* The globals fill the list from its end. */
@@ -282,7 +282,7 @@ void choose_registers(Allocation *allocation)
     }
     uint32_t global_count = allocation->lifetime_count - first_global;
     place_globals(&chooser, list + first_global, global_count);
-    for (unsigned class = 0; class < CLASS_COUNT; class ++)
+    for (unsigned class = 0; class < CLASS_COUNT; ++class)
         settle_class(allocation, list + first_global, global_count, class);
 
     qsort(list, local_count, sizeof *list, by_routine_and_start);

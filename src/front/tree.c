@@ -20,6 +20,13 @@ Expr *constant_new(Coder *coder, int32_t value, Position at)
     return expr_copy(coder, (Expr){.kind = EXPR_NUMBER, .at = at, .value = value});
 }
 
+Expr *variable_use_new(Coder *coder, Variable *variable, Position at)
+{
+    Expr *use = constant_new(coder, 0, at);
+    become_variable(coder, use, variable);
+    return use;
+}
+
 void become(Expr *expr, const Expr *other)
 {
     bool forbids_temporaries = expr->forbids_temporaries || other->forbids_temporaries;
@@ -43,7 +50,7 @@ void become_integer(Coder *coder, Expr *expr, Type type, Exact value)
 {
     become_number(expr, (int32_t)(uint32_t)value.limbs[0]);
     expr->type = type;
-    if (type != INT32_TYPE)
+    if (!exact_fits(&value, FULL_WIDTH, true))
         expr->exact = arena_copy(coder->arena, &value, sizeof value);
 }
 
@@ -90,7 +97,7 @@ Variable *variable_of(const Expr *expr)
 
 Exact exact_value(const Expr *constant)
 {
-    return constant->type == INT32_TYPE ? exact_of(constant->value) : *constant->exact;
+    return constant->exact == NULL ? exact_of(constant->value) : *constant->exact;
 }
 
 unsigned traits_of(const Expr *expr)

@@ -303,7 +303,7 @@ Allocation codegen_allocate(IrFunction *function, const Target *target)
                            .blocks = ARENA_ARRAY(temp, BlockState, block_count),
                            .result.code = ARENA_ARRAY(temp, PlacedVec, block_count),
                            .result.ends = ARENA_ARRAY(temp, Placed, block_count)};
-    for (int class = 0; class < 2; class ++)
+    for (int class = 0; class < 2; ++class)
         allocator.allocatable[class] = pass_is_on(function, OSE_PASS_ALL_REGISTERS)
                                            ? target->allocatable[class]
                                            : lowest_few(target->allocatable[class]);

@@ -251,7 +251,7 @@ static void scan_block(LiveSet *live, const Block *block)
 
 static void add_demand(Demand *total, const Demand *more)
 {
-    for (int class = 0; class < 2; class ++)
+    for (int class = 0; class < 2; ++class)
         if (more->pressure[class] > total->pressure[class])
             total->pressure[class] = more->pressure[class];
     total->clobbered |= more->clobbered;

@@ -211,7 +211,7 @@ void enter_block(Allocator *allocator, const Block *block)
     if (block_is_header(block)) {
         Candidate *candidates =
             ARENA_ARRAY(allocator->function->temp, Candidate, block->phis.count + live_in->count);
-        for (unsigned class = 0; class < 2; class ++)
+        for (unsigned class = 0; class < 2; ++class)
             choose_for_loop(allocator, class, candidates);
     } else if (block->preds.count > 1) {
         EACH_BIT (reg, allocator->now.occupied)
