@@ -128,7 +128,7 @@ MINUTES ?= 15
 fuzz:
 	@tools/need build fuzz
 	cmake --preset fuzz --log-level=WARNING
-	cmake --build build-fuzz --parallel $(JOBS) --target fuzz_library fuzz_osegen make_seeds
+	cmake --build build-fuzz --parallel $(JOBS) --target fuzz_library fuzz_command fuzz_osegen make_seeds
 	python3 -B tests/fuzz/campaign.py --build build-fuzz --minutes $(MINUTES) --jobs $(JOBS) $(FUZZ)
 
 # Runs the tests, and reports how many lines of src/ they reach.

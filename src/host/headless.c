@@ -14,6 +14,8 @@ SleepResult headless_sleep(Headless *headless, uint32_t milliseconds, bool until
             periods = (due - headless->now + period - 1) / period;
     }
     headless->now += periods * period;
+    if (headless->now > MAX_TIME)
+        headless->now = MAX_TIME;
     while (headless->next_key < schedule->key_count &&
            schedule->keys[headless->next_key].time <= headless->now)
         key_queue_add(&headless->queue, schedule->keys[headless->next_key++].key);

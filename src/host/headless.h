@@ -5,6 +5,7 @@
 #include "host/key_queue.h"
 
 #define NEVER UINT64_MAX
+/* The clock stops here, where its microseconds still fit in 63 bits. */
 #define MAX_TIME ((uint64_t)1 << 53)
 
 /* Times are in milliseconds. */

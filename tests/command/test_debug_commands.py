@@ -33,6 +33,8 @@ class Commands(DebugCase):
                  "0 ? 1 / 0 : 2": "2", "*p": "20", "p[-1]": "10", "*(p + 2)": "40", "*(p - 1)": "10",
                  "p - numbers": "1", "p > numbers": "-1", "&numbers[1] == p": "-1", "none == null": "-1",
                  "len(numbers)": "4", "numbers[1]@2": "{20, 30}", "numbers[4]": "<out of bounds>",
+                 "numbers[-1000000000]@2147483647": "{<out of bounds> <repeats 1000000000 times>, "
+                 "10, 20, 30, 40, <out of bounds> <repeats 1147483643 times>}", r"'\t'": "9", r"'\0'": "0",
                  "'a'": "97", "/x 255": "0xff", "/t 5": "101", "/o 8": "010"}
         script = "; ".join(f"p {expression}" for expression in cases)
         self.assertEqual(dict(zip(cases, self.values(self.write(VALUES), f"c; {script}"))), cases)
@@ -41,10 +43,15 @@ class Commands(DebugCase):
         cases = {"half & 1": "needs integers", "1 << 64": "The count of a shift",
                  "*none": "The pointer is null", "p * 2": "needs numbers", "5@2": "An element must come",
                  "12q": "Invalid number", "9" * 20: "does not fit in 64 bits", "$9": "History has not",
-                 "sqrt(2)": "No function can be called", "/q 1": "The formats are"}
+                 "sqrt(2)": "No function can be called", "/q 1": "The formats are",
+                 "'\\\t'": "A syntax error"}
         script = "; ".join(f"p {expression}" for expression in cases)
         self.assertEqual(self.values(self.write(VALUES), f"c; {script}",
                                      errors=".*".join(["", *map(re.escape, cases.values())])), [])
+
+    def test_operands_that_name_nothing(self):
+        self.debug(self.write(VALUES), "c; break +4294967295; p *p; who-freed big",
+                   errors=r"No code at or after line 4294967295 .*\nExpected an array")
 
     def test_whatis_and_display(self):
         printed = self.debug(self.write(VALUES), "c; whatis half; whatis big; whatis p; whatis numbers[0]")

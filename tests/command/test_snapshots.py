@@ -179,6 +179,12 @@ class SnapshotTest(CommandCase):
                                  whole)
                 self.assertEqual(self.read("parts.ppm"), self.read("whole.ppm"))
 
+    def test_the_clock_stops_at_the_latest_time_that_a_snapshot_can_have(self):
+        program = self.source('api_sleep(1, 1000); for (Int32s i = 0; i < 99; i++) api_sleep(0, 1000);\n'
+                              'Int32s c; api_inkey(c, 0); api_printf("%d\\n", c);')
+        self.save(["--keys", f"{2 ** 53}:65", program], 50)
+        self.expect(["resume", "s"], output=b"65\n")
+
     def test_input_that_was_read_but_not_used_is_kept(self):
         program = self.source(
             'for (;;) { Int32s c; api_inkey(c, 2); if (c < 0) break; api_printf("%c", c); }')

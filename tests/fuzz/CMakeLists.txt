@@ -16,10 +16,15 @@ add_library(fuzz_support STATIC exercise.c target.c trial.c ../support/stored.c)
 add_executable(fuzz_library library_targets.c ${driver})
 target_link_libraries(fuzz_library PRIVATE fuzz_support ose_core ${driver_library})
 
+add_executable(fuzz_command command_targets.c debugger_target.c ${driver})
+target_compile_definitions(fuzz_command PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
+target_link_libraries(fuzz_command PRIVATE fuzz_support ose_command ${driver_library})
+target_link_options(fuzz_command PRIVATE LINKER:--wrap=complain)
+
 list(FILTER osegen_sources EXCLUDE REGEX "/main\\.c$")
 add_executable(fuzz_osegen osegen_targets.c ${driver} ${osegen_sources})
 target_include_directories(fuzz_osegen PRIVATE ${PROJECT_SOURCE_DIR}/tools/osegen)
 target_link_libraries(fuzz_osegen PRIVATE fuzz_support ose_base m ${driver_library})
 
 add_executable(make_seeds make_seeds.c)
-target_link_libraries(make_seeds PRIVATE fuzz_support ose_core)
+target_link_libraries(make_seeds PRIVATE fuzz_support ose_command)

@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from seeds import MAX_SIZE, TARGETS, dictionary_of, program_of, write_seeds
+from seeds import MAX_SIZE, PROGRAMS, TARGETS, dictionary_of, program_of, write_seeds
 
-# The targets keep time and count leaks themselves, and osegen's messages would flood the log. With so many
-# edges, the entropic schedule takes more time than the inputs do.
-OPTIONS = [f"-max_len={MAX_SIZE}", "-timeout=0", "-detect_leaks=0", "-close_fd_mask=2", "-rss_limit_mb=3000",
-           "-entropic=0", "-print_final_stats=1"]
+# The targets keep time themselves, and their messages would flood the log. With so many edges, the entropic
+# schedule takes more time than the inputs do.
+OPTIONS = [f"-max_len={MAX_SIZE}", "-timeout=0", "-close_fd_mask=2", "-rss_limit_mb=3000", "-entropic=0",
+           "-print_final_stats=1"]
 SANITIZERS = {"ASAN_OPTIONS": "malloc_context_size=2:quarantine_size_mb=16",
               "UBSAN_OPTIONS": "print_stacktrace=1"}
 
@@ -43,6 +43,8 @@ def fuzz(target: str, build: Path, seconds: int) -> Result:
     (folder / "corpus").mkdir(parents=True, exist_ok=True)
     command = [str(program_of(target, build)), f"--target={target}", f"--seconds={seconds}", *OPTIONS,
                f"-artifact_prefix={folder}/", str(folder / "corpus"), str(build / "fuzzing/seeds" / target)]
+    if PROGRAMS[target] != "fuzz_command":  # the others count their leaks themselves
+        command.append("-detect_leaks=0")
     if words := dictionary_of(target):
         (folder / "words").write_text(words)
         command.append(f"-dict={folder}/words")

@@ -7,6 +7,8 @@
 
 #include "bytecode/module.h"
 #include "fuzz/exercise.h"
+#include "host/host_state.h"
+#include "host/option_values.h"
 #include "osecpu_tools.h"
 #include "support/stored.h"
 
@@ -71,9 +73,28 @@ static void write_snapshots(Seeds *seeds, const OseModule *module)
     ose_program_free(program);
 }
 
+/* The command's own part of a snapshot, after more and more sleeps. The first is of a run in real time. */
+static void write_host_states(Seeds *seeds)
+{
+    static Headless headless;
+    seeds->target = "host_state";
+    for (uint32_t sleeps = 0; sleeps < 6; sleeps++) {
+        headless = (Headless){.schedule.stop_at = sleeps % 2 == 0 ? NEVER : 3000};
+        schedule_add_keys(&headless.schedule, "0:32,100:97,100:98,250:0x1024,2000:13");
+        for (uint32_t i = 1; i < sleeps; i++)
+            headless_sleep(&headless, 100, true);
+        FileContents state = {0};
+        if (host_state_save(&(Host){.headless = sleeps > 0 ? &headless : NULL}, &state) == 0)
+            write_seed(seeds, (OseBytes){state.data, state.size});
+        free(state.data);
+        free(headless.schedule.keys);
+    }
+}
+
 int main(int count, char **arguments)
 {
     Seeds seeds = {.folder = arguments[1]};
+    write_host_states(&seeds);
     for (int i = 2; i < count; i++) {
         OseBytes source = read_whole_file(arguments[i]);
         OseLoadOptions options = {.language = strstr(arguments[i], ".ess") != NULL ? OSE_ESSEN : OSE_ASKA};

@@ -4,20 +4,26 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent.parent
-TARGETS = ["back_end", "packed", "upx", "tek5", "modelled", "rev1", "snapshot", "aska", "essen", "vmg",
-           "profile"]
+PROGRAMS = {
+    **dict.fromkeys(["back_end", "packed", "upx", "tek5", "modelled", "rev1", "snapshot", "aska", "essen"],
+                    "fuzz_library"),
+    **dict.fromkeys(["host_state", "options", "debugger"], "fuzz_command"),
+    **dict.fromkeys(["vmg", "profile"], "fuzz_osegen")}
+TARGETS = list(PROGRAMS)
 FOLDERS = ["bench", "examples", "src", "stdlib", "tests", "tools"]
 MAX_SIZE = 4096
 
-BY_EXTENSION = {".ask": "aska", ".ess": "essen", ".vmg": "vmg", ".profile": "profile", ".snap": "snapshot"}
+BY_EXTENSION = {".ask": "aska", ".ess": "essen", ".vmg": "vmg", ".profile": "profile", ".snap": "snapshot",
+                ".words": "options", ".script": "debugger"}
 BY_START = {b"\x05\xe1": "rev1", b"\x05\xe2\x00": "back_end", b"\x05\xe2\x01": "upx", b"\x05\xe2\x02": "tek5",
             b"\x05\xe2\x03": "modelled", b"\x05\xe2": "packed"}
 # The manual's examples are seeds, and its words are the fuzzer's dictionary.
-PAGES = {"aska": ["aska", "api", "modules", "rev1", "stdlib"], "essen": ["essen"], "vmg": ["osegen"]}
+PAGES = {"aska": ["aska", "api", "modules", "rev1", "stdlib"], "essen": ["essen"], "vmg": ["osegen"],
+         "options": ["command", "formats", "modules", "profiling", "snapshots"], "debugger": ["debugging"]}
 
 
 def program_of(target: str, build: Path) -> Path:
-    return build / "tests/fuzz" / ("fuzz_osegen" if target in ("vmg", "profile") else "fuzz_library")
+    return build / "tests/fuzz" / PROGRAMS[target]
 
 
 def target_of(name: str, contents: bytes) -> str | None:
@@ -41,7 +47,10 @@ def written_seeds() -> dict[str, bytes]:
     for target, language, extension in ("aska", "c", ".ask"), ("essen", "essen", ".ess"):
         examples = re.findall(f"^```{language}\n(.*?)^```", manual_of(target), re.M | re.S)
         seeds |= {f"manual-{number}{extension}": text.encode() for number, text in enumerate(examples)}
-    return seeds
+    lines = re.findall(r"^(?:\$ )?(osecpu [^#\n\[|<>]*?)(?:  .*| #.*)?$", manual_of("options"), re.M)
+    seeds |= {f"manual-{number}.words": line.encode() for number, line in enumerate(lines)}
+    scripts = (ROOT / "tests/fuzz/seeds/debugger_scripts.txt").read_bytes().split(b"\n\n")
+    return seeds | {f"paragraph-{number}.script": script for number, script in enumerate(scripts)}
 
 
 def write_seeds(folder: Path, build: Path, stride: int = 1) -> None:
@@ -59,5 +68,5 @@ def write_seeds(folder: Path, build: Path, stride: int = 1) -> None:
 def dictionary_of(target: str) -> str:
     """In libFuzzer's format."""
     quoted = " ".join(re.findall("`+([^`]+)`", manual_of(target)))
-    words = set(re.findall(r"#?[A-Za-z_][\w-]{1,40}|[-+*/%<>=!&|^~.:#]{2,4}", quoted, re.A))
+    words = set(re.findall(r"(?:#|--)?[A-Za-z_][\w-]{1,40}|[-+*/%<>=!&|^~.:#]{2,4}", quoted, re.A))
     return "".join(f'"{word}"\n' for word in sorted(words))

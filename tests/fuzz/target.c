@@ -28,6 +28,21 @@ OseBytes read_whole_file(const char *path)
     return (OseBytes){data, (size_t)size};
 }
 
+char *text_of(OseBytes bytes)
+{
+    char *text = calloc(bytes.size + 1, 1);
+    if (text == NULL)
+        report_fault("out of memory");
+    return memcpy(text, bytes.data, bytes.size);
+}
+
+void keep_paths_local(char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (text[i] == '/')
+            text[i] = '%';
+}
+
 void report_fault(const char *format, ...)
 {
     va_list values;

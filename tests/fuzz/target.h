@@ -1,6 +1,6 @@
 /* target.h - what a fuzz target is. libfuzzer.c drives one with made-up inputs, and replay.c with files.
  *
- * An input is an ordinary file of its format, so the osecpu or osegen command can open any finding. */
+ * An input is in its ordinary format, so a finding can also be given to the osecpu or osegen command. */
 #ifndef OSE_TESTS_FUZZ_TARGET_H
 #define OSE_TESTS_FUZZ_TARGET_H
 
@@ -29,6 +29,12 @@ const Target *target_named(const char *name);
 
 /* The caller frees the data, which has no spare byte for an overrun to land in. Exits on failure. */
 OseBytes read_whole_file(const char *path);
+
+/* A copy with a final 0, which the caller frees. */
+char *text_of(OseBytes bytes);
+
+/* Replaces each slash, so that no made-up path leads out of the current folder. */
+void keep_paths_local(char *text, size_t size);
 
 _Noreturn void report_fault(const char *format, ...) PRINTF_LIKE(1);
 

@@ -299,7 +299,7 @@ static bool read_pointer(Debugger *debugger, const char *text, OsePointer *point
     if (!evaluate_text(debugger, text, &value))
         return false;
     bool is_pointer = value.absence == NULL && value.datum.bank == OSE_BANK_POINTER;
-    *pointer = is_pointer ? value.datum.as.pointer : value.place;
+    *pointer = is_pointer ? value.datum.as.pointer : value.is_element ? value.place : (OsePointer){0};
     return ose_stepper_target(debugger->timeline.stepper, *pointer).kind > OSE_TARGET_UNMADE ||
            complain("Expected an array, an element, or a pointer to one.");
 }

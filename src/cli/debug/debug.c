@@ -81,6 +81,7 @@ static void forget_session(void)
     free(debugger.history.items);
     free(debugger.arguments.items);
     free(debugger.run_words);
+    memset(&debugger, 0, sizeof debugger);
 }
 
 int debug_program(const Options *options, const OseProgram *program)
@@ -106,6 +107,7 @@ int debug_program(const Options *options, const OseProgram *program)
 
     status = report_output(timeline->recorder.host.output_error);
     status = status != 0 ? status : write_frame(options, ose_stepper_picture(timeline->stepper));
+    status = status != 0 ? status : debugger.exit_status;
     forget_session();
-    return status != 0 ? status : debugger.exit_status;
+    return status;
 }

@@ -102,12 +102,12 @@ static bool parse_number(Parser *parser, uint8_t *index)
 
 static bool parse_character(Parser *parser, uint8_t *index)
 {
-    static const char escapes[] = "n\nt\tr\r\\\\''0";
+    static const char escapes[] = "ntr\\'0", meanings[] = "\n\t\r\\'\0";
     const char *at = parser->next + 1;
     int code = (unsigned char)*at;
     if (code == '\\') {
         const char *escape = *++at != '\0' ? strchr(escapes, *at) : NULL;
-        code = escape != NULL ? escape[1] : -1;
+        code = escape != NULL ? meanings[escape - escapes] : -1;
     }
     return code >= 0 && *at != '\0' && at[1] == '\''
                ? add_constant(parser, integer_value(code), at + 2, index)

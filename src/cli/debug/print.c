@@ -110,6 +110,10 @@ static void print_text(const Timeline *timeline, OsePointer start, int64_t count
 static int64_t repeats_at(const Timeline *timeline, OsePointer start, int64_t index, int64_t count)
 {
     Value first = element_at(timeline, start, index);
+    /* A slice may reach billions of elements past either end of its array. */
+    int64_t place = first.place.index, left = count - index;
+    if ((uint64_t)place >= ose_stepper_target(timeline->stepper, start).length)
+        return place < 0 && place > -left ? -place : left;
     int64_t end = index + 1;
     for (; end < count && !timeline->recorder.host.gives_up; end++) {
         Value next = element_at(timeline, start, end);

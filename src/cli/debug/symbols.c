@@ -221,9 +221,10 @@ bool location_read(const OseMap *map, uint32_t first_address, const char **text,
             add_address(map, location, number);
             return true;
         }
-        number = sign == '+'               ? location->line + number
-                 : number < location->line ? location->line - number
-                                           : 1;
+        if (sign == '+')
+            number = number < UINT32_MAX - location->line ? location->line + number : UINT32_MAX;
+        else
+            number = number < location->line ? location->line - number : 1;
     } else if (!take_file(map, text, location)) {
         return false;
     } else if (!take_count(text, &number)) {
