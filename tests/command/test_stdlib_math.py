@@ -8,8 +8,9 @@ import random
 from command_case import CommandCase
 
 LIBM = ctypes.CDLL(ctypes.util.find_library("m"))
-EXACT = {"trunc", "floor", "ceil", "round", "fmod", "copysign", "ldexp"}
-UNARY = "trunc floor ceil round exp expm1 log log2 log10 log1p cbrt sinh cosh tanh sin cos tan atan asin acos"
+EXACT = {"trunc", "floor", "ceil", "round", "fmod", "copysign", "ldexp", "significand"}
+UNARY = """trunc floor ceil round significand exp expm1 log log2 log10 log1p cbrt sinh cosh tanh
+           sin cos tan atan asin acos"""
 BINARY = "fmod copysign ldexp hypot pow atan2 fmin fmax"
 TOLERANCE = 4e-15
 
@@ -99,7 +100,8 @@ class Mathematics(CommandCase):
             "log2(x)": [((2.0**n,), n) for n in range(-1074, 1024)],
             "log10(x)": [((10**n,), n) for n in range(23)],
             "cbrt(x)": [((n**3,), n) for n in range(-200, 200)],
-            "ilogb(x)": [((x,), math.frexp(x)[1] - 1) for x in arguments(random.Random(4), 500) if x != 0],
+            "ilogb(x)": [((x,), math.frexp(x)[1] - 1) for x in arguments(random.Random(4), 500) if x != 0]
+            + [((2.0**n * m,), n) for n in range(-70, 70) for m in (1, 2 - 2**-52)],
             "(isnan(x) & 1 | isinf(x) & 2 | isfinite(x) & 4 | signbit(x) & 8)":
                 [((math.nan,), 1), ((math.inf,), 2), ((-math.inf,), 10), ((0,), 4),
                  ((-0.0,), 12), ((-2,), 12)],

@@ -34,7 +34,7 @@ syntax match askaFunction /\v<(api_(put|draw)String[023-6]?|api_(put|draw)String
 syntax match askaFunction /\v<(api_(openWin0?|drawPoint|drawLine|drawPixels)|api_(fill|draw)(Rect|Oval))\ze\s*\(/
 syntax match askaFunction /\v<(api_(setHandler|setTimer|maskInterrupts|clock|sleep|inkey|rand|end|exit))\ze\s*\(/
 syntax match askaFunction /\v<((junk|jnuk)Api_\w+)\ze\s*\(/
-syntax match askaFunction /\v<(floor|ceil|trunc|round|fmod|fmin|fmax|copysign|ldexp|ilogb|isnan|isinf|isfinite|signbit)\ze\s*\(/
+syntax match askaFunction /\v<(floor|ceil|trunc|round|fmod|fmin|fmax|copysign|ldexp|ilogb|significand|isnan|isinf|isfinite|signbit)\ze\s*\(/
 syntax match askaFunction /\v<(exp|expm1|log|log1p|log2|log10|pow|cbrt|hypot|sin|cos|tan|asin|acos|atan|atan2|sinh|cosh|tanh)\ze\s*\(/
 syntax match askaFunction /\v<(fill|copy|reverse|sort|parseInt|parseFloat|intLength|floatLength)\ze\s*\(/
 syntax match askaFunction /\v<(readLine|readWord|hasWord|readInt|readFloat|fillPolygon|drawPolygon|drawSprite|drawBitmap)\ze\s*\(/

@@ -12,7 +12,7 @@ syntax match essenConstant /\v<(KEY_(LEFT|UP|RIGHT|DOWN|ENTER|ESC))>/
 syntax match essenFunction /\v<(int|float|abs|sqrt|min|max|wadd|wsub|wmul|wshl|ushr|rgb|len|array|free|assert|debugBreakPoint)\ze\s*\(/
 syntax match essenFunction /\v<(print|printf|putchar|getchar|inkey|rand|exit|sleep)\ze\s*\(/
 syntax match essenFunction /\v<(openWin|setPix|drawLine|drawStr|fillRect|drawRect|fillOval|drawOval)\ze\s*\(/
-syntax match essenFunction /\v<(floor|ceil|trunc|round|fmod|fmin|fmax|copysign|ldexp|ilogb|isnan|isinf|isfinite|signbit)\ze\s*\(/
+syntax match essenFunction /\v<(floor|ceil|trunc|round|fmod|fmin|fmax|copysign|ldexp|ilogb|significand|isnan|isinf|isfinite|signbit)\ze\s*\(/
 syntax match essenFunction /\v<(exp|expm1|log|log1p|log2|log10|pow|cbrt|hypot|sin|cos|tan|asin|acos|atan|atan2|sinh|cosh|tanh)\ze\s*\(/
 syntax match essenFunction /\v<(fill|copy|reverse|sort|parseInt|parseFloat|intLength|floatLength)\ze\s*\(/
 syntax match essenFunction /\v<(readLine|readWord|hasWord|readInt|readFloat|fillPolygon|drawPolygon|drawSprite|drawBitmap)\ze\s*\(/
