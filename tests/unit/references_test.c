@@ -36,7 +36,8 @@ static void every_api_function_is_listed(void **state)
 #define AS_LISTED(NAME, name, number, ...) number,
     static const unsigned numbers[] = {API_FUNCTIONS(AS_LISTED)};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        assert_listed("../docs/api.md", "\n| 0x%02X |%s", numbers[i], " ");
+        assert_listed(api_is_junk(numbers[i]) ? "../docs/rev1.md" : "../docs/api.md", "\n| 0x%02X |%s",
+                      numbers[i], " ");
 }
 
 int main(void)
