@@ -6,14 +6,14 @@
  *   ose_instance_run       runs its main program; ose_instance_call calls one of its exports
  *
  * The caller owns all three and frees them, each after whatever was made from it; freeing NULL does nothing.
- * Options, strings and arguments are not needed once the call has returned, unless it says so. Modules and
- * programs never change, so threads may share them. An instance belongs to one thread at a time.
+ * Options, strings and arguments are not needed once the call has returned, unless its comment says so.
+ * Modules and programs never change, so threads may share them. An instance belongs to one thread at a time.
  *
  * All zeros, or NULL, is the safe default for the options of programs and instances: every check, no file, no
- * window, bounded memory, and a run that can be stopped.
+ * window, bounded memory, and a run that can be stopped. Loading, saving and restoring need their options.
  *
  * The library has no global state, never prints or exits, and reaches the outside only through the callbacks
- * given here. A call that fails explains itself in *error, leaks nothing and gives no output. */
+ * given here. A call that fails explains itself in *error, leaks nothing and makes no object. */
 #ifndef OSECPU_H
 #define OSECPU_H
 
@@ -88,7 +88,8 @@ typedef struct {
 
 /* Modules */
 
-/* OSE_ASKA is the second revision's dialect, unless the source has a name that only the first has. */
+/* OSE_ASKA tells the revision from the names that the source uses (docs/rev1.md). The language is never
+ * guessed from the file's name or content. */
 typedef enum { OSE_PROGRAM_FILE, OSE_ASKA, OSE_ASKA_REV1, OSE_ASKA_REV2, OSE_ESSEN } OseLanguage;
 
 typedef struct {
@@ -102,7 +103,7 @@ typedef struct {
     void (*warn)(void *context, const char *message); /* optional */
 } OseLoadOptions;
 
-/* The caller owns *module; `input` and `options` are not needed afterwards. */
+/* Compiles source, or reads a program file in any form, and verifies the result. */
 OseStatus ose_module_load(OseBytes input, const OseLoadOptions *options, OseModule **module, OseError *error);
 void ose_module_free(OseModule *module);
 
@@ -118,8 +119,8 @@ void ose_module_free(OseModule *module);
  *
  * A value from the guest that is undefined, narrower than 32 bits or too large for its letter is a trap. */
 
-/* Means something only to the instance that it came from. All zeros is null, and adding to `index` moves it.
- */
+/* A guest's pointer, which means something only to the instance that it came from. All zeros is null, and
+ * adding to `index` moves it. */
 typedef struct {
     uint64_t handle;
     int64_t index;
@@ -131,8 +132,9 @@ typedef union {
     OsePointer p;
 } OseValue;
 
-/* A function that the guest can import. Its results start as zeros. It may use arrays, lend, take back, set
- * fuel, ask for a stop and trap, but must not free its instance, and is refused if it tries to run it. */
+/* A host function: one that the guest can import. Its results start as zeros. It may read, write, lend and
+ * take back arrays, set the fuel, and call ose_instance_stop and ose_trap. It must not free its instance, and
+ * is refused if it tries to run it. */
 typedef void (*OseFunction)(OseInstance *instance, void *context, const OseValue *arguments,
                             OseValue *results);
 
@@ -140,17 +142,17 @@ typedef struct {
     const char *name;
     const char *signature;
     OseFunction function;
-    void *context; /* the same for all instances, which each have ose_instance_context too */
+    void *context; /* the same for all instances; ose_instance_context gives each one's own */
 } OseHostFunction;
 
-/* From a host function: when that returns, the guest traps with an api-error that has a copy of this cause.
- */
+/* For a host function. When that returns, the guest traps with an api-error that reports a copy of `cause`.
+ * Called from anywhere else, this does nothing. */
 void ose_trap(OseInstance *instance, const char *cause);
 
 /* Programs */
 
 typedef enum {
-    OSE_ENGINE_JIT, /* without a back end or executable memory, the interpreter runs instead */
+    OSE_ENGINE_JIT, /* where there is no JIT or no executable memory, the interpreter runs instead */
     OSE_ENGINE_INTERP
 } OseEngine;
 
@@ -170,8 +172,8 @@ typedef struct {
 typedef struct {
     OseEngine engine;
     int level; /* the main module's */
-    /* How deep calls may nest. 0 means 262,144, and unless `unstoppable` no more than one for each 4 KiB of
-     * an instance's max_memory. */
+    /* How deep calls may nest. 0 means one for each 4 KiB of an instance's max_memory, from 64 to 262,144;
+     * or 262,144 if the program is `unstoppable`. */
     uint32_t max_frames;
     uint32_t passes_off; /* for testing: bits of OsePass, in osecpu_tools.h */
     /* Leaves out the safe points, for the last few percent of speed. Fuel, time limits and ose_instance_stop
@@ -191,12 +193,13 @@ OseStatus ose_program_compile(const OseModule *module, const OseCompileOptions *
                               OseError *error);
 void ose_program_free(OseProgram *program);
 
-/* An export, ready to be called in any instance of its program. It needs no freeing, and its fields are
- * private. */
+/* Private: where an export's arguments or results go. */
 typedef struct {
     uint8_t places[32];
 } OseLayout;
 
+/* An export, ready to be called in any instance of its program. It needs no freeing, and its fields are
+ * private. */
 typedef struct {
     const OseProgram *program;
     const void *entry;
@@ -260,10 +263,10 @@ typedef struct {
     bool (*sleep)(void *context, uint32_t milliseconds, bool until_key);
     /* Microseconds since some fixed moment. They never decrease. */
     int64_t (*clock)(void *context);
-    /* The oldest key in the queue, with all its modifier bits, or -1. */
+    /* The oldest key in the host's queue, with all its modifier bits, or -1. `consume` removes it. */
     int32_t (*next_key)(void *context, bool consume);
 
-    /* The guest goes on drawing in `picture`, and `present` says when it is complete. */
+    /* The guest draws in `picture` from now on. `present` is called each time that it should be shown. */
     const char *(*open_window)(void *context, OsePicture picture);
     void (*present)(void *context);
     /* The run has ended. With `linger`, the program wants its picture to stay until the user closes it. */
@@ -278,8 +281,8 @@ typedef struct {
 } OseHost;
 
 /* Space of the host's, such as a private file, that whole arrays are swapped out to. Only what has been
- * written is read. A callback returns NULL, or the cause of a failure, which the guest's bad-alloc reports.
- */
+ * written is read. A callback returns NULL, or else the cause of its failure, which the guest's bad-alloc
+ * trap reports. */
 typedef struct {
     uint64_t resident; /* the bytes of arrays to keep in memory; 0 means all, and no callback is needed */
     const char *(*write)(void *context, uint64_t offset, OseBytes bytes);
@@ -291,7 +294,7 @@ typedef struct {
     OseHost host;
     OseSwap swap;        /* for a program that is compiled `paged` */
     uint32_t seed;       /* of the guest's random numbers */
-    uint64_t max_memory; /* in bytes, records included; 0 means 1 GiB */
+    uint64_t max_memory; /* for arrays, in bytes as docs/machine.md counts them; 0 means 1 GiB */
 } OseInstanceOptions;
 
 OseStatus ose_instance_new(const OseProgram *program, const OseInstanceOptions *options,
@@ -301,16 +304,17 @@ void ose_instance_free(OseInstance *instance);
 /* The `context` of its OseHost. */
 void *ose_instance_context(const OseInstance *instance);
 
-/* Runs the main program, which can end only once. On OSE_OK, *exit_status is the program's own. After
- * OSE_STOPPED, call this again to go on. */
+/* Runs the main program. On OSE_OK, *exit_status is the program's own. After OSE_STOPPED, call this again to
+ * go on. Once the program has ended or trapped, it is OSE_REFUSED: make a new instance to run it again. */
 OseStatus ose_instance_run(OseInstance *instance, int32_t *exit_status, OseError *error);
 
 /* Calls an export: before the main program has run, while it is stopped, or after it has ended. The guest's
  * data blocks and arrays last from call to call. A trap ends only the call, and frees its stack arrays.
+ * `arguments` and `results` have a value for each letter of the signature, and may be NULL if it has none.
  *
  * After OSE_STOPPED, either continue the call, or drop it by making another or running the main program. If
- * any of these gives OSE_NO_MEMORY, the instance may be fit only to be freed. Memory that the host's
- * allocator refuses to the guest's own arrays and frames is a trap. */
+ * any of these gives OSE_NO_MEMORY, the instance may be fit only to be freed. But if the allocator refuses
+ * memory for the guest's own arrays or frames, that is a trap. */
 OseStatus ose_instance_call(OseInstance *instance, const OseExport *function, const OseValue *arguments,
                             OseValue *results, OseError *error);
 OseStatus ose_instance_continue_call(OseInstance *instance, OseValue *results, OseError *error);
@@ -338,8 +342,8 @@ typedef struct {
 } OseBuffer;
 
 /* Gives a pointer to the buffer itself, as a checked array that the guest cannot free and that does not count
- * against its memory. The host still owns the buffer, which must last until it is taken back or the instance
- * is freed. */
+ * against its memory. The host still owns the buffer, which must be aligned for its type, and must last until
+ * it is taken back or the instance is freed. */
 OseStatus ose_instance_lend(OseInstance *instance, OseBuffer buffer, OsePointer *pointer, OseError *error);
 /* Every pointer to the buffer, and every view of it, is then dead. False if it is not on loan. */
 bool ose_instance_take_back(OseInstance *instance, OsePointer pointer);
@@ -361,12 +365,12 @@ void *ose_array_write(OseInstance *instance, OsePointer pointer, OseType type, i
 
 #define OSE_UNLIMITED UINT64_MAX
 
-/* Replaces what is left. An instance starts with OSE_UNLIMITED. */
+/* These set and give the fuel that is left. An instance starts with OSE_UNLIMITED. */
 void ose_instance_set_fuel(OseInstance *instance, uint64_t fuel);
 uint64_t ose_instance_fuel(const OseInstance *instance);
 
-/* The real time that each run or call may take from now on, each time that it starts or goes on. Waiting in a
- * callback counts, but only the host can cut it short. */
+/* The real time that a run or call may take, counted afresh each time that it starts or goes on; or
+ * OSE_UNLIMITED. Waiting in a callback counts, but only the host can cut it short. */
 void ose_instance_set_time_limit(OseInstance *instance, uint64_t microseconds);
 
 /* Stops the run or call that is under way, or else the next. Any thread or signal handler may call this. */

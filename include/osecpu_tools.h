@@ -1,5 +1,6 @@
-/* osecpu_tools.h - write and list modules, halt a run, run Essen entry by entry, step through a program, and
- * switch optimisations off. */
+/* osecpu_tools.h - what tools need beyond osecpu.h: write, pack and list modules, halt a run, run Essen entry
+ * by entry, sample a run, step through a program, and switch optimisations off. The rules at the top of
+ * osecpu.h hold here too. "Upstream" is the original OSECPU-VM. */
 #ifndef OSECPU_TOOLS_H
 #define OSECPU_TOOLS_H
 
@@ -11,6 +12,8 @@ extern "C" {
 #ifdef __GNUC__
 #pragma GCC visibility push(default)
 #endif
+
+/* Files and listings. docs/formats.md describes the forms. */
 
 /* Receives a finished file or listing in one call; the bytes are valid only during it. */
 typedef struct {
@@ -50,7 +53,7 @@ typedef struct {
 OseStatus ose_module_pack(const OseModule *module, const OsePackOptions *options, OseSink sink,
                           OsePackReport *report, OseError *error);
 
-/* The same, and says when each step starts, counting from 1. `on_step` gets the sink's context. */
+/* The same, but calls `on_step` with the sink's context as each step of the work starts, counting from 1. */
 typedef void (*OseStepNotice)(void *context, unsigned step, unsigned steps);
 OseStatus ose_module_pack_in_steps(const OseModule *module, const OsePackOptions *options, OseSink sink,
                                    OseStepNotice on_step, OsePackReport *report, OseError *error);
@@ -61,15 +64,21 @@ typedef enum { OSE_STAGE_BYTECODE, OSE_STAGE_IR, OSE_STAGE_NATIVE } OseStage;
 OseStatus ose_module_list(const OseModule *module, OseStage stage, const OseCompileOptions *options,
                           OseSink sink, OseError *error);
 
-/* For a process that runs one instance, and a signal handler on its thread: ends the run at once, safe points
- * or not. It returns OSE_STOPPED and cannot go on. This overwrites the program's code, so both are then fit
- * only to be freed. Compiled code ends by raising SIGILL, whose handler must block no signal and give the
- * address of the fault to ose_instance_leave_halted. That returns only if the fault has another cause. */
+/* Halting
+ *
+ * For a process that runs one instance, from a signal handler on its thread. ose_instance_halt ends the run
+ * at once, even in a program without safe points. The run returns OSE_STOPPED and cannot go on. The program's
+ * code is overwritten, so the program and the instance are then fit only to be freed.
+ *
+ * Halted machine code raises SIGILL. The host's handler of that must block no signal, and must give the
+ * address of the fault to ose_instance_leave_halted, which returns only if the fault has another cause. */
 void ose_instance_halt(OseInstance *instance, OseStop reason);
 void ose_instance_leave_halted(OseInstance *instance, const void *address);
 
-/* A session runs Essen one entry at a time. Variables, functions, arrays and the window last from each entry
- * to the next, even if it traps or is stopped. */
+/* Sessions
+ *
+ * A session runs Essen one entry at a time, as the repl does. Variables, functions, arrays and the window
+ * last from each entry to the next, even if it traps or is stopped. */
 typedef struct OseSession OseSession;
 
 typedef struct {
@@ -83,7 +92,8 @@ OseStatus ose_session_new(const OseSessionOptions *options, OseSession **session
 /* Closes the window too. */
 void ose_session_free(OseSession *session);
 
-/* The session's own, and always the same: for its limits, ose_instance_stop and its picture, and no more. */
+/* The session's instance, which is the same for all entries. Use it only for its limits, its picture and
+ * ose_instance_stop. */
 OseInstance *ose_session_instance(const OseSession *session);
 
 typedef enum {
@@ -226,6 +236,7 @@ typedef struct {
     bool is_function;
 } OseLabel;
 
+/* Where a variable's value is kept. */
 typedef enum {
     OSE_HOME_NONE,
     OSE_HOME_CONSTANT, /* `array` has the bits of an integer or a float of width 64 */
@@ -258,6 +269,7 @@ typedef struct OseVariable {
     OseHome length; /* of an array parameter */
 } OseVariable;
 
+/* What is known of a program before it runs. */
 typedef struct {
     const OseSourceFile *sources;
     const OseInstruction *instructions; /* by address */
@@ -281,7 +293,8 @@ typedef struct {
     int32_t exit_status;
 } OseProgress;
 
-/* The program must outlast it, and have no host function. Fuel, time limits, signals and paging do not apply.
+/* The program must outlast the stepper, and have no host function. Fuel, time limits, signals and paging do
+ * not apply.
  *
  * All that a run changes is in blocks from `allocator`. So between calls a host may copy those blocks, and
  * later go back by putting each copy where it came from. */
@@ -293,12 +306,13 @@ void ose_stepper_free(OseStepper *stepper);
 const OseMap *ose_stepper_map(const OseStepper *stepper);
 const OseProgress *ose_stepper_progress(const OseStepper *stepper);
 
-/* Elements of an array that is no view. */
+/* Some elements of an array. In a goal, the array must not be a view. */
 typedef struct {
     OsePointer start;
     int64_t count;
 } OseSpan;
 
+/* Where ose_stepper_run stops: at the first of these that it meets. */
 typedef struct {
     uint64_t time;        /* it stops here, or sooner after much work in the API */
     uint32_t depth;       /* it stops on returning to a frame below this */
@@ -324,6 +338,7 @@ void ose_stepper_report(OseStepper *stepper, OseError *report);
 /* Lists one instruction. */
 OseStatus ose_stepper_list(const OseStepper *stepper, uint32_t address, OseSink sink, OseError *error);
 
+/* The value of a register or an element. */
 typedef struct {
     OseBank bank;
     uint16_t width; /* 0 if it has no value */
@@ -341,6 +356,7 @@ void ose_stepper_register(OseStepper *stepper, uint32_t depth, OseBank bank, uns
 /* No value if it is unwritten, out of bounds or in no live array. */
 void ose_stepper_element(OseStepper *stepper, OsePointer pointer, OseDatum *datum);
 
+/* What a pointer points to. */
 typedef enum {
     OSE_TARGET_NULL,
     OSE_TARGET_API,
@@ -370,7 +386,7 @@ typedef enum { OSE_USE_NONE, OSE_USE_READ, OSE_USE_WRITE, OSE_USE_MAY_WRITE, OSE
 OseUse ose_stepper_next_use(const OseStepper *stepper, OseSpan *span);
 bool ose_stepper_may_set(const OseStepper *stepper, uint32_t address, OseBank bank, unsigned number);
 
-/* The time just after an instruction was last run, or 0. For a span's last write, a time no earlier. */
+/* The time just after an instruction was last run, or 0; and a time no earlier than a span's last write. */
 uint64_t ose_stepper_last_run(const OseStepper *stepper, uint32_t address);
 uint64_t ose_stepper_last_write(const OseStepper *stepper, OseSpan span);
 
