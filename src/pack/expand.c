@@ -33,6 +33,7 @@ static void expand_address(Expander *expander)
 
 static void expand_label(Expander *expander)
 {
+    /* The low byte is the kind, and the rest how many label numbers to skip. */
     int32_t form = take_prefix(&expander->prefix_4) ? number_signed(field_number(expander, ROLE_MODE)) : 0;
     expander->last_label += form >> 8;
     expansion_label(expander, expansion_new_label(expander), form & 0xFF);
@@ -121,6 +122,7 @@ static void expand_pixels(Expander *expander, unsigned code)
         }
     }
     Integer zero = integer_constant(0);
+    /* The mode and colour, and then the limits of PIXEL_X and PIXEL_Y. */
     Integer arguments[] = {zero, zero, integer_constant(width),
                            integer_constant(height == 0 ? width : height)};
     expansion_remark(expander, code, NULL, 0);
@@ -136,6 +138,7 @@ static void expand_pixels(Expander *expander, unsigned code)
     begin_pixel(expander);
 }
 
+/* Supplies what the end of the main program or of a function may leave out. */
 static void close_section(Expander *expander)
 {
     if (expander->owed_labels > 1)
@@ -162,6 +165,7 @@ static void expand_function(Expander *expander)
     expansion_add(expander, &STANDARD_FRAME(OP_ENTER));
 }
 
+/* Twice in a row, it is a CND. */
 static void expand_prefix_4(Expander *expander)
 {
     expander->prefix_4 = !expander->prefix_4;
@@ -176,6 +180,7 @@ static void expand_prefix_d(Expander *expander)
     expander->prefix_d = true;
 }
 
+/* Opcode 00 is ADD and 14 is NOP, until the first NOP exchanges them. */
 static void expand_add_or_nop(Expander *expander, unsigned code)
 {
     if ((code == CODE_ADD) == expander->add_is_long) {
@@ -236,6 +241,7 @@ static unsigned inverse_of(uint32_t code)
     return is_among(code, CODE_FADD_APART, FLOAT_ALU_CODES) ? code - FLOAT_ALU_CODES : 0;
 }
 
+/* The opcodes that come in runs. */
 static void expand_family(Expander *expander, uint32_t code)
 {
     if (is_among(code, CODE_OR, ALU_CODES) || is_among(code, CODE_FADD, FLOAT_ALU_CODES)) {
@@ -291,7 +297,7 @@ static void expand_opcode(Expander *expander, uint32_t code)
     }
 }
 
-/* A prefix is shown with the instruction that it belongs to. */
+/* Records which nibbles gave the instructions from `first_instr` on, for the disassembler. */
 static void note_spelling(Expander *expander, size_t start, uint32_t first_instr)
 {
     Module *module = expander->module;
@@ -314,6 +320,7 @@ void packed_expand(Unpacker *unpacker, FieldStream *stream)
         expander.origin = SIGNATURE_SIZE + (uint32_t)(stream->nibbles.at / 2);
         uint32_t code = field_number(&expander, ROLE_OPCODE).payload, before = module->code.count;
         expand_opcode(&expander, code);
+        /* A prefix goes with the next opcode. Only that of a vector has added anything, a remark. */
         if (module->code.count > before && code / 4 != CODE_VECTOR / 4) {
             note_spelling(&expander, start, first_instr);
             start = stream->nibbles.at;

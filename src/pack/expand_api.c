@@ -148,6 +148,7 @@ static void call_with_text(Expander *expander, const PackedApi *api)
         numbers = take_array(expander, T_SINT32);
         build_array(expander, &numbers, reg + 1, API_FIRST_ARGUMENT + 1);
     }
+    /* The call takes the lengths of four arrays. */
     for (unsigned unused = 1 + has_numbers; unused <= 3; unused++)
         expansion_move(expander, reg + unused, integer_constant(0), FULL_WIDTH);
     make_call(expander);

@@ -87,6 +87,7 @@ unsigned field_float(Expander *expander, Instr *constant)
             constant->aux = (uint32_t)field_integer(expander, ROLE_INTEGER, TABLE_GENERAL).value;
         return REG_SCRATCH;
     }
+    /* 5, 6 and 8 to 15 count through the history, and the registers' own numbers start at 16. */
     unsigned reg = REG_SCRATCH;
     if (code == 5 || code == 6 || (code >= 8 && code < 16))
         reg = expander->state.history[BANK_F][code - (code < 8 ? 5 : 8)];

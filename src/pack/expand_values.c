@@ -60,7 +60,8 @@ void expand_float_move(Expander *expander)
     for (uint32_t lane = 0; lane < vector.count; lane++) {
         load.d = (uint8_t)field_register(expander, d + lane);
         expansion_add(expander, &load);
-        state_write(&expander->state, load.d, FULL_FLOAT_WIDTH); /* a quirk that files depend on */
+        state_write(&expander->state, load.d,
+                    FULL_FLOAT_WIDTH); /* yes, of the integer register: files depend on it */
         state_touch(&expander->state, BANK_F, load.d);
     }
     state_touch(&expander->state, BANK_F, d);
@@ -115,7 +116,7 @@ void expand_alu(Expander *expander, unsigned code)
 
     Vector vector = bank == BANK_F ? take_float_vector(expander) : vector_take(expander, true);
     for (uint32_t i = 0; i <= vector.count; i++) {
-        uint32_t lane = i % vector.count;
+        uint32_t lane = i % vector.count; /* as in expand_move */
         instr.d = (uint8_t)field_register(expander, first + lane);
         unsigned a = is_apart ? lane_source(expander, sources.a, vector, lane) : instr.d;
         unsigned b = lane_source(expander, sources.b, vector, lane);

@@ -54,16 +54,22 @@ void state_recent_sources(const PackState *state, Bank bank, uint8_t recent[RECE
     }
 }
 
-enum { REP0 = 0x100, REP1, NUMBERED_OPERANDS = 0x0F };
+/* In a table, these stand for the most recent register and the one before it, and all else for itself. */
+enum { LAST = 0x100, LAST_BUT_ONE };
 
+/* What each operand of one nibble means. */
 static const struct {
     int16_t entries[7];
     uint8_t unfiltered; /* how many of the most recent registers it names, whichever they are */
 } tables[] = {
-    [TABLE_GENERAL] = {{0, 1, 2, 3, 4, REP0, -1}, 1}, [TABLE_ADD] = {{REP1, 1, 2, 3, 4, REP0, -1}, 2},
-    [TABLE_OR] = {{16, 1, 2, 8, 4, REP0, REP1}, 2},   [TABLE_AND] = {{15, 1, 7, 3, 5, REP0, REP1}, 2},
-    [TABLE_EXTEND] = {{16, 1, 2, 8, 4, 32, 64}, 0},   [TABLE_SUB] = {{REP0, 1, 2, 3, 4, 5, REP1}, 2},
-    [TABLE_MUL] = {{REP0, REP1, 7, 3, 6, 5, 10}, 2},  [TABLE_MULTIPLIER] = {{-4, -3, -2, -1, 0, 1, -4095}, 0},
+    [TABLE_GENERAL] = {{0, 1, 2, 3, 4, LAST, -1}, 1},
+    [TABLE_ADD] = {{LAST_BUT_ONE, 1, 2, 3, 4, LAST, -1}, 2},
+    [TABLE_OR] = {{16, 1, 2, 8, 4, LAST, LAST_BUT_ONE}, 2},
+    [TABLE_AND] = {{15, 1, 7, 3, 5, LAST, LAST_BUT_ONE}, 2},
+    [TABLE_EXTEND] = {{16, 1, 2, 8, 4, 32, 64}, 0},
+    [TABLE_SUB] = {{LAST, 1, 2, 3, 4, 5, LAST_BUT_ONE}, 2},
+    [TABLE_MUL] = {{LAST, LAST_BUT_ONE, 7, 3, 6, 5, 10}, 2},
+    [TABLE_MULTIPLIER] = {{-4, -3, -2, -1, 0, 1, -4095}, 0},
 };
 
 void state_recent_operands(const PackState *state, Table table, uint8_t *recent, unsigned count)
@@ -110,7 +116,7 @@ Meaning operand_meaning(Number number, Table table)
     switch (number.bits) {
     case 3:
         value = tables[table].entries[number.payload];
-        return value >= REP0 ? (Meaning){MEANS_RECENT, value - REP0} : constant(value);
+        return value >= LAST ? (Meaning){MEANS_RECENT, value - LAST} : constant(value);
     case 6: return two_nibble_meaning((int32_t)number.payload);
     case 9: return three_nibble_meaning((int32_t)number.payload);
     case 12: return value >= -0x620 && value <= 0x7DE ? constant(value) : (Meaning){MEANS_NOTHING, 0};

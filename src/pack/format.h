@@ -52,7 +52,9 @@ typedef enum {
 } Code;
 
 enum { ALU_CODES = CODE_MOD - CODE_OR + 1, COMPARE_CODES = 6, FLOAT_ALU_CODES = 4 };
+/* Two bits added to CODE_VECTOR, and what a count of one nibble leaves out. */
 enum { VECTOR_COUNTED = 1, VECTOR_STEPPING = 2, VECTOR_SHORT_BIAS = 3 };
+/* The modes of an inline array. */
 enum { TEXT_BYTES = 0, ARRAY_COUNTED = 1, TEXT_OPERANDS = 4, TEXT_COUNTED = 5, TEXT_ENDED = 6 };
 enum { TEXT_COUNT_BIAS = 4, MAX_OPEN_LOOPS = 16, MULTIPLIER_COUNT = 6, FIRST_MULTIPLIER_INDEX = -4 };
 enum { NARROW_WIDTH = 16, TEXT_WIDTH = 8 };
@@ -79,6 +81,8 @@ typedef struct {
 } PackState;
 
 void state_start(PackState *state);
+
+/* Each of these moves something to the front of its history. */
 void state_touch(PackState *state, Bank bank, unsigned reg);
 void state_touch_multiplier(PackState *state, int32_t multiplier);
 void state_touch_pixel_registers(PackState *state);
@@ -104,6 +108,7 @@ static inline uint32_t width_or(uint32_t width, uint32_t otherwise)
 
 enum { RECENT_COUNT = 8, SHORT_RECENT_COUNT = 6, FIRST_RECENT_SOURCE = 0x20 };
 
+/* The registers that a source can name by their place in the history. */
 void state_recent_sources(const PackState *state, Bank bank, uint8_t recent[RECENT_COUNT]);
 
 /* Integer operands */
@@ -118,6 +123,8 @@ typedef enum {
     TABLE_MUL,
     TABLE_MULTIPLIER
 } Table;
+
+enum { NUMBERED_OPERANDS = 0x0F }; /* registers below this, and R3F, have a number of two nibbles */
 
 /* The first `count` registers that an operand of this table can name by their place in the history. */
 void state_recent_operands(const PackState *state, Table table, uint8_t *recent, unsigned count);
@@ -149,7 +156,7 @@ static inline int32_t number_small_signed(Number number)
 
 /* Windows of the pixel loop that have a short name. */
 typedef struct {
-    int8_t x, y;
+    int8_t x, y; /* the two operands that name it */
     int16_t width, height;
 } NamedWindow;
 

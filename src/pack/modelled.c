@@ -6,8 +6,8 @@ typedef struct {
     const Unpacker *unpacker;
     RangeCoder *coder;
     Predictor *predictor;
-    NibbleReader *code;
-    NibbleWriter copy;
+    NibbleReader *code; /* what an encoder is to code; NULL in a decoder */
+    NibbleWriter copy;  /* of all that has been coded */
 } ModelledStream;
 
 static unsigned code_bit(ModelledStream *modelled, unsigned bit)
@@ -24,6 +24,7 @@ static unsigned code_nibble(NibbleReader *reader)
     if (nibbles_overran(reader))
         unpack_refuse(modelled->unpacker, SIGNATURE_SIZE + reader->at / 2, "the code is longer than %d KiB",
                       MAX_MODELLED_NIBBLES / 2048);
+    /* This offset is in the container and not in its contents, hence the lesser depth. */
     if (modelled->code == NULL && coder->at > coder->input.size + sizeof coder->code)
         unpack_refuse(&(Unpacker){modelled->unpacker->task, modelled->unpacker->module,
                                   .depth = modelled->unpacker->depth - 1},

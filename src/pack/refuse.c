@@ -1,4 +1,4 @@
-/* refuse.c - words why a program file is refused. */
+/* refuse.c - the message for a program file that is refused. osecpu-mini links a shorter one in its place. */
 #include <stdarg.h>
 #include <stdio.h>
 

@@ -1,6 +1,8 @@
 /* rev1_operands.c - the numbers of the first revision's front-end code, and the instructions they imply. */
 #include "pack/rev1_packed.h"
 
+/* Going down from 0, a value's code is a small constant, a register, a power of two, nothing, and then the
+ * rest of the negative constants. */
 enum { FIRST_REGISTER = -0x10, FIRST_POWER = -0x50, FIRST_RESERVED = -0x59, FIRST_NEGATIVE = -0x60 };
 
 static Number read_checked(Rev1Decoder *decoder)

@@ -15,12 +15,12 @@ typedef struct {
 
 typedef struct {
     Rev1Reader *reader;
-    uint8_t opcodes[REV1_OPCODE_COUNT];
-    bool is_long;       /* prefix 4 */
-    bool names_type;    /* prefix D */
-    int64_t label;      /* the latest that was defined */
-    int64_t first_data; /* its label; negative until there is one */
-    uint64_t typed;     /* the pointer registers whose type is left out */
+    uint8_t opcodes[REV1_OPCODE_COUNT]; /* what each stands for, since a file may exchange them */
+    bool is_long;                       /* prefix 4 */
+    bool names_type;                    /* prefix D */
+    int64_t label;                      /* the latest that was defined */
+    int64_t first_data;                 /* its label; negative until there is one */
+    uint64_t typed;                     /* the pointer registers whose type is left out */
     VEC(Rev1Loop) loops;
     VEC(Rev1Frame) functions;
 } Rev1Decoder;

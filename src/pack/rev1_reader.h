@@ -21,7 +21,7 @@ typedef struct {
     uint32_t origin; /* the byte offset of the instruction in hand */
     uint64_t cells;  /* of all data blocks so far */
     bool is_packed;
-    bool may_name_data; /* the latest label */
+    bool may_name_data; /* whether the latest label would name a data block that came next */
 } Rev1Reader;
 
 void rev1_read_back_end(Rev1Reader *reader);

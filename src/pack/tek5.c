@@ -7,9 +7,36 @@
 
 enum { STATES = 12, FIRST_COPY_STATE = 7, POSITIONS = 16, LITERAL_NODES = 3 * 256 };
 enum { LONG_LIFE = 16384, SHORT_LIFE = 8192, BAD_PRECISION = 15, SURE = 0xFFFF, EVEN = 0x8000 };
-enum { SAME_MODEL = 1, RULE_MODEL = 2, LIFE_MODEL = 3, FOURTH_RECENT_MODEL = 22 };
 enum { MID_LENGTH = 10, HIGH_LENGTH = 18, PLAIN_HIGH_LENGTHS = 248, EXTENDED_LENGTH = 265 };
 enum { PLAIN_SLOTS = 4, ALIGNED_SLOT = 14 };
+
+/* The models, as z2 numbers them. */
+enum {
+    SAME_MODEL = 1,
+    RULE_MODEL = 2,
+    LIFE_MODEL = 3,
+    IS_LITERAL_MODEL = 8,
+    MATCHED_LITERAL_MODEL = 10,
+    LENGTH_SELECT_MODEL = 11,
+    SHORT_LENGTH_MODEL = 12,
+    HIGH_LENGTH_MODEL = 14,
+    LENGTH_EXTENSION_MODEL = 15,
+    SLOT_MODEL = 16,
+    DISTANCE_LOW_MODEL = 18,
+    ALIGN_MODEL = 20,
+    RECENT_MODEL = 21,
+    FOURTH_RECENT_MODEL = 22
+};
+
+/* The flags of z2. Each SPLITS_ gives some of a model's bits to the next model. */
+enum {
+    LITERAL_MODEL_BITS = 0x03, /* the logarithm of how many models a plain literal's bits are shared among */
+    SPLITS_IS_LITERAL = 0x04,
+    SPLITS_SHORT_LENGTH = 0x08,
+    SPLITS_SLOT = 0x10,
+    SPLITS_DISTANCE_LOW = 0x20,
+    KEEPS_LIFE_SURELY = 0x40
+};
 
 typedef uint16_t Probability;
 
@@ -37,7 +64,7 @@ struct Tek5 {
     Tek5Format format;
     const Tek5Rule *wanted;
     bool damaged;
-    unsigned state;
+    unsigned state; /* sums up the kinds of the latest tokens, as in LZMA */
     uint32_t recent[TEK5_RECENT];
     Model models[TEK5_MODELS];
     Probability *literals;
@@ -69,7 +96,7 @@ static void start_changing_models(Tek5 *tek5)
     tek5->of.fourth_recent = SURE;
     if (tek5->format.variant == TEK5_Z1)
         models[FOURTH_RECENT_MODEL].life = 0;
-    if (tek5->format.variant == TEK5_Z1 || (tek5->format.flags & 0x40)) {
+    if (tek5->format.variant == TEK5_Z1 || (tek5->format.flags & KEEPS_LIFE_SURELY)) {
         set_rule(&models[LIFE_MODEL], (Tek5Rule){0, 1});
         tek5->of.keep_life = SURE;
     }
@@ -116,6 +143,7 @@ static unsigned code_bit(Tek5 *tek5, Probability *probability, unsigned index, u
     return bit;
 }
 
+/* A choice between two kinds of thing, which stk codes the other way round. */
 static bool code_flag(Tek5 *tek5, Probability *probability, unsigned model, bool flag)
 {
     bool inverts = tek5->format.variant == TEK5_STK;
@@ -176,7 +204,7 @@ static unsigned model_for(const Tek5 *tek5, unsigned model, unsigned flag)
 {
     if (tek5->format.variant == TEK5_Z2)
         return model + ((tek5->format.flags & flag) != 0);
-    return model == 18 || model == 20 ? TEK5_DISTANCE_MODEL : TEK5_TOKEN_MODEL;
+    return model == DISTANCE_LOW_MODEL || model == ALIGN_MODEL ? TEK5_DISTANCE_MODEL : TEK5_TOKEN_MODEL;
 }
 
 static uint32_t code_literal(Tek5 *tek5, const uint8_t *text, uint32_t position, uint32_t value)
@@ -191,9 +219,11 @@ static uint32_t code_literal(Tek5 *tek5, const uint8_t *text, uint32_t position,
     for (unsigned i = 0; i < 8; i++) {
         unsigned bit = value >> (7 - i) & 1, expected = match >> (7 - i) & 1;
         if (matches)
-            bit = code_bit(tek5, &tree[256 + 2 * node + expected], model_for(tek5, 10, 0), bit);
+            bit = code_bit(tek5, &tree[256 + 2 * node + expected], model_for(tek5, MATCHED_LITERAL_MODEL, 0),
+                           bit);
         else
-            bit = code_bit(tek5, &tree[node], TEK5_LITERAL_MODEL + (i >> (3 - (format->flags & 3))), bit);
+            bit = code_bit(tek5, &tree[node],
+                           TEK5_LITERAL_MODEL + (i >> (3 - (format->flags & LITERAL_MODEL_BITS))), bit);
         matches = matches && bit == expected;
         node = 2 * node + bit;
     }
@@ -205,13 +235,14 @@ static uint32_t code_high_length(Tek5 *tek5, LengthSet *set, uint32_t length)
     unsigned bits = highest_bit((length - EXTENDED_LENGTH) | 1), size = highest_bit(bits + 1);
     bool is_plain = length <= HIGH_LENGTH + PLAIN_HIGH_LENGTHS;
     uint32_t high = is_plain ? length - HIGH_LENGTH : PLAIN_HIGH_LENGTHS + size;
-    high = code_tree(tek5, set->high, 8, model_for(tek5, 14, 0), high);
+    high = code_tree(tek5, set->high, 8, model_for(tek5, HIGH_LENGTH_MODEL, 0), high);
     if (high <= PLAIN_HIGH_LENGTHS)
         return HIGH_LENGTH + high;
 
     size = high - PLAIN_HIGH_LENGTHS;
     if (size < COUNT_OF(tek5->of.length_extension) && tek5->format.variant != TEK5_STK)
-        bits = code_tree(tek5, tek5->of.length_extension[size], size, model_for(tek5, 15, 0), bits + 1);
+        bits = code_tree(tek5, tek5->of.length_extension[size], size,
+                         model_for(tek5, LENGTH_EXTENSION_MODEL, 0), bits + 1);
     else
         bits = code_direct(tek5, size, bits + 1);
     bits += (1U << size) - 1;
@@ -224,13 +255,14 @@ static uint32_t code_high_length(Tek5 *tek5, LengthSet *set, uint32_t length)
 
 static uint32_t code_length(Tek5 *tek5, LengthSet *set, unsigned place, uint32_t length)
 {
-    unsigned selector = model_for(tek5, 11, 0);
+    unsigned selector = model_for(tek5, LENGTH_SELECT_MODEL, 0);
     if (code_flag(tek5, &set->select[0], selector, length < MID_LENGTH))
-        return TEK5_MIN_COPY +
-               code_tree(tek5, set->low[place], 3, model_for(tek5, 12, 0), length - TEK5_MIN_COPY);
+        return TEK5_MIN_COPY + code_tree(tek5, set->low[place], 3, model_for(tek5, SHORT_LENGTH_MODEL, 0),
+                                         length - TEK5_MIN_COPY);
     if (code_flag(tek5, &set->select[1], selector, length < HIGH_LENGTH))
-        return MID_LENGTH +
-               code_tree(tek5, set->mid[place], 3, model_for(tek5, 12, 0x08), length - MID_LENGTH);
+        return MID_LENGTH + code_tree(tek5, set->mid[place], 3,
+                                      model_for(tek5, SHORT_LENGTH_MODEL, SPLITS_SHORT_LENGTH),
+                                      length - MID_LENGTH);
     return code_high_length(tek5, set, length);
 }
 
@@ -240,22 +272,23 @@ static uint32_t code_offset(Tek5 *tek5, uint32_t length, uint32_t offset)
     unsigned top = highest_bit(offset | 1);
     unsigned slot = offset < PLAIN_SLOTS ? offset : 2 * top + (offset >> (top - 1) & 1);
     slot = code_tree(tek5, tek5->of.slot[narrower(length - TEK5_MIN_COPY, 3)], 6,
-                     model_for(tek5, 16, length >= 5 ? 0x10 : 0), slot);
+                     model_for(tek5, SLOT_MODEL, length >= 5 ? SPLITS_SLOT : 0), slot);
     if (slot < PLAIN_SLOTS)
         return slot;
     unsigned bits = slot / 2 - 1;
     uint32_t base = (2 + (slot & 1)) << bits;
     if (slot < ALIGNED_SLOT)
         return base + code_reversed(tek5, tek5->of.distance_low[slot], bits,
-                                    model_for(tek5, 18, bits >= 4 ? 0x20 : 0), offset);
+                                    model_for(tek5, DISTANCE_LOW_MODEL, bits >= 4 ? SPLITS_DISTANCE_LOW : 0),
+                                    offset);
     unsigned aligned = tek5->format.variant == TEK5_STK ? 4 : 6;
     base += code_direct(tek5, bits - aligned, offset >> aligned) << aligned;
-    return base + code_reversed(tek5, tek5->of.align, aligned, model_for(tek5, 20, 0), offset);
+    return base + code_reversed(tek5, tek5->of.align, aligned, model_for(tek5, ALIGN_MODEL, 0), offset);
 }
 
 static void code_recent_copy(Tek5 *tek5, unsigned place, Tek5Token *token)
 {
-    unsigned model = model_for(tek5, 21, 0), state = tek5->state, index = 0;
+    unsigned model = model_for(tek5, RECENT_MODEL, 0), state = tek5->state, index = 0;
     while (index < TEK5_RECENT - 1 &&
            !code_flag(tek5, &tek5->of.is_recent[index][state], model, token->value == index))
         index++;
@@ -273,13 +306,15 @@ uint32_t tek5_code(Tek5 *tek5, const uint8_t *text, uint32_t position, Tek5Token
 {
     static const uint8_t after_literal[STATES] = {0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 4, 5};
     unsigned place = position & ((1U << tek5->format.position_bits) - 1), state = tek5->state;
-    if (code_flag(tek5, &tek5->of.is_literal[place][state], model_for(tek5, 8, state > 0 ? 0x04 : 0),
+    if (code_flag(tek5, &tek5->of.is_literal[place][state],
+                  model_for(tek5, IS_LITERAL_MODEL, state > 0 ? SPLITS_IS_LITERAL : 0),
                   token->kind == TEK5_LITERAL)) {
         *token = (Tek5Token){TEK5_LITERAL, 1, code_literal(tek5, text, position, token->value)};
         tek5->state = after_literal[state];
         return !tek5->damaged;
     }
-    if (code_flag(tek5, &tek5->of.is_new[state], model_for(tek5, 21, 0), token->kind == TEK5_COPY)) {
+    if (code_flag(tek5, &tek5->of.is_new[state], model_for(tek5, RECENT_MODEL, 0),
+                  token->kind == TEK5_COPY)) {
         uint32_t length = code_length(tek5, &tek5->of.lengths[0], place, token->length);
         *token = (Tek5Token){TEK5_COPY, length, code_offset(tek5, length, token->value - 1) + 1};
         tek5_promote(tek5->recent, TEK5_RECENT - 1, token->value);
