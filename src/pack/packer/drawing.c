@@ -1,10 +1,12 @@
 /* drawing.c - the short ways to draw: the pixel loop, and arguments that the API can supply. */
 #include "pack/packer/script.h"
 
+/* A box has a size and then a corner. A point, or a line's first, is where the size would be. */
 enum { AT_MODE = AT_ARGUMENTS, AT_COLOUR, AT_WIDTH, AT_HEIGHT, AT_X, AT_Y };
+enum { AT_POINT_X = AT_WIDTH, AT_POINT_Y = AT_HEIGHT };
 enum { WHITE = 7, COLOUR_DEPTH_MASK = 0x103 };
 
-static bool calls(const Statement *statement, ApiNumber number)
+static bool is_call_of(const Statement *statement, ApiNumber number)
 {
     return statement->kind == DO_API && statement->number == number;
 }
@@ -18,7 +20,7 @@ static void window_size(const Value *values, int32_t size[2])
 }
 
 /* Exchanges two integer registers all through the script, and says whether that was possible. */
-static bool exchange(Script *script, Value from, unsigned to)
+static bool exchange_registers(Script *script, Value from, unsigned to)
 {
     if (is_register(from, BANK_R, to))
         return true;
@@ -33,12 +35,13 @@ static bool exchange(Script *script, Value from, unsigned to)
     return true;
 }
 
+/* Moves whatever is kept in `reg` to a register that nothing uses, if there is one. */
 static bool free_register(Script *script, unsigned reg)
 {
     uint64_t unused = SAVED_REGISTERS.r >> PIXEL_REGISTERS << PIXEL_REGISTERS;
     VEC_EACH (const Value, value, script->values)
         unused &= value->bank == BANK_R ? ~BIT(value->number) : UINT64_MAX;
-    return unused != 0 && exchange(script, register_value(BANK_R, lowest_bit(unused)), reg);
+    return unused != 0 && exchange_registers(script, register_value(BANK_R, lowest_bit(unused)), reg);
 }
 
 /* Returns the drawPoint that ends two loops which start at `outer`, or NULL. */
@@ -49,7 +52,7 @@ static Statement *find_plot(Script *script, Statement *outer)
         return NULL;
     for (Statement *plot = outer + 2; plot + 2 < end; plot++)
         if (plot[2].kind == DO_NEXT && plot[2].first == outer->first)
-            return calls(plot, API_DRAW_POINT) && plot[1].kind == DO_NEXT ? plot : NULL;
+            return is_call_of(plot, API_DRAW_POINT) && plot[1].kind == DO_NEXT ? plot : NULL;
     return NULL;
 }
 
@@ -95,15 +98,17 @@ static void guard_first_constant(const Script *script, Statement *body)
 
 static bool take_pixel_registers(Script *script, const Value *point, bool frees_registers)
 {
-    if (!exchange(script, point[AT_COLOUR], PIXEL_COLOUR) || !exchange(script, point[AT_WIDTH], PIXEL_X) ||
-        !exchange(script, point[AT_HEIGHT], PIXEL_Y))
+    if (!exchange_registers(script, point[AT_COLOUR], PIXEL_COLOUR) ||
+        !exchange_registers(script, point[AT_POINT_X], PIXEL_X) ||
+        !exchange_registers(script, point[AT_POINT_Y], PIXEL_Y))
         return false;
     if (is_constant(point[AT_MODE]) ? frees_registers && !free_register(script, PIXEL_MODE)
-                                    : !exchange(script, point[AT_MODE], PIXEL_MODE))
+                                    : !exchange_registers(script, point[AT_MODE], PIXEL_MODE))
         return false;
     return !frees_registers || free_register(script, PIXEL_NOT_FIRST);
 }
 
+/* `open` is the openWin, and the two statements after it start the loops. */
 static void rebuild_with_pixels(Script *script, Statement *open, Statement *plot)
 {
     Value mode = values_of(script, plot)[AT_MODE];
@@ -136,7 +141,7 @@ static void rebuild_with_pixels(Script *script, Statement *open, Statement *plot
 bool script_use_pixel_loop(Script *script, bool frees_registers)
 {
     VEC_EACH (Statement, open, script->code) {
-        if (!calls(open, API_OPEN_WIN))
+        if (!is_call_of(open, API_OPEN_WIN))
             continue;
         Statement *plot = find_plot(script, open + 1);
         const Value *window = values_of(script, open);
@@ -145,9 +150,10 @@ bool script_use_pixel_loop(Script *script, bool frees_registers)
         int32_t size[2];
         window_size(window, size);
         const Value *point = values_of(script, plot);
-        bool by_column = same_value(values_of(script, open + 1)[AT_D], point[AT_WIDTH]);
-        if (size[0] <= 0 || !counts_over(values_of(script, open + 2 - by_column), point[AT_WIDTH], size[0]) ||
-            !counts_over(values_of(script, open + 1 + by_column), point[AT_HEIGHT], size[1]) ||
+        bool by_column = same_value(values_of(script, open + 1)[AT_D], point[AT_POINT_X]);
+        if (size[0] <= 0 ||
+            !counts_over(values_of(script, open + 2 - by_column), point[AT_POINT_X], size[0]) ||
+            !counts_over(values_of(script, open + 1 + by_column), point[AT_POINT_Y], size[1]) ||
             !take_pixel_registers(script, point, frees_registers))
             return false;
         rebuild_with_pixels(script, open, plot);
@@ -163,10 +169,11 @@ static void find_window(const Script *script, int32_t size[2])
     size[0] = OSE_DEFAULT_WIDTH;
     size[1] = OSE_DEFAULT_HEIGHT;
     VEC_EACH (const Statement, statement, script->code) {
-        if (calls(statement, API_OPEN_WIN) || statement->kind == DO_PIXELS) {
+        if (is_call_of(statement, API_OPEN_WIN) || statement->kind == DO_PIXELS) {
             int32_t asked[2];
             window_size(values_of(script, statement), asked);
-            is_known &= is_open || may_have_drawn ? asked[0] == size[0] && asked[1] == size[1] : true;
+            if (is_open || may_have_drawn)
+                is_known &= asked[0] == size[0] && asked[1] == size[1];
             memcpy(size, asked, sizeof asked);
             is_open = true;
         }
@@ -178,28 +185,30 @@ static void find_window(const Script *script, int32_t size[2])
         size[0] = size[1] = 0;
 }
 
-static void replace(Value *value, int32_t from, int32_t to)
+static void replace_constant(Value *value, int32_t from, int32_t to)
 {
     if (from > 0 && equals_constant(*value, from))
         value->number = to;
 }
 
+/* -1 and 0 take one nibble, and stand for white, the window's edge or size, and a height equal to the width.
+ */
 static void shorten_call(const Statement *call, Value *values, const int32_t window[2])
 {
     if (is_constant(values[AT_MODE]) && (values[AT_MODE].number & COLOUR_DEPTH_MASK) == 0 &&
         !call->reads_colour_later)
-        replace(&values[AT_COLOUR], WHITE, -1);
+        replace_constant(&values[AT_COLOUR], WHITE, -1);
     bool is_box = call->number == API_RECT || call->number == API_OVAL;
     for (unsigned axis = 0; axis < 2; axis++) {
         if (call->number == API_DRAW_LINE) {
-            replace(&values[AT_WIDTH + axis], window[axis] - 1, -1);
-            replace(&values[AT_X + axis], window[axis] - 1, -1);
+            replace_constant(&values[AT_POINT_X + axis], window[axis] - 1, -1);
+            replace_constant(&values[AT_X + axis], window[axis] - 1, -1);
         } else if (is_box && equals_constant(values[AT_X + axis], 0)) {
-            replace(&values[AT_WIDTH + axis], window[axis], -1);
+            replace_constant(&values[AT_WIDTH + axis], window[axis], -1);
         }
     }
     if (call->number != API_DRAW_POINT && call->number != API_DRAW_LINE && is_constant(values[AT_WIDTH]))
-        replace(&values[AT_HEIGHT], values[AT_WIDTH].number, 0);
+        replace_constant(&values[AT_HEIGHT], values[AT_WIDTH].number, 0);
 }
 
 void script_use_defaults(Script *script)
@@ -208,7 +217,7 @@ void script_use_defaults(Script *script)
     find_window(script, window);
     VEC_EACH (const Statement, statement, script->code) {
         if (statement->kind == DO_API && !statement->is_implied &&
-            packed_api(statement->number)->arguments >= 4)
+            api_has_geometry(packed_api(statement->number)))
             shorten_call(statement, values_of(script, statement), window);
     }
 }

@@ -34,7 +34,8 @@ static void encode_label_load(Encoder *encoder, const Statement *address)
     const Module *module = encoder->script->module;
     Value pointer = values_of(encoder->script, address)[AT_D];
     uint32_t block = module->labels.items[address->label].block;
-    /* A load that looks forward stays, since the layout counts on the labels that it promises. */
+    /* P01 to P04 start at their blocks. But a load that looks forward stays, since the layout counts on the
+     * labels that it promises. */
     if (address->runs_once && regs_have(encoder->untouched, pointer) && pointer.number >= 1 &&
         pointer.number <= PRELOADED_BLOCKS && block != NO_INDEX &&
         module->preloaded[pointer.number - 1] == block && address->number <= 0)
@@ -219,10 +220,11 @@ static void encode_control(Encoder *encoder, const Statement *statement)
         put_opcode(encoder, CODE_PREFIX_4);
         put_source(encoder, values_of(encoder->script, statement)[AT_A]);
         break;
-    case DO_LABEL:
-        encode_label(encoder,
-                     statement->label != NO_INDEX && encoder->script->is_addressed[statement->label]);
+    case DO_LABEL: {
+        bool is_addressed = statement->label != NO_INDEX && encoder->script->is_addressed[statement->label];
+        encode_label(encoder, is_addressed ? LABEL_GLOBAL : LABEL_LOCAL);
         break;
+    }
     case DO_JUMP:
     case DO_CALL:
         put_opcode(encoder, statement->kind == DO_JUMP ? CODE_JUMP : CODE_CALL);
@@ -235,7 +237,7 @@ static void encode_control(Encoder *encoder, const Statement *statement)
         encoder->in_function = true;
         break;
     case DO_NEXT: put_opcode(encoder, CODE_NEXT); break;
-    default: break;
+    default: break; /* DO_PIXEL_START has no spelling */
     }
 }
 
@@ -271,7 +273,7 @@ static uint32_t encode_statement(Encoder *encoder, const Statement *statement)
     return 1;
 }
 
-static void start(Encoder *encoder, const Script *script)
+static void reset(Encoder *encoder, const Script *script)
 {
     const Module *module = script->module;
     encoder->script = script;
@@ -291,7 +293,7 @@ static void start(Encoder *encoder, const Script *script)
 
 void encoder_run(Encoder *encoder, const Script *script)
 {
-    start(encoder, script);
+    reset(encoder, script);
     for (uint32_t i = 0; i < script->code.count;) {
         for (uint32_t taken = encode_statement(encoder, &script->code.items[i]); taken > 0; taken--) {
             const Statement *statement = &script->code.items[i++];

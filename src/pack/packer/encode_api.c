@@ -3,33 +3,36 @@
 
 enum { WINDOW_SIZE_ARGUMENT = 2 };
 
-static size_t text_nibbles(const Encoder *encoder, const Value *items, uint32_t count, unsigned mode)
+static size_t character_nibbles(size_t count)
 {
+    return (7 * count + 3) / 4;
+}
+
+/* For any mode but TEXT_BYTES. */
+static size_t text_nibbles(const Encoder *encoder, const Statement *call, const Value *items, unsigned mode)
+{
+    uint32_t count = call->text_count;
+    /* At the end of the file a terminator is free. */
+    size_t terminators = call != encoder->last_spelt || call->has_numbers;
     if (mode == TEXT_ENDED)
-        return (7 * ((size_t)count + 1) + 3) / 4;
+        return character_nibbles(count + terminators);
     if (mode == TEXT_COUNTED)
-        return (7 * (size_t)count + 3) / 4 + number_nibbles(unsigned_number(count - TEXT_COUNT_BIAS));
-    if (mode == TEXT_BYTES)
-        return 2 * (size_t)count + number_nibbles(unsigned_number(count));
-    size_t nibbles = 1;
+        return character_nibbles(count) + number_nibbles(unsigned_number(count - TEXT_COUNT_BIAS));
+    size_t nibbles = terminators;
     for (uint32_t i = 0; i < count; i++)
         nibbles += number_nibbles(integer_number(encoder, items[i], TABLE_GENERAL));
     return nibbles;
 }
 
+/* TEXT_BYTES is an extension, and so the last resort. */
 static unsigned choose_text_mode(const Encoder *encoder, const Statement *call, const Value *items)
 {
     unsigned modes = text_modes(items, call->text_count, encoder->script->for_upstream), best = TEXT_BYTES;
-    /* At the end of the file a terminator is free. */
-    bool is_last = call == encoder->last_spelt && !call->has_numbers;
     if (call->other_spelling && (modes & 1 << TEXT_ENDED))
         return TEXT_ENDED;
     size_t fewest = SIZE_MAX;
     EACH_BIT (mode, modes & ~(1U << TEXT_BYTES)) {
-        size_t nibbles = is_last && mode == TEXT_ENDED
-                             ? (7 * (size_t)call->text_count + 3) / 4
-                             : text_nibbles(encoder, items, call->text_count, (unsigned)mode) -
-                                   (is_last && mode == TEXT_OPERANDS);
+        size_t nibbles = text_nibbles(encoder, call, items, (unsigned)mode);
         if (nibbles <= fewest) {
             best = (unsigned)mode;
             fewest = nibbles;
@@ -66,6 +69,7 @@ static void put_text(Encoder *encoder, const Statement *call, const Value *items
         put_characters(encoder, items, call->text_count, mode);
         return;
     }
+    /* A text of no operands stands for the most recent register. */
     if (call->text_count > 1 || !is_register(items[0], BANK_R, encoder->state.history[BANK_R][0]))
         put_items(encoder, items, call->text_count);
     put_unsigned(encoder, 0);

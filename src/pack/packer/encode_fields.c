@@ -1,7 +1,7 @@
-/* encode_fields.c - the shortest spelling of each kind of field. */
+/* encode_fields.c - the shortest spelling of each kind of field: the inverse of expand_fields.c. */
 #include "pack/packer/encoder.h"
 
-enum { TWO_NIBBLE_FORMS = 64, THREE_NIBBLE_FORMS = 512, SHORT_REGISTERS = 0x0F };
+enum { TWO_NIBBLE_FORMS = 64, THREE_NIBBLE_FORMS = 512 };
 
 Encoder *encoder_new(Arena *arena)
 {
@@ -10,6 +10,7 @@ Encoder *encoder_new(Arena *arena)
     for (unsigned table = 0; table <= TABLE_MULTIPLIER; table++)
         for (uint32_t payload = 0; payload < SHORT_FORMS; payload++)
             encoder->short_forms[table][payload] = operand_meaning((Number){payload, 3}, table);
+    /* Longest first, so that the shortest spelling of a constant is the one that stays. */
     for (uint32_t i = TWO_NIBBLE_FORMS + THREE_NIBBLE_FORMS; i-- > 0;) {
         Number number = i < TWO_NIBBLE_FORMS ? (Number){i, 6} : (Number){i - TWO_NIBBLE_FORMS, 9};
         Meaning meaning = operand_meaning(number, TABLE_GENERAL);
@@ -60,7 +61,7 @@ Number integer_number(const Encoder *encoder, Value value, Table table)
     uint32_t reg = (uint32_t)value.number;
     if (!is_constant(value)) {
         uint8_t recent[RECENT_COUNT];
-        unsigned count = reg < SHORT_REGISTERS ? 2 : RECENT_COUNT;
+        unsigned count = reg < NUMBERED_OPERANDS ? 2 : RECENT_COUNT;
         state_recent_operands(&encoder->state, table, recent, count);
         const uint8_t *found = memchr(recent, value.number, count);
         wanted = (Meaning){MEANS_RECENT, found != NULL ? (int32_t)(found - recent) : -1};
@@ -72,8 +73,8 @@ Number integer_number(const Encoder *encoder, Value value, Table table)
     }
     if (is_constant(value))
         return constant_number(encoder, value.number);
-    if (reg < SHORT_REGISTERS || reg == REG_SCRATCH)
-        return (Number){0x20 + narrower(reg, SHORT_REGISTERS), 6};
+    if (reg < NUMBERED_OPERANDS || reg == REG_SCRATCH)
+        return (Number){0x20 + narrower(reg, NUMBERED_OPERANDS), 6};
     return wanted.value >= 0 ? (Number){0x30 + (uint32_t)wanted.value, 6} : (Number){0x100 + reg, 9};
 }
 

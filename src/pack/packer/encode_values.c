@@ -37,7 +37,7 @@ uint32_t encode_move(Encoder *encoder, const Statement *move)
         put_integer(encoder, source, TABLE_GENERAL, move->width, FULL_WIDTH);
     put_unsigned(encoder, (uint32_t)d.number);
     for (uint32_t i = 0; i < lanes + (lanes > 1); i++) {
-        uint32_t lane = i < lanes ? i : 0;
+        uint32_t lane = i < lanes ? i : 0; /* the expander touches the first lane again at the end */
         state_write(&encoder->state, d.number + lane, move->width);
         touch(encoder, raised(source, steps ? lane : 0));
         touch(encoder, raised(d, lane));
@@ -53,6 +53,7 @@ typedef struct {
 
 enum { MAX_FORMS = 6 };
 
+/* Lists the other forms of one whose right operand is constant, and returns their count. */
 static unsigned constant_forms(Form form, Form *forms)
 {
     Value x = form.left;
@@ -101,15 +102,21 @@ typedef struct {
     unsigned nibbles;
 } AluSpelling;
 
-static bool spelling_is_apart(const AluSpelling *spelling, Value d)
+/* Packed arithmetic names a register first, and then a register or a constant. */
+static Value first_operand(const AluSpelling *spelling)
 {
-    return !same_value(spelling->exchanges ? spelling->form.right : spelling->form.left, d);
+    return spelling->exchanges ? spelling->form.right : spelling->form.left;
+}
+
+static Value second_operand(const AluSpelling *spelling)
+{
+    return spelling->exchanges ? spelling->form.left : spelling->form.right;
 }
 
 static Form lane_form(const AluSpelling *spelling, Value d, bool steps, uint32_t lane)
 {
     Form form = spelling->form;
-    bool follows = !spelling_is_apart(spelling, d);
+    bool follows = same_value(first_operand(spelling), d); /* so it moves with the destination */
     form.left = raised(form.left, steps || (follows && !spelling->exchanges) ? lane : 0);
     form.right = raised(form.right, steps || (follows && spelling->exchanges) ? lane : 0);
     return form;
@@ -141,30 +148,31 @@ static unsigned alu_code(const AluSpelling *spelling)
 static void price_alu(const Encoder *encoder, const Statement *alu, AluSpelling *spelling)
 {
     Value d = values_of(encoder->script, alu)[AT_D];
-    Value a = spelling->exchanges ? spelling->form.right : spelling->form.left;
-    Value x = spelling->exchanges ? spelling->form.left : spelling->form.right;
+    Value first = first_operand(spelling), second = second_operand(spelling);
     unsigned code = alu_code(spelling);
     spelling->nibbles =
-        number_nibbles(source_number(encoder, a)) + (spelling->exchanges != spelling->reverses);
+        number_nibbles(source_number(encoder, first)) + (spelling->exchanges != spelling->reverses);
     if (d.bank == BANK_R)
-        spelling->nibbles += number_nibbles(integer_number(encoder, x, alu_codes[code - CODE_OR].table));
-    spelling->nibbles += same_value(a, d) ? (code != CODE_ADD) : 2U + (d.number >= SHORT_FORMS);
+        spelling->nibbles += number_nibbles(integer_number(encoder, second, alu_codes[code - CODE_OR].table));
+    spelling->nibbles += same_value(first, d) ? (code != CODE_ADD) : 2U + (d.number >= SHORT_FORMS);
     spelling->lanes = alu_lanes(encoder, alu, spelling, false);
     spelling->steps = spelling->lanes == 1;
     if (spelling->steps)
         spelling->lanes = alu_lanes(encoder, alu, spelling, true);
 }
 
+/* The spelling with the most lanes, and then with the fewest nibbles. */
 static AluSpelling choose_alu(const Encoder *encoder, const Statement *alu)
 {
+    enum { IN_ORDER, EXCHANGED, REVERSED };
     Form forms[MAX_FORMS];
     unsigned count = equal_forms(encoder, alu, forms);
     AluSpelling best = {.lanes = 0};
     for (const Form *form = forms; form < forms + count; form++) {
-        for (unsigned way = 0; way < (form->op == OP_SUB ? 3U : 2U); way++) {
-            AluSpelling spelling = {.form = *form, .exchanges = way > 0, .reverses = way == 2};
-            Value x = way > 0 ? form->left : form->right;
-            if (is_constant(way > 0 ? form->right : form->left) || is_register(x, BANK_F, REG_SCRATCH))
+        for (unsigned way = IN_ORDER; way <= (form->op == OP_SUB ? REVERSED : EXCHANGED); way++) {
+            AluSpelling spelling = {.form = *form, .exchanges = way != IN_ORDER, .reverses = way == REVERSED};
+            if (is_constant(first_operand(&spelling)) ||
+                is_register(second_operand(&spelling), BANK_F, REG_SCRATCH))
                 continue;
             price_alu(encoder, alu, &spelling);
             if (spelling.lanes > best.lanes ||
@@ -179,10 +187,9 @@ uint32_t encode_alu(Encoder *encoder, const Statement *alu)
 {
     AluSpelling spelling = choose_alu(encoder, alu);
     Value d = values_of(encoder->script, alu)[AT_D];
-    Value a = spelling.exchanges ? spelling.form.right : spelling.form.left;
-    Value x = spelling.exchanges ? spelling.form.left : spelling.form.right;
+    Value first = first_operand(&spelling), second = second_operand(&spelling);
     unsigned code = alu_code(&spelling);
-    bool is_apart = !same_value(a, d);
+    bool is_apart = !same_value(first, d);
 
     put_vector(encoder, spelling.lanes, spelling.steps);
     if (spelling.exchanges != spelling.reverses)
@@ -191,17 +198,18 @@ uint32_t encode_alu(Encoder *encoder, const Statement *alu)
         put_opcode(encoder, d.bank == BANK_F ? code + FLOAT_ALU_CODES : alu_codes[code - CODE_OR].inverted);
     else
         put_opcode(encoder, code == CODE_ADD ? CODE_SHORT_ADD : code);
-    put_source(encoder, a);
+    put_source(encoder, first);
     if (d.bank == BANK_F)
-        put_float(encoder, x, alu->instr);
+        put_float(encoder, second, alu->instr);
     else
-        put_integer(encoder, x, alu_codes[code - CODE_OR].table, alu->width,
-                    width_or(narrower(width_known(encoder, a), width_known(encoder, x)), FULL_WIDTH));
+        put_integer(
+            encoder, second, alu_codes[code - CODE_OR].table, alu->width,
+            width_or(narrower(width_known(encoder, first), width_known(encoder, second)), FULL_WIDTH));
     if (is_apart)
         put_unsigned(encoder, (uint32_t)d.number);
 
     for (uint32_t i = 0; i < spelling.lanes + (spelling.lanes > 1); i++) {
-        uint32_t lane = i < spelling.lanes ? i : 0;
+        uint32_t lane = i < spelling.lanes ? i : 0; /* as in encode_move */
         Form form = lane_form(&spelling, d, spelling.steps, lane);
         if (d.bank == BANK_R)
             state_write(&encoder->state, d.number + lane, alu->width);

@@ -17,7 +17,7 @@ typedef struct {
     PackState state;
     uint8_t inferred[REGISTER_COUNT]; /* the element types that the expander would infer */
     RegSet untouched;                 /* registers that still have their first value */
-    const Statement *last_spelt;
+    const Statement *last_spelt;      /* the last that the expander does not supply */
 
     /* The inverse of operand_meaning. */
     Meaning short_forms[TABLE_MULTIPLIER + 1][SHORT_FORMS];
@@ -53,6 +53,7 @@ static inline uint32_t width_known(const Encoder *encoder, Value value)
     return value.bank == BANK_R ? encoder->state.widths[value.number] : UNKNOWN_WIDTH;
 }
 
+/* The register `amount` above this one, as in a vector's later lanes. Constants and 3F stay as they are. */
 static inline Value raised(Value value, uint32_t amount)
 {
     value.number += is_constant(value) || value.number == REG_SCRATCH ? 0 : (int32_t)amount;

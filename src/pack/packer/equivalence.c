@@ -13,10 +13,13 @@
 #include "pack/format.h"
 #include "pack/packer/trace.h"
 
-enum { SIDES = 2, BOTH_SLOTS = SIDES * SLOT_COUNT, MAX_NODES = 1 << 14, MAX_WORK = 1 << 27, MAX_RAISES = 2 };
+enum { ORIGINAL, PACKED, SIDES };
+enum { BOTH_SLOTS = SIDES * SLOT_COUNT, MAX_NODES = 1 << 14, MAX_RAISES = 2 };
+enum { MAX_WORK = 1 << 27, WORK_OF_STEP = 16 }; /* a slot that is merged or assumed counts 1 */
 
+/* What is known of one slot. */
 typedef struct {
-    int32_t most;    /* the value itself, if it is constant */
+    int32_t most;    /* an upper bound; the value itself, if it is constant */
     uint16_t leader; /* the first slot that is equal to this one */
     bool is_constant;
     uint8_t raises; /* of `most`, which soon gives up */
@@ -24,14 +27,14 @@ typedef struct {
 
 typedef struct {
     uint32_t blocks[SIDES];
-    uint32_t next; /* with the same first block */
+    uint32_t next; /* with the same original block, counted from 1 */
     Fact *facts;
     bool is_stale, uses_summaries;
 } Node;
 
 /* For each function of the original. */
 typedef struct {
-    uint32_t partner;
+    uint32_t partner;           /* the packed program's function; ROOT_FUNCTION until one is known */
     Fact *at_enter, *at_return; /* NULL until reached */
 } Summary;
 
@@ -52,7 +55,8 @@ typedef struct {
     VEC(Node) nodes;
     uint32_t *first_node; /* for each block of the original, counted from 1 */
     Summary *summaries;
-    uint32_t run, running;
+    uint32_t run;     /* counts the runs from a node */
+    uint32_t running; /* the node that this one is from */
     bool summaries_changed, has_stale_nodes;
     int64_t work_left;
 } Proof;
@@ -67,6 +71,7 @@ static const FlowFunction *function_of(const Side *side)
     return &side->trace.flow->functions.items[block_of(side)->function];
 }
 
+/* Fills `slots` with the most general terms that the facts allow. */
 static void assume(Proof *proof, const Fact *facts, Term *slots)
 {
     for (unsigned i = 0; i < BOTH_SLOTS; i++)
@@ -107,10 +112,11 @@ static bool merge(Proof *proof, Fact **facts, const Term *slots)
     return changed;
 }
 
+/* Merges the slots into the node of these two blocks. Returns false if there are too many nodes. */
 static bool arrive(Proof *proof, uint32_t original, uint32_t packed)
 {
     uint32_t index = proof->first_node[original];
-    while (index != 0 && proof->nodes.items[index - 1].blocks[1] != packed)
+    while (index != 0 && proof->nodes.items[index - 1].blocks[PACKED] != packed)
         index = proof->nodes.items[index - 1].next;
     if (index == 0) {
         VEC_PUSH(proof->arena, proof->nodes, (Node){{original, packed}, .next = proof->first_node[original]});
@@ -132,6 +138,7 @@ static bool enter_block(const Proof *proof, Side *side, uint32_t block)
     return is_new;
 }
 
+/* Runs one side until it must wait for the other. */
 static Stop advance(Proof *proof, Side *side)
 {
     do {
@@ -141,7 +148,7 @@ static Stop advance(Proof *proof, Side *side)
             if (step->op == OP_ENTER || step->op == OP_LEAVE)
                 return AT_FRAME_STEP;
             trace_step(&side->trace, function_of(side), step);
-            proof->work_left -= 16;
+            proof->work_left -= WORK_OF_STEP;
         }
         proof->work_left--;
         if (side->trace.has_ended || block->exit == EXIT_END)
@@ -164,12 +171,12 @@ static bool is_listed(const TermInfo *terms, Term list, Term item)
 static bool events_agree(Proof *proof)
 {
     const TermInfo *terms = proof->terms.all.items;
-    IndexVec *original = &proof->sides[0].trace.events, *packed = &proof->sides[1].trace.events,
-             checked = {0};
+    IndexVec *original = &proof->sides[ORIGINAL].trace.events, *packed = &proof->sides[PACKED].trace.events;
+    IndexVec checked = {0};
     uint32_t matched = 0;
     VEC_EACH (const Term, event, *packed) {
-        const TermInfo *own = &terms[*event],
-                       *other = matched < original->count ? &terms[original->items[matched]] : NULL;
+        const TermInfo *own = &terms[*event];
+        const TermInfo *other = matched < original->count ? &terms[original->items[matched]] : NULL;
         if (own->op == TERM_FITS_16 && own != other) {
             VEC_PUSH(proof->run_arena, checked, own->a);
             continue;
@@ -229,11 +236,11 @@ typedef enum { FAILS, IS_DONE, GOES_ON } Outcome;
 static Outcome take_frame_step(Proof *proof)
 {
     Side *sides = proof->sides;
-    const Instr *step = &block_of(&sides[0])->steps[sides[0].step++];
-    const Instr *other = &block_of(&sides[1])->steps[sides[1].step++];
+    const Instr *step = &block_of(&sides[ORIGINAL])->steps[sides[ORIGINAL].step++];
+    const Instr *other = &block_of(&sides[PACKED])->steps[sides[PACKED].step++];
     if (step->op != other->op || !frames_match(step, other))
         return FAILS;
-    Summary *summary = &proof->summaries[block_of(&sides[0])->function];
+    Summary *summary = &proof->summaries[block_of(&sides[ORIGINAL])->function];
     if (step->op == OP_ENTER) {
         enter_frame(proof, summary, step);
         return GOES_ON;
@@ -251,14 +258,15 @@ static Outcome take_frame_step(Proof *proof)
 static Outcome take_call(Proof *proof)
 {
     Side *sides = proof->sides;
-    const FlowBlock *calls[SIDES] = {block_of(&sides[0]), block_of(&sides[1])};
-    const FlowFunction *callees[SIDES] = {&sides[0].trace.flow->functions.items[calls[0]->target],
-                                          &sides[1].trace.flow->functions.items[calls[1]->target]};
-    Summary *summary = &proof->summaries[calls[0]->target];
-    if ((summary->partner != ROOT_FUNCTION && summary->partner != calls[1]->target) ||
-        !arrive(proof, callees[0]->first_block, callees[1]->first_block))
+    const FlowBlock *calls[SIDES] = {block_of(&sides[ORIGINAL]), block_of(&sides[PACKED])};
+    const FlowFunction *callees[SIDES] = {
+        &sides[ORIGINAL].trace.flow->functions.items[calls[ORIGINAL]->target],
+        &sides[PACKED].trace.flow->functions.items[calls[PACKED]->target]};
+    Summary *summary = &proof->summaries[calls[ORIGINAL]->target];
+    if ((summary->partner != ROOT_FUNCTION && summary->partner != calls[PACKED]->target) ||
+        !arrive(proof, callees[ORIGINAL]->first_block, callees[PACKED]->first_block))
         return FAILS;
-    summary->partner = calls[1]->target;
+    summary->partner = calls[PACKED]->target;
     proof->nodes.items[proof->running].uses_summaries = true;
     if (summary->at_return == NULL)
         return IS_DONE;
@@ -270,7 +278,7 @@ static Outcome take_call(Proof *proof)
         memcpy(sides[i].trace.slots + SLOT_JUMP, given + i * SLOT_COUNT + SLOT_JUMP,
                (SLOT_COUNT - SLOT_JUMP) * sizeof(Term));
     }
-    return arrive(proof, calls[0]->next, calls[1]->next) ? IS_DONE : FAILS;
+    return arrive(proof, calls[ORIGINAL]->next, calls[PACKED]->next) ? IS_DONE : FAILS;
 }
 
 /* `x < limit` and `x != limit` agree while x is at most the limit, and so x is below it when the loop goes
@@ -280,23 +288,24 @@ static bool take_counted_branch(Proof *proof, Term original, Term packed)
     Term *counters[SIDES];
     for (unsigned i = 0; i < SIDES; i++)
         counters[i] = &proof->sides[i].trace.slots[SLOT_R + proof->sides[i].trace.compared];
-    Term counter = *counters[1], limit = proof->sides[1].trace.limit;
+    Term counter = *counters[PACKED], limit = proof->sides[PACKED].trace.limit;
     int32_t end;
-    if (proof->sides[0].trace.comparison < OP_CMPL || proof->sides[1].trace.comparison != OP_CMPNE ||
-        *counters[0] != counter || !term_is_constant(&proof->terms, limit, &end) || end == INT32_MIN ||
+    if (proof->sides[ORIGINAL].trace.comparison < OP_CMPL ||
+        proof->sides[PACKED].trace.comparison != OP_CMPNE || *counters[ORIGINAL] != counter ||
+        !term_is_constant(&proof->terms, limit, &end) || end == INT32_MIN ||
         proof->terms.all.items[counter].most > end ||
         original != term_comparison(&proof->terms, OP_CMPL, counter, limit) ||
         packed != term_comparison(&proof->terms, OP_CMPNE, counter, limit))
         return false;
-    *counters[0] = *counters[1] = term_unknown(&proof->terms, end - 1);
+    *counters[ORIGINAL] = *counters[PACKED] = term_unknown(&proof->terms, end - 1);
     return true;
 }
 
 static bool take_branch(Proof *proof)
 {
-    const FlowBlock *a = block_of(&proof->sides[0]), *b = block_of(&proof->sides[1]);
-    Term original = proof->sides[0].trace.slots[SLOT_R + a->reg],
-         packed = proof->sides[1].trace.slots[SLOT_R + b->reg];
+    const FlowBlock *a = block_of(&proof->sides[ORIGINAL]), *b = block_of(&proof->sides[PACKED]);
+    Term original = proof->sides[ORIGINAL].trace.slots[SLOT_R + a->reg];
+    Term packed = proof->sides[PACKED].trace.slots[SLOT_R + b->reg];
     Term before[BOTH_SLOTS];
     memcpy(before, proof->slots, sizeof before);
     if (take_counted_branch(proof, original, packed)) {
@@ -327,10 +336,13 @@ static bool take_dispatch(Proof *proof)
 {
     const Side *sides = proof->sides;
     for (uint32_t at[SIDES] = {0};;) {
-        const DispatchCase *original = next_case(&sides[0], &at[0]), *packed = next_case(&sides[1], &at[1]);
+        const DispatchCase *original = next_case(&sides[ORIGINAL], &at[ORIGINAL]),
+                           *packed = next_case(&sides[PACKED], &at[PACKED]);
         if (original == NULL || packed == NULL)
-            return original == packed && sides[0].trace.slots[SLOT_JUMP] == sides[1].trace.slots[SLOT_JUMP];
-        if (sides[0].trace.label_rank[original->label] != sides[1].trace.label_rank[packed->label] ||
+            return original == packed &&
+                   sides[ORIGINAL].trace.slots[SLOT_JUMP] == sides[PACKED].trace.slots[SLOT_JUMP];
+        if (sides[ORIGINAL].trace.label_rank[original->label] !=
+                sides[PACKED].trace.label_rank[packed->label] ||
             !arrive(proof, original->block, packed->block))
             return false;
     }
@@ -338,14 +350,14 @@ static bool take_dispatch(Proof *proof)
 
 static Outcome take_exit(Proof *proof)
 {
-    const FlowBlock *block = block_of(&proof->sides[0]);
-    if (block->exit != block_of(&proof->sides[1])->exit)
+    const FlowBlock *block = block_of(&proof->sides[ORIGINAL]);
+    if (block->exit != block_of(&proof->sides[PACKED])->exit)
         return FAILS;
     switch (block->exit) {
     case EXIT_CALL: return take_call(proof);
     case EXIT_BRANCH: return take_branch(proof) ? IS_DONE : FAILS;
     case EXIT_DISPATCH: return take_dispatch(proof) ? IS_DONE : FAILS;
-    default:
+    default: /* a return */
         proof->summaries_changed |= merge(proof, &proof->summaries[block->function].at_return, proof->slots);
         return IS_DONE;
     }
@@ -374,11 +386,11 @@ static bool run_node(Proof *proof, uint32_t index)
         enter_block(proof, &proof->sides[i], node->blocks[i]);
     Outcome outcome = GOES_ON;
     while (outcome == GOES_ON) {
-        Stop stop = advance(proof, &proof->sides[0]);
-        if (stop != advance(proof, &proof->sides[1]) || !events_agree(proof) || proof->work_left < 0)
+        Stop stop = advance(proof, &proof->sides[ORIGINAL]);
+        if (stop != advance(proof, &proof->sides[PACKED]) || !events_agree(proof) || proof->work_left < 0)
             return false;
         if (stop == AT_LOOP)
-            return arrive(proof, proof->sides[0].block, proof->sides[1].block);
+            return arrive(proof, proof->sides[ORIGINAL].block, proof->sides[PACKED].block);
         outcome = stop == AT_END ? IS_DONE : stop == AT_EXIT ? take_exit(proof) : take_frame_step(proof);
     }
     return outcome == IS_DONE;
@@ -437,8 +449,9 @@ bool modules_are_equivalent(Task *task, Arena *arena, const Module *original, co
                      .run_arena = &task->scratch,
                      .sides = {prepare_side(task, arena, original), prepare_side(task, arena, packed)},
                      .work_left = MAX_WORK};
-    const Flow *flow = proof->sides[0].trace.flow;
-    if (!same_data(original, packed) || flow->exports.count + proof->sides[1].trace.flow->exports.count > 0)
+    const Flow *flow = proof->sides[ORIGINAL].trace.flow;
+    if (!same_data(original, packed) ||
+        flow->exports.count + proof->sides[PACKED].trace.flow->exports.count > 0)
         return false;
     proof->first_node = ARENA_ARRAY(arena, uint32_t, flow->blocks.count);
     proof->summaries = ARENA_ARRAY(arena, Summary, flow->functions.count);

@@ -8,10 +8,10 @@
  * from 0 in their old order, and each instruction's origin is its index. */
 Module *module_strip(Task *task, Arena *arena, const Module *module);
 
-/* Why upstream would refuse the module's instructions, or NULL. */
-const char *upstream_objection(Arena *arena, const Module *module);
+/* Why upstream would refuse `file`, which `module` was read from, or NULL. The text is in `arena`. */
+const char *upstream_objection(Arena *arena, Arena *scratch, const Module *module, OseBytes file);
 
-/* Each returns an empty body if the input is too large for it. */
+/* This and modelled_pack return an empty body if the input is too large for them. */
 OseBytes tek5_pack(Task *task, Arena *arena, OseBytes body);
 
 /* `price` gets the size in 256ths of a bit. The code must be valid. */

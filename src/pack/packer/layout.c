@@ -75,6 +75,7 @@ static bool place_data(Script *script, bool data_first)
     return true;
 }
 
+/* Follows the expander's `owed_labels` past one statement. */
 static int32_t owed_after(const Script *script, const Statement *statement, int32_t owed)
 {
     if (statement->kind == DO_ADDRESS || statement->kind == DO_JUMP || statement->kind == DO_BRANCH)

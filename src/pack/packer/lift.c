@@ -3,6 +3,7 @@
 #include "osecpu_tools.h"
 #include "pack/packer/lifter.h"
 
+/* An instruction may be in several blocks, so its facts are the union of theirs. */
 static void note_block(const Flow *flow, const FlowBlock *block, InstrFacts *facts)
 {
     const FlowFunction *function = &flow->functions.items[block->function];
@@ -126,6 +127,7 @@ static bool is_short_float(const Instr *instr)
     return instr->op == OP_FLIMM && instr->type <= FLOAT_FRACTION && instr->bit == FULL_FLOAT_WIDTH;
 }
 
+/* Whether a comparison, a CND of its result and a jump come `ahead` places on. */
 static bool starts_branch(const Lifter *lifter, uint32_t ahead)
 {
     const Instr *compare = lifter_peek(lifter, ahead), *guard = lifter_peek(lifter, ahead + 1);
@@ -210,6 +212,7 @@ static Statement take_access(Lifter *lifter, bool may_increment)
     return statement;
 }
 
+/* A PADD, perhaps as the index of the access after it. `load` is as for take_operation. */
 static Statement take_offset(Lifter *lifter, const Instr *load, bool may_index)
 {
     Statement offset = take(lifter, DO_OFFSET);
@@ -227,14 +230,13 @@ static Statement take_offset(Lifter *lifter, const Instr *load, bool may_index)
     return access;
 }
 
+/* A PLIMM: a jump, the load of a label, or with the jump after it a call. */
 static Statement take_address(Lifter *lifter, bool may_call)
 {
-    const Instr *link = lifter_peek(lifter, 0), *jump = lifter_peek(lifter, 1),
-                *back = lifter_peek(lifter, 2);
-    bool calls = may_call && link->d == REG_RETURN && jump->op == OP_PLIMM && instr_is_jump(jump) &&
-                 back->op == OP_LB && back->aux == link->aux;
+    const Instr *load = lifter_peek(lifter, 0), *jump = lifter_peek(lifter, 1);
+    bool calls = may_call && lifter_sees_call(lifter) && jump->op == OP_PLIMM && instr_is_jump(jump);
     lifter->at += calls;
-    Statement statement = take(lifter, calls ? DO_CALL : instr_is_jump(link) ? DO_JUMP : DO_ADDRESS);
+    Statement statement = take(lifter, calls ? DO_CALL : instr_is_jump(load) ? DO_JUMP : DO_ADDRESS);
     statement.label = statement.instr->aux;
     statement.ends_flow = statement.kind == DO_JUMP;
     if (statement.kind != DO_ADDRESS)
@@ -245,11 +247,10 @@ static Statement take_address(Lifter *lifter, bool may_call)
 static Statement take_escape(Lifter *lifter)
 {
     Statement statement = take(lifter, DO_ESCAPE);
-    Instr step = *statement.instr;
-    if (step.op == OP_XCALL) {
-        statement.reads = passed_registers(lifter->script->module->symbols.items[step.aux].takes);
-        statement.writes = regs_without(ALL_REGS, SAVED_REGISTERS);
-        statement.reads = regs_union(statement.reads, statement.writes);
+    if (statement.op == OP_XCALL) {
+        const Symbol *callee = &lifter->script->module->symbols.items[statement.instr->aux];
+        statement.writes = UNSAVED_REGISTERS;
+        statement.reads = regs_union(passed_registers(callee->takes), UNSAVED_REGISTERS);
     }
     return statement;
 }
@@ -336,14 +337,15 @@ static void add_statement(Lifter *lifter)
     statement.ends_flow = statement.ends_flow && !is_guarded;
     if (statement.is_pure && !is_guarded && statement.kind != DO_BRANCH) {
         RegSet live = lifter->facts[lifter->at - 1].live_after;
-        if (!regs_have(live, values_of(script, &statement)[AT_D]) ||
-            (statement.kind == DO_ALU && script->code.count > 0 &&
-             fuse_multiply_add(script, &statement, live)))
+        bool is_dead = !regs_have(live, values_of(script, &statement)[AT_D]);
+        bool may_fuse = statement.kind == DO_ALU && script->code.count > 0;
+        if (is_dead || (may_fuse && fuse_multiply_add(script, &statement, live)))
             return;
     }
     VEC_PUSH(script->arena, script->code, statement);
 }
 
+/* Each block keeps the first of the labels that name it. */
 static void lift_data(Script *script)
 {
     const Module *module = script->module;

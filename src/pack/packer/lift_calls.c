@@ -2,11 +2,16 @@
 #include "bytecode/arithmetic.h"
 #include "pack/packer/lifter.h"
 
-enum { COLOUR_ARGUMENT = API_FIRST_ARGUMENT + 1, ARGUMENT_REACH = 64 };
+enum {
+    COLOUR_ARGUMENT = API_FIRST_ARGUMENT + 1,
+    ARGUMENT_REACH = 64,  /* how many statements back an argument is looked for */
+    TEXT_CALL_LENGTHS = 4 /* a call with text takes the lengths of this many arrays */
+};
 
 #define REGISTER_RUN(first, count) ((BIT(count) - 1) << (first))
 #define EXPANSION_REGISTERS REGISTER_RUN(API_FIRST_REGISTER, REG_TYPE + 1 - API_FIRST_REGISTER)
 
+/* Whether a packed call, which takes the argument at `width`, could copy `source` itself. */
 static bool is_plain_move(const Statement *move, Value source, unsigned width)
 {
     if (move->kind != DO_MOVE)
@@ -62,6 +67,7 @@ static bool accept_block(Lifter *lifter, Op op, unsigned pointer, unsigned lengt
         (Instr){.op = op, .d = pointer, .a = REG_TYPE, .b = length, .bit = FULL_WIDTH, .bit2 = FULL_WIDTH});
 }
 
+/* The store of one item of an inline array. It may not come from a register in `unusable`. */
 static bool accept_item(Lifter *lifter, unsigned type, uint64_t unusable, Value *item)
 {
     const Instr *load = lifter_peek(lifter, 0);
@@ -77,6 +83,12 @@ static bool accept_item(Lifter *lifter, unsigned type, uint64_t unusable, Value 
                lifter,
                (Instr){.op = OP_SMEM, .a = store->a, .d = REG_CURSOR, .type = type, .bit = store->bit}) &&
            lifter_accept_increment(lifter, REG_CURSOR, type);
+}
+
+/* Judging only by its allocation, which comes after the loads of a length and a type. */
+static bool starts_inline_array(const Lifter *lifter)
+{
+    return lifter_peek(lifter, 2)->op == OP_TALLOC;
 }
 
 /* Appends the items of an inline array to the script's values, and returns their count or NO_INDEX. */
@@ -105,18 +117,16 @@ static bool accept_release(Lifter *lifter, unsigned type, uint32_t count)
            accept_block(lifter, OP_TFREE, REG_SCRATCH, REG_LENGTH);
 }
 
-/* Returns the facts of the call that comes next, having moved past it, or NULL. */
+/* Returns the facts of the call that comes next, having moved to its return label, or NULL. */
 static const InstrFacts *accept_call(Lifter *lifter)
 {
-    const Instr *link = lifter_peek(lifter, 0), *back = lifter_peek(lifter, 2);
-    if (link->op != OP_PLIMM || link->d != REG_RETURN || back->op != OP_LB || back->aux != link->aux ||
-        lifter->facts[lifter->at + 1].api == 0)
+    if (!lifter_sees_call(lifter) || lifter->facts[lifter->at + 1].api == 0)
         return NULL;
     lifter->at += 2;
     return &lifter->facts[lifter->at - 1];
 }
 
-static Statement begin_statement(Script *script, const PackedApi *api)
+static Statement begin_call_statement(Script *script, const PackedApi *api)
 {
     Statement call = statement_new(script, DO_API, NULL, 0);
     for (unsigned i = 0; i < AT_ARGUMENTS + (unsigned)api->arguments; i++)
@@ -138,20 +148,20 @@ static const InstrFacts *accept_text_call(Lifter *lifter, const PackedApi *api, 
     if (call->text_count == NO_INDEX ||
         text_modes(script->values.items + first_item, call->text_count, script->for_upstream) == 0)
         return NULL;
-    call->has_numbers = lifter_peek(lifter, 2)->op == OP_TALLOC;
+    call->has_numbers = starts_inline_array(lifter);
     if (call->has_numbers &&
         (numbers = accept_array(lifter, T_SINT32, reg + 1, API_FIRST_ARGUMENT + 1)) == NO_INDEX)
         return NULL;
-    for (unsigned unused = 1 + call->has_numbers; unused <= 3; unused++)
+    for (unsigned unused = 1 + call->has_numbers; unused < TEXT_CALL_LENGTHS; unused++)
         if (!lifter_accept_constant(lifter, reg + unused, 0))
             return NULL;
     const InstrFacts *facts = accept_call(lifter);
-    lifter->at++;
+    lifter->at++; /* past the return label */
     if (facts == NULL || facts->api != api->number ||
         (call->has_numbers && !accept_release(lifter, T_SINT32, numbers)) ||
         !accept_release(lifter, T_UINT8, call->text_count))
         return NULL;
-    call->writes.r |= REGISTER_RUN(reg, 4) | BIT(REG_LENGTH) | BIT(REG_TYPE);
+    call->writes.r |= REGISTER_RUN(reg, TEXT_CALL_LENGTHS) | BIT(REG_LENGTH) | BIT(REG_TYPE);
     call->writes.p |= REGISTER_RUN(API_FIRST_ARGUMENT, 1 + call->has_numbers) | BIT(REG_CURSOR);
     return facts;
 }
@@ -159,7 +169,8 @@ static const InstrFacts *accept_text_call(Lifter *lifter, const PackedApi *api, 
 /* A packed call leaves narrow values in its registers, so the program must not read them afterwards. */
 static bool can_take_arguments(const Lifter *lifter, const PackedApi *api, const InstrFacts *facts)
 {
-    uint64_t narrowed = (1 | (BIT(api->arguments) - 1 - api->wide) << 1) & ~(uint64_t)api->leaves_whole;
+    uint64_t narrow_arguments = BIT(api->arguments) - 1 - api->wide;
+    uint64_t narrowed = (1 | narrow_arguments << 1) & ~(uint64_t)api->leaves_whole; /* from R30 */
     if (facts->live_after.r & narrowed << API_FIRST_REGISTER)
         return false;
     for (unsigned i = 0; i < api->arguments; i++) {
@@ -175,7 +186,7 @@ static void take_results(Lifter *lifter, const PackedApi *api, Value *values)
     values[AT_D] = register_value(BANK_R, API_FIRST_REGISTER);
     if (api->results > 1)
         values[AT_RESULT_POINTER] = register_value(BANK_P, API_FIRST_ARGUMENT);
-    lifter->at++;
+    lifter->at++; /* past the return label */
     const Instr *copy = lifter_peek(lifter, 0);
     if (lifter_accept(lifter, (Instr){.op = OP_OR,
                                       .d = copy->d,
@@ -193,7 +204,7 @@ static bool lift_packed_call(Lifter *lifter, const PackedApi *api)
 {
     Script *script = lifter->script;
     Lifter ahead = *lifter;
-    Statement call = begin_statement(script, api);
+    Statement call = begin_call_statement(script, api);
     const InstrFacts *facts = api->has_text ? accept_text_call(&ahead, api, &call) : accept_call(&ahead);
     if (facts == NULL || !can_take_arguments(lifter, api, facts)) {
         script->values.count = call.first;
@@ -233,7 +244,7 @@ static bool lift_plain_call(Lifter *lifter)
 
 bool lift_api_call(Lifter *lifter)
 {
-    if (lifter_peek(lifter, 2)->op == OP_TALLOC)
+    if (starts_inline_array(lifter))
         return lift_packed_call(lifter, packed_api(API_PUT_STRING)) ||
                lift_packed_call(lifter, packed_api(API_DRAW_STRING));
     const PackedApi *api = packed_api(lifter->facts[lifter->at + 1].api);

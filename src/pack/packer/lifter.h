@@ -6,7 +6,7 @@
 
 typedef struct {
     RegSet live_after;
-    RegSet not_plain; /* before it */
+    RegSet not_plain; /* before it; see FlowBlock.plain */
     int32_t api;      /* the function that it is known to call, or 0 */
     bool ends_program;
     bool is_reached;
@@ -26,12 +26,19 @@ static inline const Instr *lifter_peek(const Lifter *lifter, uint32_t ahead)
     return lifter->at + ahead < lifter->count ? &lifter->code[lifter->at + ahead] : &nothing;
 }
 
+/* Whether P30 is next pointed at the label that follows the instruction after that. */
+static inline bool lifter_sees_call(const Lifter *lifter)
+{
+    const Instr *link = lifter_peek(lifter, 0), *back = lifter_peek(lifter, 2);
+    return link->op == OP_PLIMM && link->d == REG_RETURN && back->op == OP_LB && back->aux == link->aux;
+}
+
 static inline bool lifter_is_plain(const Lifter *lifter, Value value)
 {
     return !regs_have(lifter->facts[lifter->at].not_plain, value);
 }
 
-/* Moves past the next instruction if it has these operands. */
+/* Moves past the next instruction if it has these operands, and says whether it did. */
 bool lifter_accept(Lifter *lifter, Instr wanted);
 bool lifter_accept_constant(Lifter *lifter, unsigned reg, int32_t number);
 /* Likewise for the two instructions that move a pointer on by one element. */

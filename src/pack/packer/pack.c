@@ -1,7 +1,6 @@
 /* pack.c - try each form of a program, check those that are smaller, and keep the smallest.
  *
- * The stripped module is the same program by construction, and its forms are checked by reading them back.
- * Every other form is read back and proved equivalent to the input. */
+ * No file is kept until it has been read back, and found to be the same program as the input. */
 #include "pack/packer/pack.h"
 
 #include "pack/packer/encoder.h"
@@ -16,7 +15,7 @@ enum {
     MODELLING_EFFORT = 1 << 17,
     MAX_MODELLINGS = 600
 };
-enum { MAX_SCRIPT_INSTRUCTIONS = 1 << 19, UPSTREAM_BUFFER = 1 << 20, FIRST_HEAT = 4 * PRICE_OF_NIBBLE };
+enum { MAX_SCRIPT_INSTRUCTIONS = 1 << 19, FIRST_HEAT = 4 * PRICE_OF_NIBBLE };
 
 typedef struct {
     Task *task;
@@ -27,13 +26,16 @@ typedef struct {
     PackWatcher watcher;
     Encoder *encoder;
     OseBytes files[OSE_FORM_COUNT];
-    const char *objection; /* upstream's, to the last file that it had one to */
+    const char *objection; /* the latest reason why upstream would refuse a file */
 } Packer;
+
+/* How a file is shown to be the same program. The stripped module is that by construction. */
+typedef enum { BY_COMPARING, BY_PROVING } Evidence;
 
 typedef struct {
     Packer *packer;
     OseBytes file;
-    bool is_literal;
+    Evidence evidence;
     bool is_good;
 } Check;
 
@@ -51,29 +53,18 @@ static bool same_instructions(Arena *arena, const Module *a, const Module *b)
     return left.size == right.size && memcmp(left.data, right.data, left.size) == 0;
 }
 
-static const char *objection_to_file(Packer *packer, const Module *module, OseBytes file)
-{
-    if (module->extends_packing)
-        return "the file uses an extension of packed code";
-    size_t expanded =
-        module->packed.size > 0 ? module_write(module, LAYOUT_ALIGNED, packer->passing).size : 0;
-    if (file.size >= UPSTREAM_BUFFER || expanded + module->packed.size >= UPSTREAM_BUFFER ||
-        module_write(module, LAYOUT_SHORTEST, packer->passing).size + file.size >= UPSTREAM_BUFFER)
-        return "a program must unpack within 1 MiB";
-    return upstream_objection(packer->arena, module);
-}
-
 static void run_check(Task *task, void *argument)
 {
     Check *check = argument;
     Packer *packer = check->packer;
     Module *module = module_new(packer->passing, packer->original->name);
     program_read(task, module, check->file);
-    const char *objection =
-        packer->options.for_upstream ? objection_to_file(packer, module, check->file) : NULL;
+    const char *objection = packer->options.for_upstream
+                                ? upstream_objection(packer->arena, packer->passing, module, check->file)
+                                : NULL;
     if (objection != NULL)
         packer->objection = objection;
-    else if (check->is_literal)
+    else if (check->evidence == BY_COMPARING)
         check->is_good = same_instructions(packer->passing, module, packer->stripped) ||
                          same_instructions(packer->passing, module, packer->original);
     else
@@ -118,22 +109,23 @@ static OseBytes body_of(OseBytes file)
     return (OseBytes){file.data + SIGNATURE_SIZE, file.size - SIGNATURE_SIZE};
 }
 
-static bool is_good(Packer *packer, OseBytes file, bool is_literal)
+static bool is_good(Packer *packer, OseBytes file, Evidence evidence)
 {
     ArenaMark mark = arena_mark(packer->passing);
-    Check check = {packer, file, is_literal, false};
+    Check check = {packer, file, evidence, .is_good = false};
     attempt(packer, run_check, &check);
     arena_rewind(packer->passing, mark);
     return check.is_good;
 }
 
-static void offer(Packer *packer, OseForm form, OseBytes body, bool is_literal)
+/* Keeps the file if it is good, and the smallest of its form so far. */
+static void offer(Packer *packer, OseForm form, OseBytes body, Evidence evidence)
 {
     OseBytes *best = &packer->files[form];
     if (body.size == 0 || (best->size > 0 && best->size <= SIGNATURE_SIZE + body.size))
         return;
     OseBytes file = file_of(packer, body);
-    if (is_good(packer, file, is_literal))
+    if (is_good(packer, file, evidence))
         *best = file;
 }
 
@@ -150,15 +142,19 @@ static void run_modelling(Task *task, void *argument)
     modelling->body = modelled_pack(task, modelling->packer->passing, modelling->code, &modelling->price);
 }
 
-/* Returns the price; with `offers`, also offers the file. */
-static uint64_t model(Packer *packer, NibbleReader code, bool offers, bool is_literal)
+/* The body is in the passing arena. It is empty, at the highest price, if the code cannot be modelled. */
+static Modelling model(Packer *packer, NibbleReader code)
+{
+    Modelling modelling = {packer, code, .price = UINT64_MAX};
+    attempt(packer, run_modelling, &modelling);
+    return modelling;
+}
+
+static void offer_modelled(Packer *packer, NibbleReader code, Evidence evidence)
 {
     ArenaMark mark = arena_mark(packer->passing);
-    Modelling modelling = {packer, code, .price = UINT64_MAX};
-    if (attempt(packer, run_modelling, &modelling) && offers)
-        offer(packer, OSE_FORM_MODELLED, modelling.body, is_literal);
+    offer(packer, OSE_FORM_MODELLED, model(packer, code).body, evidence);
     arena_rewind(packer->passing, mark);
-    return modelling.price;
 }
 
 static NibbleReader nibbles_of(const NibbleWriter *writer)
@@ -177,7 +173,10 @@ static uint64_t price_modelled(void *context, const Script *script)
 {
     Packer *packer = context;
     encoder_run(packer->encoder, script);
-    return model(packer, nibbles_of(&packer->encoder->out), false, false);
+    ArenaMark mark = arena_mark(packer->passing);
+    uint64_t price = model(packer, nibbles_of(&packer->encoder->out)).price;
+    arena_rewind(packer->passing, mark);
+    return price;
 }
 
 static OseBytes plain_body(Packer *packer, const Script *script)
@@ -185,7 +184,7 @@ static OseBytes plain_body(Packer *packer, const Script *script)
     NibbleWriter body = {.arena = packer->arena};
     encoder_run(packer->encoder, script);
     NibbleReader code = nibbles_of(&packer->encoder->out);
-    if (code.count == 0 || nibble_at(code.bytes, 0) == 0)
+    if (code.count == 0 || nibble_at(code.bytes, 0) == 0) /* a third byte below 10 names a container */
         write_raw(&body, NIBBLE_PADDING, 1);
     for (size_t count = encoder_plain_nibbles(packer->encoder); body.count < count;)
         write_raw(&body, read_nibble(&code), 1);
@@ -194,9 +193,9 @@ static OseBytes plain_body(Packer *packer, const Script *script)
 
 static void offer_script(Packer *packer, const Script *script)
 {
-    offer(packer, OSE_FORM_PACKED, plain_body(packer, script), false);
+    offer(packer, OSE_FORM_PACKED, plain_body(packer, script), BY_PROVING);
     if (!packer->options.for_upstream)
-        model(packer, nibbles_of(&packer->encoder->out), true, false);
+        offer_modelled(packer, nibbles_of(&packer->encoder->out), BY_PROVING);
 }
 
 /* Makes *best the cheaper of itself and each layout of `script` that is good. */
@@ -207,21 +206,24 @@ static void try_layouts(Packer *packer, const Script *script, Script *best, uint
         if (!script_lay_out(&laid_out, data_first))
             continue;
         uint64_t price = price_plain(packer, &laid_out);
-        if (price < *best_price && is_good(packer, file_of(packer, plain_body(packer, &laid_out)), false)) {
+        if (price < *best_price &&
+            is_good(packer, file_of(packer, plain_body(packer, &laid_out)), BY_PROVING)) {
             *best = laid_out;
             *best_price = price;
         }
     }
 }
 
+/* Returns false if no script could be proved. */
 static bool find_script(Packer *packer, Script *best)
 {
+    enum { PIXEL_LOOP, PIXEL_LOOP_FREEING_REGISTERS, NO_PIXEL_LOOP };
     Script plain = script_lift(packer->task, packer->arena, packer->stripped, packer->options.for_upstream);
     script_structure(&plain);
     uint64_t price = UINT64_MAX;
-    for (unsigned way = 0; way < 3; way++) {
+    for (unsigned way = PIXEL_LOOP; way <= NO_PIXEL_LOOP; way++) {
         Script script = script_copy(&plain);
-        if (way < 2 && !script_use_pixel_loop(&script, way == 1))
+        if (way != NO_PIXEL_LOOP && !script_use_pixel_loop(&script, way == PIXEL_LOOP_FREEING_REGISTERS))
             continue;
         script_use_defaults(&script);
         try_layouts(packer, &script, best, &price);
@@ -231,20 +233,30 @@ static bool find_script(Packer *packer, Script *best)
     return price != UINT64_MAX;
 }
 
-/* The model likes a program to repeat itself, which the search for fewer nibbles may have spoilt. */
-static void search_modelled(Packer *packer, Script starts[2])
+/* A copy in which every text that can be is ended by a zero. */
+static Script with_ended_texts(const Script *script)
 {
-    Script *best = &starts[0];
+    Script copy = script_copy(script);
+    VEC_EACH (Statement, statement, copy.code)
+        statement->other_spelling |= statement->text_count > 0;
+    return copy;
+}
+
+/* The model likes a program to repeat itself, which the search for fewer nibbles may have spoilt. So this
+ * may start from the script as it was before that. */
+static void search_modelled(Packer *packer, const Script *lifted, const Script *searched)
+{
+    Script starts[] = {*lifted, *searched, with_ended_texts(lifted), with_ended_texts(searched)};
+    Script *best = NULL;
     uint64_t best_price = UINT64_MAX;
-    Script all[] = {starts[0], starts[1], script_copy(&starts[0]), script_copy(&starts[1])};
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
-        VEC_EACH (Statement, statement, all[i].code)
-            statement->other_spelling |= i >= 2 && statement->text_count > 0;
-        uint64_t price = price_modelled(packer, &all[i]);
-        best = price < best_price ? &all[i] : best;
-        best_price = price < best_price ? price : best_price;
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        uint64_t price = price_modelled(packer, &starts[i]);
+        if (price < best_price) {
+            best = &starts[i];
+            best_price = price;
+        }
     }
-    if (best_price == UINT64_MAX)
+    if (best == NULL)
         return;
     offer_script(packer, best);
     uint32_t candidates =
@@ -261,26 +273,27 @@ static bool can_be_script(const Module *module)
     return module->code.count <= MAX_SCRIPT_INSTRUCTIONS;
 }
 
+/* Returns false if the module has no script. */
 static bool offer_scripts(Packer *packer)
 {
-    Script scripts[2];
+    Script lifted;
     start_step(packer, LIFTING);
-    if (!can_be_script(packer->stripped) || !find_script(packer, &scripts[0]))
+    if (!can_be_script(packer->stripped) || !find_script(packer, &lifted))
         return false;
-    scripts[1] = script_copy(&scripts[0]);
+    Script searched = script_copy(&lifted);
     if (!packer->options.skips_search) {
-        uint32_t size = scripts[0].code.count + 1;
+        uint32_t size = lifted.code.count + 1;
         uint32_t candidates =
-            narrower(SPELLING_EFFORT / (size + scripts[0].values.count / 16), SPELLINGS_PER_STATEMENT * size);
+            narrower(SPELLING_EFFORT / (size + lifted.values.count / 16), SPELLINGS_PER_STATEMENT * size);
         start_step(packer, SEARCHING);
-        script_search(packer->task, &scripts[1], &(SearchPlan){price_plain, packer, candidates, FIRST_HEAT});
+        script_search(packer->task, &searched, &(SearchPlan){price_plain, packer, candidates, FIRST_HEAT});
         start_step(packer, PROVING);
-        offer_script(packer, &scripts[1]);
+        offer_script(packer, &searched);
     }
-    offer_script(packer, &scripts[0]);
+    offer_script(packer, &lifted);
     start_step(packer, MODELLING);
     if (!packer->options.skips_search && !packer->options.for_upstream)
-        search_modelled(packer, scripts);
+        search_modelled(packer, &lifted, &searched);
     return true;
 }
 
@@ -293,56 +306,72 @@ static void offer_escapes(Packer *packer)
         write_number(&code, unsigned_number(CODE_ESCAPE));
         instruction_write(packer->stripped, instr, LAYOUT_SHORTEST, &code);
     }
-    model(packer, nibbles_of(&code), true, true);
+    offer_modelled(packer, nibbles_of(&code), BY_COMPARING);
 }
 
+/* A file that is already packed may be better than any that we find. */
 static void offer_input(Packer *packer)
 {
     const Module *module = packer->original;
     if (module->file.size > 0) {
-        unsigned kind = module->file.data[SIGNATURE_SIZE];
-        offer(packer,
-              kind == BODY_MODELLED ? OSE_FORM_MODELLED
-              : kind < BODY_PACKED  ? OSE_FORM_TEK5
-                                    : OSE_FORM_PACKED,
-              body_of(module->file), true);
+        OseBytes body = body_of(module->file);
+        OseForm form = body.data[0] == BODY_MODELLED ? OSE_FORM_MODELLED
+                       : body.data[0] < BODY_PACKED  ? OSE_FORM_TEK5
+                                                     : OSE_FORM_PACKED;
+        offer(packer, form, body, BY_COMPARING);
     }
     if (module->packed.size > 0 && !packer->options.for_upstream)
-        model(packer, nibble_reader(module->packed), true, true);
+        offer_modelled(packer, nibble_reader(module->packed), BY_COMPARING);
 }
 
-OseBytes module_pack(Task *task, Arena arenas[PACK_ARENAS], const Module *module,
-                     const OsePackOptions *options, PackWatcher watcher, OsePackReport *report)
+static void offer_compressed(Packer *packer, OseBytes back_end)
 {
-    Packer packer = {task, &arenas[0], &arenas[1], module, .options = *options, .watcher = watcher};
-    start_step(&packer, STRIPPING);
-    packer.stripped = module_strip(task, packer.arena, module);
-    packer.encoder = encoder_new(packer.arena);
-    OseBytes back_end = body_of(module_write(packer.stripped, LAYOUT_SHORTEST, packer.arena));
-    offer(&packer, OSE_FORM_BACK_END, back_end, true);
-    offer_input(&packer);
-    if (!offer_scripts(&packer) && !options->for_upstream)
-        offer_escapes(&packer);
-    start_step(&packer, COMPRESSING);
-    OseBytes packed = packer.files[OSE_FORM_PACKED];
+    OseBytes packed = packer->files[OSE_FORM_PACKED];
     if (packed.size > 0)
-        offer(&packer, OSE_FORM_TEK5, tek5_pack(task, packer.arena, body_of(packed)), false);
-    if (packer.files[OSE_FORM_TEK5].size == 0)
-        offer(&packer, OSE_FORM_TEK5, tek5_pack(task, packer.arena, back_end), true);
+        offer(packer, OSE_FORM_TEK5, tek5_pack(packer->task, packer->arena, body_of(packed)), BY_PROVING);
+    if (packer->files[OSE_FORM_TEK5].size == 0)
+        offer(packer, OSE_FORM_TEK5, tek5_pack(packer->task, packer->arena, back_end), BY_COMPARING);
+}
 
+static OseBytes choose_smallest(const Packer *packer, OsePackReport *report)
+{
     OseBytes smallest = {0};
     for (OseForm form = 0; form < OSE_FORM_COUNT; form++) {
-        OseBytes file = packer.files[form];
+        OseBytes file = packer->files[form];
         report->sizes[form] = file.size;
-        bool is_allowed = options->forms == 0 || (options->forms >> form & 1);
+        bool is_allowed = packer->options.forms == 0 || (packer->options.forms >> form & 1);
         if (is_allowed && file.size > 0 && (smallest.size == 0 || file.size < smallest.size)) {
             smallest = file;
             report->form = form;
         }
     }
-    if (smallest.size == 0 && packer.objection != NULL)
-        task_refuse(task, "%s: error: upstream cannot load this program: %s", module->name, packer.objection);
-    if (smallest.size == 0)
-        task_refuse(task, "%s: error: the program has none of the forms that were asked for", module->name);
-    return smallest;
+    if (smallest.size > 0)
+        return smallest;
+    const char *name = packer->original->name;
+    if (packer->objection != NULL)
+        task_refuse(packer->task, "%s: error: upstream cannot load this program: %s", name,
+                    packer->objection);
+    task_refuse(packer->task, "%s: error: the program has none of the forms that were asked for", name);
+}
+
+OseBytes module_pack(Task *task, Arena arenas[PACK_ARENAS], const Module *module,
+                     const OsePackOptions *options, PackWatcher watcher, OsePackReport *report)
+{
+    Packer packer = {.task = task,
+                     .arena = &arenas[0],
+                     .passing = &arenas[1],
+                     .original = module,
+                     .options = *options,
+                     .watcher = watcher};
+    start_step(&packer, STRIPPING);
+    packer.stripped = module_strip(task, packer.arena, module);
+    packer.encoder = encoder_new(packer.arena);
+    OseBytes back_end = body_of(module_write(packer.stripped, LAYOUT_SHORTEST, packer.arena));
+    offer(&packer, OSE_FORM_BACK_END, back_end, BY_COMPARING);
+    offer_input(&packer);
+    if (!offer_scripts(&packer) && !options->for_upstream)
+        offer_escapes(&packer);
+    start_step(&packer, COMPRESSING);
+    offer_compressed(&packer, back_end);
+    return choose_smallest(&packer, report);
 }

@@ -17,10 +17,11 @@ typedef struct {
     bool is_narrowed; /* an API argument that must be copied at 16 bits */
 } Value;
 
-/* Places among a statement's values. */
+/* Places among a statement's values. A DO_API has its integer result at AT_D, and then the other two. */
 enum { AT_D, AT_A, AT_B, AT_C, FIXED_VALUES };
 enum { AT_RESULT_POINTER = 1, AT_ARGUMENTS = 2 };
 
+/* The order matters: DO_LABEL to DO_FUNCTION have a code label, and DO_JUMP to DO_CALL go to it. */
 typedef enum {
     DO_NOTHING,
     DO_ESCAPE,       /* `instr`, on registers d, a and b */
@@ -58,17 +59,21 @@ typedef struct {
     uint16_t width;
     bool is_pure : 1; /* integers only, all 32 bits wide, and it cannot trap */
     bool is_guarded : 1;
-    bool ends_flow : 1;  /* the next statement is not reached from this one */
-    bool is_implied : 1; /* the expander supplies it */
-    bool runs_once : 1;  /* and only after statements that are above it */
-    bool is_indexed : 1, increments : 1, fills : 1, has_numbers : 1, by_column : 1;
+    bool ends_flow : 1;          /* the next statement is not reached from this one */
+    bool is_implied : 1;         /* the expander supplies it */
+    bool runs_once : 1;          /* and only after statements that are above it */
+    bool is_indexed : 1;         /* a load or store of a[b] */
+    bool increments : 1;         /* a load or store that then moves a on by one */
+    bool fills : 1;              /* a DO_BLOCK that stores c in every element */
+    bool has_numbers : 1;        /* a DO_API with numbers after its text */
+    bool by_column : 1;          /* a DO_PIXELS whose outer loop is over x */
     bool reads_colour_later : 1; /* R32 is live after the call */
     bool other_spelling : 1;     /* the search's choice between forms that cost about the same */
     uint32_t first, count;       /* in Script.values */
     uint32_t text_count;
-    uint32_t label;
-    int32_t number; /* an API function, or once laid out a label's relative number */
-    const Instr *instr;
+    uint32_t label;       /* that it defines or refers to, or NO_INDEX */
+    int32_t number;       /* an API function, or once laid out a label's relative number */
+    const Instr *instr;   /* that it was lifted from */
     RegSet reads, writes; /* besides its values, so registers that cannot be renamed */
 } Statement;
 
@@ -143,10 +148,23 @@ static inline bool reads_value(const Statement *statement, uint32_t place)
 
 /* The registers that the standard frame saves, which are those that a value may be moved to. */
 #define SAVED_REGISTERS ((RegSet){BIT(32) - 1, BIT(16) - 1, BIT(16) - 1})
+#define UNSAVED_REGISTERS regs_without(ALL_REGS, SAVED_REGISTERS)
 
 static inline bool data_fills_bytes(const DataBlock *block)
 {
     return (uint64_t)block->length * type_table[block->type].bits % 8 == 0;
+}
+
+/* The table lists each comparison beside its opposite. */
+static inline Op opposite_comparison(Op op)
+{
+    return OP_CMPE + ((op - OP_CMPE) ^ 1U);
+}
+
+/* Whether its arguments start with a mode, a colour, and a size or a point: openWin, and all that draw. */
+static inline bool api_has_geometry(const PackedApi *api)
+{
+    return api->arguments >= 4;
 }
 
 /* script.c */
@@ -161,7 +179,7 @@ Script script_copy(const Script *script);
 /* The bank of a shape's operand, or NO_BANK, and its place among a statement's values. */
 unsigned operand_bank(unsigned operand);
 unsigned operand_place(unsigned operand);
-Op mirrored_comparison(Op op);
+Op mirrored_comparison(Op op); /* for the operands exchanged */
 /* For an integer operation at 32 bits whose operands are that wide. */
 bool operation_cannot_trap(Op op, Value right);
 

@@ -6,7 +6,13 @@
 
 #include "pack/packer/webs.h"
 
-enum { ROUNDS = 6, CHEAP_REGISTERS = 7, OTHER_REGISTERS = 16, MAX_MOVES = 5, LONGEST_SLIDE = 3 };
+enum {
+    ROUNDS = 6,
+    CHEAP_REGISTERS = 7, /* those that one nibble can name */
+    OTHER_REGISTERS = 16,
+    MAX_MOVES = 5, /* of webs in one candidate: all the arguments of a drawing call but its mode */
+    LONGEST_SLIDE = 3
+};
 
 typedef struct {
     uint32_t web;
@@ -38,7 +44,7 @@ static void copy_choices(Script *to, const Script *from)
 }
 
 /* Prices the script as it now is, and says whether to keep it. Small steps uphill are the likeliest. */
-static bool keeps(Search *search)
+static bool keeps_change(Search *search)
 {
     const SearchPlan *plan = search->plan;
     uint64_t price = plan->price(plan->context, search->script);
@@ -95,7 +101,7 @@ static void try_registers(Search *search)
         uint32_t web = movable->items[roll(search, movable->count)];
         move_web(search, web, roll(search, roll(search, 4) == 0 ? OTHER_REGISTERS : CHEAP_REGISTERS));
     }
-    if (search->move_count == 0 || keeps(search))
+    if (search->move_count == 0 || keeps_change(search))
         return;
     while (search->move_count-- > 0)
         webs_move(&search->webs, search->moves[search->move_count].web,
@@ -126,17 +132,17 @@ static void try_order(Search *search)
 {
     const Script *script = search->script;
     Statement *code = script->code.items;
-    int64_t start = roll(search, script->code.count), at = start, way = roll(search, 2) == 0 ? -1 : 1;
-    for (uint32_t steps = 1 + roll(search, LONGEST_SLIDE); steps > 0; steps--, at += way) {
-        if (at + way < 0 || at + way >= script->code.count ||
-            !are_independent(script, &code[at], &code[at + way]))
+    int64_t start = roll(search, script->code.count), at = start, step = roll(search, 2) == 0 ? -1 : 1;
+    for (uint32_t left = 1 + roll(search, LONGEST_SLIDE); left > 0; left--, at += step) {
+        if (at + step < 0 || at + step >= script->code.count ||
+            !are_independent(script, &code[at], &code[at + step]))
             break;
-        exchange(&code[at], &code[at + way]);
+        exchange(&code[at], &code[at + step]);
     }
-    if (at == start || keeps(search))
+    if (at == start || keeps_change(search))
         return;
-    for (; at != start; at -= way)
-        exchange(&code[at], &code[at - way]);
+    for (; at != start; at -= step)
+        exchange(&code[at], &code[at - step]);
 }
 
 static void try_spelling(Search *search)
@@ -145,7 +151,7 @@ static void try_spelling(Search *search)
     bool has_choice = statement->text_count > 0 || statement->kind == DO_ALU ||
                       statement->kind == DO_COMPARE || statement->kind == DO_BRANCH;
     statement->other_spelling ^= has_choice;
-    if (has_choice && !keeps(search))
+    if (has_choice && !keeps_change(search))
         statement->other_spelling ^= true;
 }
 
@@ -160,6 +166,7 @@ void script_search(Task *task, Script *script, const SearchPlan *plan)
         ArenaMark mark = arena_mark(&task->scratch);
         bool renames = script->is_regular && round % 2 == 0;
         search.webs = renames ? webs_find(&task->scratch, script) : (Webs){0};
+        /* A round of renaming gets three times the candidates of another. */
         for (uint32_t left = plan->candidates / ROUNDS * (renames ? 3 : 1) / 2; left > 0; left--) {
             search.candidates_left -= search.candidates_left > 0;
             if (search.webs.movable.count > 0)

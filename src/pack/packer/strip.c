@@ -1,7 +1,6 @@
-/* strip.c - leave out what only people and upstream's packer read, and see whether upstream can load it. */
+/* strip.c - leave out what only people and upstream's packer read: line records, NOPs and hints. */
 #include <stdlib.h>
 
-#include "base/text.h"
 #include "pack/packer/forms.h"
 
 static bool is_hint(int64_t id)
@@ -48,8 +47,8 @@ Module *module_strip(Task *task, Arena *arena, const Module *module)
         if (is_idle(instr) || (instr->op == OP_CND && is_idle(instr + 1)))
             continue;
         /* With nothing between them, a code label would come to name the data. */
-        bool is_label = instr->op == OP_LB,
-             names_data = is_label && module->labels.items[instr->aux].block != NO_INDEX;
+        bool is_label = instr->op == OP_LB;
+        bool names_data = is_label && module->labels.items[instr->aux].block != NO_INDEX;
         if (follows_code_label && (names_data || instr->op == OP_DATA))
             module_append(stripped, (Instr){.op = OP_NOP, .origin = stripped->code.count});
         if (instr->op != OP_REMARK)
@@ -64,44 +63,4 @@ Module *module_strip(Task *task, Arena *arena, const Module *module)
     if (!module_verify(task, stripped, &problem))
         task_refuse(task, "%s: error: %s", module->name, problem.cause);
     return stripped;
-}
-
-static bool upstream_knows(const Instr *instr)
-{
-    static const uint8_t runs[][2] = {{0x00, 0x04}, {0x08, 0x09}, {0x0E, 0x0E},
-                                      {0x10, 0x27}, {0x2E, 0x53}, {0xFD, 0xFE}};
-    for (size_t i = 0; i < COUNT_OF(runs); i++)
-        if (op_table[instr->op].opcode >= runs[i][0] && op_table[instr->op].opcode <= runs[i][1])
-            return true;
-    return false;
-}
-
-static void describe_objection(const Module *module, const Instr *instr, Text *text)
-{
-    enum { UPSTREAM_LABELS = 4096 };
-    const char *name = op_names[instr->op];
-    if (!upstream_knows(instr))
-        text_printf(text, "it has no instruction %s", name);
-    if (instr->op == OP_LB && instr->imm >= UPSTREAM_LABELS)
-        text_printf(text, "it allows %d labels, and this program has more", UPSTREAM_LABELS);
-    for (const uint8_t *operand = op_table[instr->op].shape->stream;
-         *operand != OPD_END && text->bytes.count == 0; operand++) {
-        unsigned type = *operand == OPD_DATA ? module->blocks.items[instr->aux].type : instr->type;
-        unsigned width = *operand == OPD_BIT ? instr->bit : *operand == OPD_BIT2 ? instr->bit2 : 0;
-        if ((*operand == OPD_TYPE || *operand == OPD_DATA) && !is_narrow_type(type))
-            text_printf(text, "it has no element type %s", type_table[type].name);
-        else if (width > FULL_WIDTH)
-            text_printf(text, "it has no %s at a width of %u", name, width);
-    }
-}
-
-const char *upstream_objection(Arena *arena, const Module *module)
-{
-    Text text = {.arena = arena};
-    VEC_EACH (const Instr, instr, module->code) {
-        describe_objection(module, instr, &text);
-        if (text.bytes.count > 0)
-            return text_string(&text);
-    }
-    return NULL;
 }

@@ -17,6 +17,7 @@ static bool is_jump(const Statement *statement)
     return statement->kind == DO_JUMP || statement->kind == DO_BRANCH;
 }
 
+/* Also renews script->is_addressed. */
 static LabelUse *survey_labels(Script *script)
 {
     LabelUse *labels = ARENA_ARRAY(script->arena, LabelUse, script->label_count);
@@ -84,7 +85,7 @@ static void straighten_jumps(Script *script)
             statement->kind = DO_NOTHING;
         } else if (statement->kind == DO_BRANCH && statement->is_pure &&
                    is_label(script, i + 2, statement->label) && statement[1].kind == DO_JUMP) {
-            statement->op = OP_CMPE + ((statement->op - OP_CMPE) ^ 1);
+            statement->op = opposite_comparison(statement->op);
             statement->label = statement[1].label;
             statement[1].kind = DO_NOTHING;
         }
@@ -120,7 +121,8 @@ static Statement labelled(Script *script, StatementKind kind, uint32_t label)
     return statement;
 }
 
-/* The expander ends the main program and each function itself, so a return is a jump to the end. */
+/* The expander ends the main program and each function itself. So a return is a jump to `end_label`, and the
+ * main program, which has none, can drop a last sleep that never ends. */
 static void close_section(Script *script, Statements *code, uint32_t end_label)
 {
     if (end_label != NO_INDEX)
@@ -130,6 +132,7 @@ static void close_section(Script *script, Statements *code, uint32_t end_label)
         code->count--;
 }
 
+/* A function starts at a label with the standard ENTER, which nothing falls into or jumps past. */
 static void find_functions(Script *script)
 {
     const LabelUse *labels = survey_labels(script);
@@ -156,6 +159,7 @@ static void find_functions(Script *script)
     script->code = code;
 }
 
+/* Whether control enters a function only by a call, and no code label has its address taken. */
 static bool is_regular(const Script *script, const LabelUse *labels)
 {
     const Module *module = script->module;
@@ -196,9 +200,9 @@ static bool counts_undisturbed(const Script *script, const LabelUse *labels, Loo
     return true;
 }
 
-/* Returns the FOR that does what the loop does, or a DO_NOTHING. Sets *starts if it takes in the move
+/* Returns the FOR that does what the loop does, or a DO_NOTHING. Sets *takes_start if it takes in the move
  * before the loop. */
-static Statement counted_loop(Script *script, const LabelUse *labels, Loop loop, bool *starts)
+static Statement counted_loop(Script *script, const LabelUse *labels, Loop loop, bool *takes_start)
 {
     const Statement *branch = &script->code.items[loop.end], *step = branch - 1, none = {.kind = DO_NOTHING};
     if (!branch->is_pure || step->kind != DO_ALU || !step->is_pure || step->is_guarded)
@@ -214,12 +218,12 @@ static Statement counted_loop(Script *script, const LabelUse *labels, Loop loop,
         return none;
 
     const Statement *move = loop.head > 0 ? &script->code.items[loop.head - 1] : &none;
-    *starts = move->kind == DO_MOVE && move->is_pure && !move->is_guarded &&
-              same_value(values_of(script, move)[AT_D], counter);
-    Value start = *starts ? values_of(script, move)[AT_A] : counter;
+    *takes_start = move->kind == DO_MOVE && move->is_pure && !move->is_guarded &&
+                   same_value(values_of(script, move)[AT_D], counter);
+    Value start = *takes_start ? values_of(script, move)[AT_A] : counter;
     bool is_known = is_constant(start) && is_constant(limit);
     Op op = same_value(test[AT_A], counter) ? branch->op : mirrored_comparison(branch->op);
-    if (op != OP_CMPNE) {
+    if (op != OP_CMPNE) { /* a FOR tests only for equality, so it must be sure to meet its limit */
         int64_t end = (int64_t)limit.number + (op == OP_CMPLE);
         if ((op != OP_CMPL && op != OP_CMPLE) || !is_known || start.number >= end || end > INT32_MAX ||
             !counts_undisturbed(script, labels, loop, counter))
@@ -233,29 +237,43 @@ static Statement counted_loop(Script *script, const LabelUse *labels, Loop loop,
     return head;
 }
 
+/* Puts each head before the statement with its index, and drops each DO_NOTHING. */
+static void insert_heads(Script *script, const Statement *heads)
+{
+    Statements code = {0};
+    VEC_RESERVE(script->arena, code, script->code.count);
+    for (uint32_t i = 0; i < script->code.count; i++) {
+        if (heads[i].kind != DO_NOTHING)
+            VEC_PUSH(script->arena, code, heads[i]);
+        if (script->code.items[i].kind != DO_NOTHING)
+            VEC_PUSH(script->arena, code, script->code.items[i]);
+    }
+    script->code = code;
+}
+
 /* Loops are met innermost first, and one that would overlap another is left as it is. */
 static void find_loops(Script *script, const LabelUse *labels)
 {
     Statement *code = script->code.items, *heads = ARENA_ARRAY(script->arena, Statement, script->code.count);
     bool *is_inside = ARENA_ARRAY(script->arena, bool, script->code.count);
     VEC(Loop) outermost = {0};
-    uint32_t floor = 0;
+    uint32_t earliest_head = 0;
     for (uint32_t i = 0; i < script->code.count; i++) {
-        floor = code[i].kind == DO_FUNCTION ? i + 1 : floor;
+        earliest_head = code[i].kind == DO_FUNCTION ? i + 1 : earliest_head;
         Loop loop = {code[i].kind == DO_BRANCH ? labels[code[i].label].place : i, i, 1};
-        bool starts = false;
-        if (loop.head >= i || loop.head < floor || is_inside[loop.head])
+        bool takes_start = false;
+        if (loop.head >= i || loop.head < earliest_head || is_inside[loop.head])
             continue;
-        Statement head = counted_loop(script, labels, loop, &starts);
+        Statement head = counted_loop(script, labels, loop, &takes_start);
         if (head.kind == DO_NOTHING)
             continue;
         for (; outermost.count > 0 && VEC_LAST(outermost).head > loop.head; outermost.count--)
             if (VEC_LAST(outermost).depth >= loop.depth)
                 loop.depth = VEC_LAST(outermost).depth + 1;
         VEC_PUSH(script->arena, outermost, loop);
-        floor = loop.depth == MAX_OPEN_LOOPS ? i : floor;
+        earliest_head = loop.depth == MAX_OPEN_LOOPS ? i : earliest_head;
         memset(is_inside + loop.head, true, i - loop.head);
-        if (starts)
+        if (takes_start)
             code[loop.head - 1] = (Statement){.kind = DO_NOTHING};
         code[i - 1] = (Statement){.kind = DO_NOTHING};
         code[i] = heads[loop.head] = head;
@@ -263,16 +281,7 @@ static void find_loops(Script *script, const LabelUse *labels)
         code[i].written = 0;
         code[i].ignored = 1 << AT_A;
     }
-
-    Statements rebuilt = {0};
-    VEC_RESERVE(script->arena, rebuilt, script->code.count);
-    for (uint32_t i = 0; i < script->code.count; i++) {
-        if (heads[i].kind != DO_NOTHING)
-            VEC_PUSH(script->arena, rebuilt, heads[i]);
-        if (code[i].kind != DO_NOTHING)
-            VEC_PUSH(script->arena, rebuilt, code[i]);
-    }
-    script->code = rebuilt;
+    insert_heads(script, heads);
 }
 
 /* Marks the statements of the main program that no loop or backward jump covers. */

@@ -2,7 +2,13 @@
 #include "pack/packer/forms.h"
 #include "pack/tek5.h"
 
-enum { HASH_BITS = 16, MAX_CHAIN = 32, MAX_TUNING_TOKENS = 1 << 17, MAX_RULE_PART = 12, Z1_SELECTOR = 1 };
+enum {
+    BYTE_PAIRS = 1 << 16,
+    MAX_CHAIN = 32,
+    MAX_TUNING_TOKENS = 1 << 17,
+    MAX_RULE_PART = 12,
+    Z1_SELECTOR = 1
+};
 
 typedef VEC(Tek5Token) Tokens;
 
@@ -17,6 +23,19 @@ typedef struct {
     Tek5Token token;
     int64_t gain; /* in bits, roughly */
 } Choice;
+
+static Parser parser_for(Arena *arena, OseBytes text)
+{
+    Parser parser = {
+        .text = text, .earlier = ARENA_ARRAY(arena, uint32_t, text.size), .recent = {1, 2, 3, 4}};
+    uint32_t *last = ARENA_ARRAY(arena, uint32_t, BYTE_PAIRS);
+    for (uint32_t at = 0; at + 1 < text.size; at++) {
+        uint32_t *slot = &last[text.data[at] << 8 | text.data[at + 1]];
+        parser.earlier[at] = *slot;
+        *slot = at + 1;
+    }
+    return parser;
+}
 
 static uint32_t match_length(const Parser *parser, uint32_t at, uint32_t distance)
 {
@@ -54,6 +73,7 @@ static Choice choose(const Parser *parser, uint32_t at)
     return best;
 }
 
+/* It is lazy: a copy waits for a better one that starts a byte later. */
 static Tokens parse(Arena *arena, Parser parser)
 {
     Tokens tokens = {0};
@@ -85,6 +105,7 @@ static bool try_coding(Compressor *compressor, const Tokens *tokens, const Tek5R
     NibbleWriter header = {.arena = compressor->scratch};
     Number size = unsigned_number((uint32_t)compressor->text.size);
     write_raw(&header, BODY_TEK5, 2);
+    /* The selector takes one nibble or two, so that the header ends with a byte. */
     write_number(&header, (Number){Z1_SELECTOR, number_nibbles(size) % 2 == 0 ? 6 : 3});
     write_number(&header, size);
 
@@ -92,7 +113,8 @@ static bool try_coding(Compressor *compressor, const Tokens *tokens, const Tek5R
     Tek5 *tek5 = tek5_new(compressor->scratch, &coder, (Tek5Format){.variant = TEK5_Z1}, rules);
     uint32_t at = 0;
     VEC_EACH (const Tek5Token, token, *tokens) {
-        tek5_code(tek5, compressor->text.data, at, &(Tek5Token){token->kind, token->length, token->value});
+        Tek5Token coded = *token;
+        tek5_code(tek5, compressor->text.data, at, &coded);
         at += token->length;
     }
     range_finish(&coder, &header.bytes, false);
@@ -107,6 +129,7 @@ static bool try_coding(Compressor *compressor, const Tokens *tokens, const Tek5R
     return is_best;
 }
 
+/* Gives *part, which is in one of the rules, its best value. */
 static void tune(Compressor *compressor, const Tokens *tokens, const Tek5Rule *rules, uint8_t *part)
 {
     for (uint8_t value = 1; value <= MAX_RULE_PART && compressor->tokens_left > 0; value++) {
@@ -125,14 +148,7 @@ OseBytes tek5_pack(Task *task, Arena *arena, OseBytes body)
     if (body.size > MAX_UNPACKED_SIZE)
         return (OseBytes){0};
     Arena *scratch = &task->scratch;
-    Parser parser = {body, ARENA_ARRAY(scratch, uint32_t, body.size), {1, 2, 3, 4}, 0};
-    uint32_t *last = ARENA_ARRAY(scratch, uint32_t, 1 << HASH_BITS);
-    for (uint32_t at = 0; at + 1 < body.size; at++) {
-        uint32_t *slot = &last[body.data[at] << 8 | body.data[at + 1]];
-        parser.earlier[at] = *slot;
-        *slot = at + 1;
-    }
-
+    Parser parser = parser_for(scratch, body);
     Compressor compressor = {scratch, arena, body, .tokens_left = MAX_TUNING_TOKENS};
     Tek5Rule rules[TEK5_MODELS];
     for (unsigned i = 0; i < TEK5_MODELS; i++)

@@ -2,6 +2,7 @@
 #include "pack/packer/terms.h"
 
 #include "bytecode/arithmetic.h"
+#include "pack/packer/script.h"
 
 static uint32_t *slot_of(const Terms *terms, uint32_t op, uint32_t a, uint32_t b)
 {
@@ -26,6 +27,7 @@ static void grow_table(Terms *terms)
     }
 }
 
+/* Only as much as a counted loop needs. */
 static int32_t upper_bound(const Terms *terms, uint32_t op, uint32_t a, uint32_t b)
 {
     int32_t step;
@@ -110,6 +112,6 @@ Term term_comparison(Terms *terms, Op op, Term a, Term b)
 bool terms_are_opposite(const Terms *terms, Term a, Term b)
 {
     const TermInfo *left = &terms->all.items[a], *right = &terms->all.items[b];
-    return left->op >= OP_CMPE && left->op <= OP_CMPGE && right->op == OP_CMPE + ((left->op - OP_CMPE) ^ 1) &&
+    return left->op >= OP_CMPE && left->op <= OP_CMPGE && right->op == opposite_comparison(left->op) &&
            left->a == right->a && left->b == right->b;
 }

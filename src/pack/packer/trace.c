@@ -47,11 +47,13 @@ static void add_event(Trace *trace, Term event)
     trace->effects += trace->terms->all.items[event].op != TERM_FITS_16;
 }
 
+/* One of the results of the latest event. */
 static Term result(const Trace *trace, uint32_t which)
 {
     return term_make(trace->terms, TERM_RESULT, trace->effects, which);
 }
 
+/* Each with_ function returns `list` with something appended. */
 static Term with_number(const Trace *trace, Term list, uint64_t number)
 {
     Term low = constant(trace, (int32_t)(uint32_t)number),
@@ -109,11 +111,10 @@ static void set_result(Trace *trace, unsigned bank, unsigned reg, uint32_t which
 }
 
 /* Registers that are operands count by their place, so they may be renamed; others by their number. */
-static void trace_any_step(Trace *trace, const FlowFunction *function, const Instr *step)
+static Term event_of(const Trace *trace, const Instr *step, Value *destination)
 {
     static const uint8_t no_operands[] = {OPD_END};
-    RegSet reads = step_reads(step), writes = step_writes(step), unnamed = reads;
-    Value d = constant_value(0);
+    RegSet reads = step_reads(step), unnamed = reads;
     Term event = with_number(trace, constant(trace, step->op),
                              step->op == STEP_API ? (uint64_t)step->imm : step->prefixes);
     for (const uint8_t *operand = step->op < OP_COUNT ? op_table[step->op].shape->stream : no_operands;
@@ -123,7 +124,7 @@ static void trace_any_step(Trace *trace, const FlowFunction *function, const Ins
             if (*operand != OPD_BIT2 || !has_free_result_width(step))
                 event = with_immediate(trace, event, step, *operand);
         } else if (operand_place(*operand) == AT_D) {
-            d = register_value(bank, reg);
+            *destination = register_value(bank, reg);
         } else if (regs_have(reads, register_value(bank, reg))) {
             event = with_register(trace, event, bank, reg);
             *bank_of(&unnamed, bank) &= ~BIT(reg);
@@ -133,9 +134,16 @@ static void trace_any_step(Trace *trace, const FlowFunction *function, const Ins
         EACH_BIT (reg, *bank_of(&unnamed, bank))
             event = with_register(trace, with_number(trace, event, bank * REGISTER_COUNT + reg), bank,
                                   (unsigned)reg);
-    add_event(trace, event);
+    return event;
+}
 
-    RegSet plain = flow_plain_after(function, step, (RegSet){0});
+/* The general rule. A result is named by its register's slot, or by SLOT_COUNT if that is an operand. */
+static void trace_any_step(Trace *trace, const FlowFunction *function, const Instr *step)
+{
+    Value d = constant_value(0);
+    add_event(trace, event_of(trace, step, &d));
+
+    RegSet writes = step_writes(step), plain = flow_plain_after(function, step, (RegSet){0});
     for (unsigned bank = 0; bank < BANK_COUNT; bank++)
         EACH_BIT (reg, *bank_of(&writes, bank))
             set_result(trace, bank, (unsigned)reg,
@@ -151,6 +159,8 @@ static void trace_any_step(Trace *trace, const FlowFunction *function, const Ins
         trace->slots[SLOT_WINDOW + axis] = result(trace, 2 * (SLOT_WINDOW + axis));
 }
 
+/* A copy at 16 bits, as a packed API call makes of its arguments. This and the other special rules return
+ * false if they do not apply. */
 static bool trace_narrowing(Trace *trace, const Instr *step)
 {
     Term value = trace->slots[SLOT_R + step->a];
@@ -197,7 +207,7 @@ static void trace_address(Trace *trace, const Instr *step)
                                          : term_unknown(trace->terms, INT32_MAX);
 }
 
-static bool is(const Trace *trace, Term term, int32_t wanted)
+static bool equals(const Trace *trace, Term term, int32_t wanted)
 {
     int32_t value;
     return term_is_constant(trace->terms, term, &value) && value == wanted;
@@ -210,17 +220,17 @@ static void fill_in_defaults(Trace *trace, ApiNumber number, Term *arguments)
     Term *window = &trace->slots[SLOT_WINDOW];
     int32_t mode;
     if (term_is_constant(trace->terms, arguments[MODE], &mode) && (mode & COLOUR_DEPTH_MASK) == 0 &&
-        is(trace, arguments[COLOUR], -1))
+        equals(trace, arguments[COLOUR], -1))
         arguments[COLOUR] = constant(trace, WHITE);
     for (unsigned i = WIDTH; i <= Y && number == API_DRAW_LINE; i++)
-        if (is(trace, arguments[i], -1))
+        if (equals(trace, arguments[i], -1))
             arguments[i] = term_arithmetic(trace->terms, OP_ADD, window[i % 2], arguments[i]);
     for (unsigned axis = 0; axis < 2 && (number == API_RECT || number == API_OVAL); axis++)
-        if (is(trace, arguments[WIDTH + axis], -1) && is(trace, arguments[X + axis], 0))
+        if (equals(trace, arguments[WIDTH + axis], -1) && equals(trace, arguments[X + axis], 0))
             arguments[WIDTH + axis] = window[axis];
 
     int32_t width;
-    if (number != API_DRAW_POINT && number != API_DRAW_LINE && is(trace, arguments[HEIGHT], 0) &&
+    if (number != API_DRAW_POINT && number != API_DRAW_LINE && equals(trace, arguments[HEIGHT], 0) &&
         term_is_constant(trace->terms, arguments[WIDTH], &width) && width > 0)
         arguments[HEIGHT] = arguments[WIDTH];
 }
@@ -249,8 +259,8 @@ static void trace_api_results(Trace *trace, const PackedApi *api, Term option)
         Term *value = &trace->slots[SLOT_R + reg], *width = &trace->slots[SLOT_R_WIDTH + reg];
         if (!is_known) {
             *value = term_pair(trace->terms, result(trace, reg), *value);
-            *width =
-                is(trace, *width, FULL_WIDTH) ? *width : term_pair(trace->terms, result(trace, reg), *width);
+            *width = equals(trace, *width, FULL_WIDTH) ? *width
+                                                       : term_pair(trace->terms, result(trace, reg), *width);
         } else if ((known & 2) == 0) {
             set_integer(trace, reg, result(trace, reg), FULL_WIDTH);
         }
@@ -263,8 +273,8 @@ static bool trace_api(Trace *trace, const Instr *step)
     if (api == NULL)
         return false;
     unsigned count = api->arguments + 2U * api->has_text;
-    Term arguments[MAX_API_ARGUMENTS] = {0}, narrow = constant(trace, 0),
-         event = constant(trace, api->number);
+    Term arguments[MAX_API_ARGUMENTS] = {0};
+    Term narrow = constant(trace, 0), event = constant(trace, api->number);
     for (unsigned i = 0; i < count; i++) {
         unsigned width = i < api->arguments ? api_argument_width(api, i) : FULL_WIDTH;
         if (!has_width(trace, API_FIRST_ARGUMENT + i, width))
@@ -273,16 +283,18 @@ static bool trace_api(Trace *trace, const Instr *step)
         narrow = width == NARROW_WIDTH ? term_pair(trace->terms, narrow, arguments[i]) : narrow;
     }
     int32_t options;
-    if (api->number == API_SLEEP && is(trace, arguments[1], -1) &&
-        term_is_constant(trace->terms, arguments[0], &options) && fits_width(options, NARROW_WIDTH))
-        return trace->has_ended = true;
+    if (api->number == API_SLEEP && equals(trace, arguments[1], -1) &&
+        term_is_constant(trace->terms, arguments[0], &options) && fits_width(options, NARROW_WIDTH)) {
+        trace->has_ended = true;
+        return true;
+    }
 
-    if (api->arguments >= 4)
+    if (api_has_geometry(api))
         fill_in_defaults(trace, api->number, arguments);
     for (unsigned i = 0; i < count; i++)
         event = term_pair(trace->terms, event, arguments[i]);
     for (unsigned i = 0; i < 2 && api->has_text; i++)
-        if (!is(trace, arguments[api->arguments + i], 0))
+        if (!equals(trace, arguments[api->arguments + i], 0))
             event = with_register(trace, event, BANK_P, API_FIRST_ARGUMENT + i);
     add_event(trace, term_make(trace->terms, STEP_API, narrow, event));
     if (api->number == API_OPEN_WIN)

@@ -7,23 +7,21 @@
 enum { ALL_REGISTERS = BANK_COUNT * REGISTER_COUNT, MAX_LIVENESS_PASSES = 64 };
 
 typedef struct {
-    uint32_t a, b;
-} Pair;
+    uint32_t a, b; /* two webs that need different registers */
+} Conflict;
 
 typedef struct {
     Arena *arena;
     Script *script;
-    RegSet *live_after; /* for each statement */
-    RegSet *live_at;    /* for each target: a label, or a FOR by its first value */
-    RegSet *gives;      /* for each function's label */
-    uint32_t **webs_at; /* for each target, by register */
-    uint32_t current[ALL_REGISTERS];
+    RegSet *live_after;              /* for each statement */
+    RegSet *live_at;                 /* for each target: a label, or a FOR by its first value */
+    RegSet *gives;                   /* for each function's label */
+    uint32_t **webs_at;              /* for each target, by register */
+    uint32_t current[ALL_REGISTERS]; /* the web that each register holds, or NO_INDEX */
     Webs webs;
     IndexVec parent; /* webs are joined by union-find */
-    VEC(Pair) conflicts;
+    VEC(Conflict) conflicts;
 } Finder;
-
-#define UNSAVED_REGISTERS regs_without(ALL_REGS, SAVED_REGISTERS)
 
 static uint32_t target_of(const Script *script, const Statement *statement)
 {
@@ -73,6 +71,7 @@ static bool pass_section(Finder *finder, uint32_t start, uint32_t end)
     return changed;
 }
 
+/* Returns false if it does not settle soon enough. */
 static bool find_liveness(Finder *finder)
 {
     const Statements *code = &finder->script->code;
@@ -98,6 +97,7 @@ static uint32_t root(Finder *finder, uint32_t web)
     return web;
 }
 
+/* Makes `web` one with the web in *slot, if there is one yet. */
 static void join(Finder *finder, uint32_t *slot, uint32_t web)
 {
     if (*slot == NO_INDEX)
@@ -113,25 +113,31 @@ static uint32_t new_web(Finder *finder, Value reg)
     return finder->webs.all.count - 1;
 }
 
+static void forget_registers(Finder *finder)
+{
+    memset(finder->current, 0xFF, sizeof finder->current);
+}
+
 /* The web that a register holds here. One that nothing has written starts now. */
-static uint32_t *held(Finder *finder, Value reg)
+static uint32_t held(Finder *finder, Value reg)
 {
     uint32_t *web = &finder->current[reg.bank * REGISTER_COUNT + reg.number];
     if (*web == NO_INDEX)
         *web = new_web(finder, register_value(reg.bank, (unsigned)reg.number));
-    return web;
+    return *web;
 }
 
 static void pin(Finder *finder, RegSet set)
 {
     for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
         EACH_BIT (reg, *bank_of(&set, bank)) {
-            uint32_t web = *held(finder, register_value(bank, (unsigned)reg));
+            uint32_t web = held(finder, register_value(bank, (unsigned)reg));
             finder->webs.all.items[web].is_pinned = true;
         }
     }
 }
 
+/* Every way into a target must bring each live register in the same web. */
 static void meet(Finder *finder, uint32_t target)
 {
     if (finder->webs_at[target] == NULL) {
@@ -141,20 +147,20 @@ static void meet(Finder *finder, uint32_t target)
     for (unsigned bank = 0; bank < BANK_COUNT; bank++)
         EACH_BIT (reg, *bank_of(&finder->live_at[target], bank))
             join(finder, &finder->webs_at[target][bank * REGISTER_COUNT + reg],
-                 *held(finder, register_value(bank, (unsigned)reg)));
+                 held(finder, register_value(bank, (unsigned)reg)));
 }
 
 /* A copy may share its source's register, and then costs nothing. */
 static void add_conflicts(Finder *finder, const Statement *statement, Value reg, RegSet live)
 {
-    uint32_t web = *held(finder, reg);
+    uint32_t web = held(finder, reg);
     uint64_t others = *bank_of(&live, reg.bank) & ~BIT(reg.number);
     if (statement->kind == DO_MOVE && statement->is_pure &&
         !is_constant(values_of(finder->script, statement)[AT_A]))
         others &= ~BIT(values_of(finder->script, statement)[AT_A].number);
     EACH_BIT (other, others) {
-        uint32_t neighbour = *held(finder, register_value(reg.bank, (unsigned)other));
-        VEC_PUSH(finder->arena, finder->conflicts, (Pair){web, neighbour});
+        uint32_t neighbour = held(finder, register_value(reg.bank, (unsigned)other));
+        VEC_PUSH(finder->arena, finder->conflicts, (Conflict){web, neighbour});
     }
 }
 
@@ -169,7 +175,7 @@ static void follow_writes(Finder *finder, const Statement *statement, RegSet liv
     for (uint32_t i = 0; i < statement->count; i++) {
         Value value = values_of(finder->script, statement)[i];
         if (!is_constant(value) && writes_value(statement, i)) {
-            join(finder, &finder->webs.of_value[statement->first + i], *held(finder, value));
+            join(finder, &finder->webs.of_value[statement->first + i], held(finder, value));
             *bank_of(&fixed, value.bank) |= BIT(value.number);
         }
     }
@@ -189,28 +195,29 @@ static void follow(Finder *finder, const Statement *statement, RegSet live)
     for (uint32_t i = 0; i < statement->count; i++) {
         Value value = values_of(finder->script, statement)[i];
         if (!is_constant(value) && reads_value(statement, i))
-            join(finder, &finder->webs.of_value[statement->first + i], *held(finder, value));
+            join(finder, &finder->webs.of_value[statement->first + i], held(finder, value));
     }
     follow_writes(finder, statement, live);
     uint32_t target = target_of(finder->script, statement);
     if (target != NO_INDEX && statement->kind != DO_CALL && statement->kind != DO_FUNCTION)
         meet(finder, target);
     if (statement->ends_flow)
-        memset(finder->current, 0xFF, sizeof finder->current);
+        forget_registers(finder);
 }
 
-/* Integer registers all start as 0, so at the program's start only the others are pinned. */
+/* Walks the code forwards, making webs. Integer registers all start as 0, so at the program's start only the
+ * others are pinned. */
 static void follow_all(Finder *finder)
 {
     const Statements *code = &finder->script->code;
     RegSet gives = {0};
-    memset(finder->current, 0xFF, sizeof finder->current);
+    forget_registers(finder);
     pin(finder, (RegSet){.p = UINT64_MAX, .f = UINT64_MAX});
     for (uint32_t i = 0; i < code->count; i++) {
         if (code->items[i].kind == DO_FUNCTION) {
             pin(finder, gives);
             gives = finder->gives[code->items[i].label];
-            memset(finder->current, 0xFF, sizeof finder->current);
+            forget_registers(finder);
             pin(finder, finder->live_after[i]);
         }
         follow(finder, &code->items[i], finder->live_after[i]);
@@ -218,6 +225,7 @@ static void follow_all(Finder *finder)
     pin(finder, gives);
 }
 
+/* Moves what is known of each web to its root. */
 static void collect(Finder *finder)
 {
     Webs *webs = &finder->webs;
@@ -233,7 +241,7 @@ static void collect(Finder *finder)
             VEC_PUSH(finder->arena, webs->movable, *web);
         VEC_PUSH(finder->arena, all[*web].values, value);
     }
-    VEC_EACH (const Pair, conflict, finder->conflicts) {
+    VEC_EACH (const Conflict, conflict, finder->conflicts) {
         uint32_t a = root(finder, conflict->a), b = root(finder, conflict->b);
         if (all[a].neighbours.count == 0 || VEC_LAST(all[a].neighbours) != b)
             VEC_PUSH(finder->arena, all[a].neighbours, b);

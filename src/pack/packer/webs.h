@@ -10,7 +10,7 @@
 typedef struct {
     Value reg;
     bool is_pinned;
-    uint32_t visit;
+    uint32_t visit;      /* the last move whose chain it was in */
     IndexVec values;     /* in Script.values */
     IndexVec neighbours; /* the webs that it interferes with */
 } Web;
@@ -20,8 +20,8 @@ typedef struct {
     VEC(Web) all;
     IndexVec movable;   /* webs that have values and are not pinned */
     uint32_t *of_value; /* NO_INDEX for a constant */
-    uint32_t *chain;
-    uint32_t visit;
+    uint32_t *chain;    /* room for webs_move to list webs in */
+    uint32_t visit;     /* counts the moves */
 } Webs;
 
 /* The script must be regular. Moving its statements makes the webs stale. */
