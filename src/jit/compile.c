@@ -54,6 +54,7 @@ static void optimise(IrFunction *function)
 {
     ir_simplify(function);
     verify(function, false);
+    run_pass(function, OSE_PASS_PROVE, ir_thread_jumps);
 
     /* Twice is enough for the neighbours in two dimensions. */
     if (run_pass(function, OSE_PASS_UNROLL, ir_unroll_loops))

@@ -38,6 +38,20 @@ class Passes(CommandCase):
         self.expect_removed("INLINE", r"\bcall\b", COUNTED.format("R30 = i; CALL(twice); sum += R30;"),
                             after="beginFunc(twice); R30 += R30; endFunc();")
 
+    def test_a_predicate_proves_what_it_tests(self):
+        body = COUNTED.format("R30 = i * n; CALL(inside); if (R31 != 0) {"
+                              "PALMEM0(32, x, T_UINT8, b, R30); sum += x; }")
+        inside = "beginFunc(inside); R31 = R30 >= 0 && R30 < 8; endFunc();"
+        self.assertNotIn("check_load", self.hot_loops(TABLE + body, after=inside))
+
+    def test_an_overflow_is_reported_exactly_when_the_result_replaces_an_operand(self):
+        y = 2**60 + 1
+        for value, exact in (("x + y", 1 + 8 * y), ("y + x", 1 + 8 * y), (f"x + {y}", 1 + 8 * y),
+                             ("x - y", 1 - 8 * y), ("x + x", 2**63), ("x * y", y * y)):
+            with self.subTest(value):
+                (self.folder / "p.ess").write_text(f"x = 1; y = {y} + rand(1); while (true) {{ x = {value} }}")
+                self.expect(["p.ess"], 70, errors=f"p.ess:1: trap: range-overflow: {exact} does not fit")
+
     def test_recovered_functions_keep_no_explicit_frame(self):
         self.expect_removed("FUNCTIONS", "ENTER", "R30 = n; CALL(down); sum = R30;",
                             after="beginFunc(down); if (R30 > 0) { R30--; CALL(down); } endFunc();")

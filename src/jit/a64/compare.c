@@ -9,17 +9,17 @@ static void compare_floats(Emitter *emitter, Location a, Location b)
 }
 
 /* A product fits if its upper half only repeats the sign of the lower. */
-static void compute_for_overflow(Emitter *emitter, IrOp op, Location a, Location b)
+static void compute_for_overflow(Emitter *emitter, IrOp op, A64Operand result, Location a, Location b)
 {
     A64Operand left = held(emitter, a, FIRST_SPARE);
     if (op != IR_MUL) {
-        emit_flexible(emitter, op == IR_ADD ? A64_ADDS : A64_SUBS, quad(SCRATCH), left, b);
+        emit_flexible(emitter, op == IR_ADD ? A64_ADDS : A64_SUBS, result, left, b);
         return;
     }
     A64Operand right = held(emitter, b, SECOND_SPARE);
-    A64(emitter->code, A64_MUL, quad(SCRATCH), left, right);
+    A64(emitter->code, A64_MUL, result, left, right);
     A64(emitter->code, A64_SMULH, quad(FIRST_SPARE), left, right);
-    A64(emitter->code, A64_CMP, quad(FIRST_SPARE), modified(quad(SCRATCH), SHIFT_ASR, 63));
+    A64(emitter->code, A64_CMP, quad(FIRST_SPARE), modified(result, SHIFT_ASR, 63));
 }
 
 A64Condition emit_test(Emitter *emitter, const Placed *placed)
@@ -29,7 +29,7 @@ A64Condition emit_test(Emitter *emitter, const Placed *placed)
     if (cond >= COND_FEQ) {
         compare_floats(emitter, a, b);
     } else if (overflowing_op(cond) != IR_NOP) {
-        compute_for_overflow(emitter, overflowing_op(cond), a, b);
+        compute_for_overflow(emitter, overflowing_op(cond), quad(overflow_register(placed)), a, b);
     } else {
         bool mirrors = number_in(a) != NULL;
         emit_flexible(emitter, cond >= COND_DISJOINT ? A64_TST : A64_CMP, (A64Operand){0},

@@ -143,6 +143,38 @@ void emit_guard(Emitter *emitter, const Placed *placed)
     target_branch(emitter, placed, true, add_stub(emitter, placed));
 }
 
+/* The trap reports the guard's inputs. So the result may overwrite only the first operand of a sum or a
+ * difference, which the stub can get back; otherwise it waits in the scratch. */
+void emit_guard_with_result(Emitter *emitter, const Placed *guard, Location result)
+{
+    Location *from = arena_copy(emitter->temp, guard->from, guard->node->count * sizeof *from);
+    Placed *placed = arena_copy(emitter->temp, &(Placed){guard->node, .from = from}, sizeof *placed);
+    IrOp op = overflowing_op(guard->node->variant);
+    if (op == IR_ADD && is_in(from[1], result.reg)) {
+        from[1] = guard->from[0];
+        from[0] = guard->from[1];
+    }
+    bool overwrites_input = false;
+    for (uint32_t i = 0; i < guard->node->count; i++)
+        overwrites_input |= is_in(from[i], result.reg);
+    if (!overwrites_input || (op != IR_MUL && is_in(from[0], result.reg) && !is_in(from[1], result.reg)))
+        placed->to = result;
+    emit_guard(emitter, placed);
+    target_move(emitter, result, quad_in(overflow_register(placed)));
+}
+
+static void emit_guard_stub(Emitter *emitter, const Placed *placed)
+{
+    if (placed->to.kind == IN_REGISTER && is_in(placed->from[0], placed->to.reg)) {
+        Node *opaque = &(Node){.op = IR_PARAM, .type = IR_I64};
+        Node undoing = {.in = (Node *[]){opaque, opaque}, .count = 2, .type = IR_I64};
+        undoing.op = overflowing_op(placed->node->variant) == IR_ADD ? IR_SUB : IR_ADD;
+        target_compute(emitter, &(Placed){&undoing, placed->to, placed->from});
+    }
+    for (unsigned n = 0; n < 2; n++)
+        target_store_field(emitter, native_value(n), placed->from[2 + n]);
+}
+
 /* The result's own register may still hold some of the state, unless it is the input's. */
 static Location fuel_counter(const Placed *placed)
 {
@@ -201,8 +233,8 @@ void emit_stub(Emitter *emitter, Stub stub)
     case IR_CHECK_STORE:
     case IR_CHECK_WRITABLE: emit_check_stub(emitter, placed, stub.start + 1); break;
     default:
-        for (unsigned n = 0; placed->node->op == IR_GUARD && n < 2; n++)
-            target_store_field(emitter, native_value(n), placed->from[2 + n]);
+        if (placed->node->op == IR_GUARD)
+            emit_guard_stub(emitter, placed);
         emit_call_from(emitter, ROUTINE_ABANDON, placed);
         return;
     }

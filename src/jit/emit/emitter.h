@@ -84,6 +84,13 @@ static inline Location quad_in(unsigned reg)
     return (Location){.kind = IN_REGISTER, .reg = (uint8_t)reg, .type = IR_I64};
 }
 
+/* Where a node's test for overflow computes the result. */
+static inline unsigned overflow_register(const Placed *placed)
+{
+    return placed->node->op == IR_GUARD && placed->to.kind == IN_REGISTER ? placed->to.reg
+                                                                          : backend_target.scratch;
+}
+
 /* A location that lasts until the end of the block. */
 #define NUMBER(value)                                                                                        \
     ((Location){.kind = IN_CONSTANT,                                                                         \
@@ -100,6 +107,8 @@ CodeLabel pool_label(Emitter *emitter, int64_t bits);
 void emit_resolve(Emitter *emitter, const Placed *placed);
 void emit_check(Emitter *emitter, const Placed *placed);
 void emit_guard(Emitter *emitter, const Placed *placed);
+/* For a guard against overflow, and the operation that it guards. */
+void emit_guard_with_result(Emitter *emitter, const Placed *guard, Location result);
 void emit_helper(Emitter *emitter, const Placed *placed);
 void emit_safe_point(Emitter *emitter, const Placed *placed);
 void emit_stub(Emitter *emitter, Stub stub);

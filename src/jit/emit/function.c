@@ -93,14 +93,29 @@ void note_place(Emitter *emitter, const Node *node)
     text_printf(code->listing, "\n");
 }
 
-/* A test for overflow leaves the result in the scratch register. */
-static bool repeats_test(const Placed *before, const Placed *placed)
+/* Whether the node computes what the guard just before it has tested for overflow. */
+static bool repeats_test(const Node *guard, const Node *node)
 {
-    const Node *guard = before->node, *node = placed->node;
-    if (guard == NULL || guard->op != IR_GUARD || overflowing_op(guard->variant) != node->op)
+    if (guard->op != IR_GUARD || node == NULL || overflowing_op(guard->variant) != node->op)
         return false;
     return (guard->in[0] == node->in[0] && guard->in[1] == node->in[1]) ||
            (ir_has(node, COMMUTES) && guard->in[0] == node->in[1] && guard->in[1] == node->in[0]);
+}
+
+static void emit_body(Emitter *emitter, PlacedVec body)
+{
+    for (uint32_t i = 0; i < body.count; i++) {
+        const Placed *placed = &body.items[i];
+        if (placed->node == NULL) {
+            target_move(emitter, placed->to, placed->from[0]);
+            continue;
+        }
+        note_place(emitter, placed->node);
+        if (i + 1 < body.count && repeats_test(placed->node, placed[1].node))
+            emit_guard_with_result(emitter, placed, body.items[++i].to);
+        else
+            emit_node(emitter, placed);
+    }
 }
 
 static void emit_blocks(Emitter *emitter, const Allocation *allocation)
@@ -119,16 +134,7 @@ static void emit_blocks(Emitter *emitter, const Allocation *allocation)
             target_align(code, after_loop);
         }
         code_bind(code, emitter->blocks + block->position);
-        VEC_EACH (const Placed, placed, allocation->code[block->position]) {
-            if (placed->node == NULL) {
-                target_move(emitter, placed->to, placed->from[0]);
-            } else if (placed > allocation->code[block->position].items && repeats_test(placed - 1, placed)) {
-                target_move(emitter, placed->to, quad_in(backend_target.scratch));
-            } else {
-                note_place(emitter, placed->node);
-                emit_node(emitter, placed);
-            }
-        }
+        emit_body(emitter, allocation->code[block->position]);
         note_place(emitter, block->end);
         emit_end(emitter, &allocation->ends[block->position], position + 1 < end ? position[1].block : NULL);
         if (block == loop_end)

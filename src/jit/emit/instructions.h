@@ -28,7 +28,7 @@ void target_widen(Emitter *emitter, unsigned to, Location from);
 void target_load_field(Code *code, unsigned to, Field field);
 /* A LOAD, a STORE, or any node that computes a value from its inputs alone. */
 void target_compute(Emitter *emitter, const Placed *placed);
-/* Jumps if the node's test has this outcome. A test for overflow leaves the result in the scratch. */
+/* Jumps if the node's test has this outcome. A test for overflow leaves the result in overflow_register. */
 void target_branch(Emitter *emitter, const Placed *placed, bool outcome, CodeLabel label);
 /* Calls the node's helper, whose arguments are in place, and returns the register that has its result. */
 unsigned target_call_helper(Emitter *emitter, const Placed *placed);

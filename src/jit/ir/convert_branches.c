@@ -11,6 +11,13 @@ static bool is_empty_arm(const Block *arm)
     return arm->body.count == 0 && arm->phis.count == 0 && arm->end->op == IR_JUMP;
 }
 
+bool block_only_chooses(const Block *block)
+{
+    Block *const *arms = block->succs.items;
+    return block->end->op == IR_BRANCH && is_empty_arm(arms[0]) && is_empty_arm(arms[1]) &&
+           arms[0]->succs.items[0] == arms[1]->succs.items[0];
+}
+
 static uint32_t cost_of(const Node *node)
 {
     if (node->count == 0 || !ir_has(node, FLOATS))
@@ -21,9 +28,6 @@ static uint32_t cost_of(const Node *node)
 static bool convert(IrFunction *function, Block *block, const uint32_t *cost)
 {
     Block *if_holds = block->succs.items[0], *if_fails = block->succs.items[1];
-    if (!is_empty_arm(if_holds) || !is_empty_arm(if_fails) ||
-        if_holds->succs.items[0] != if_fails->succs.items[0])
-        return false;
     const Block *merge = if_holds->succs.items[0];
     uint32_t selects = 0;
     VEC_EACH (Node *const, phi, merge->phis) {
@@ -52,7 +56,7 @@ bool ir_convert_branches(IrFunction *function)
         cost[(*node)->block->position] += cost_of(*node);
     bool changed = false;
     VEC_EACH (Block *, block, function->blocks)
-        if ((*block)->end->op == IR_BRANCH)
+        if (block_only_chooses(*block))
             changed |= convert(function, *block, cost);
     return changed;
 }

@@ -15,6 +15,7 @@ void ir_follow_replacements(IrFunction *function, Node *node);
 
 /* These return whether they changed anything; the function then needs simplifying, not just analysing. */
 
+bool ir_thread_jumps(IrFunction *function);
 bool ir_unroll_loops(IrFunction *function);
 bool ir_reuse_loads(IrFunction *function);
 bool ir_prove(IrFunction *function);
@@ -23,6 +24,9 @@ bool ir_version_loops(IrFunction *function);
 bool ir_use_bulk_memory(IrFunction *function);
 /* Unchecked code has its access checks until the loops are done, for what they say about its indices. */
 bool ir_drop_checks(IrFunction *function);
+
+/* Whether it branches to two empty blocks that meet again, and so may become selects. */
+bool block_only_chooses(const Block *block);
 
 /* A DIV or MOD by a constant as multiplications, for a dividend in this range; NULL for any other. */
 Node *ir_divide_by_constant(IrFunction *function, const Node *division, Range dividend);

@@ -126,13 +126,14 @@ static X64Condition emit_float_test(Emitter *emitter, Cond cond, Location a, Loc
     return holds ^ (cond & 1);
 }
 
-static X64Condition emit_overflow_test(Emitter *emitter, Cond cond, Location a, Location b)
+static X64Condition emit_overflow_test(Emitter *emitter, const Placed *placed)
 {
+    Cond cond = placed->node->variant;
     IrOp op = overflowing_op(cond);
-    X64Operand second = operand_at(emitter, b), result = reg_of(8, SCRATCH);
+    X64Operand second = operand_at(emitter, placed->from[1]), result = reg_of(8, overflow_register(placed));
     if (second.kind == X64_IMMEDIATE && (op == IR_MUL || second.value != (int32_t)second.value))
         second = pooled(emitter, 8, second.value);
-    load_into(emitter, SCRATCH, a);
+    load_into(emitter, result.reg, placed->from[0]);
     x64(emitter->code, op == IR_ADD ? X64_ADD : op == IR_SUB ? X64_SUB : X64_IMUL, result, second);
     return CC_O ^ (cond & 1);
 }
@@ -144,7 +145,7 @@ X64Condition emit_test(Emitter *emitter, const Placed *placed)
     if (cond >= COND_FEQ)
         return emit_float_test(emitter, cond, a, b);
     if (overflowing_op(cond) != IR_NOP)
-        return emit_overflow_test(emitter, cond, a, b);
+        return emit_overflow_test(emitter, placed);
     if (a.kind == IN_CONSTANT && b.kind == IN_CONSTANT) {
         bool holds = range_decide(cond, a.constant->range, b.constant->range) == HOLDS;
         x64(emitter->code, X64_CMP, reg_of(4, SCRATCH), reg_of(4, SCRATCH));
