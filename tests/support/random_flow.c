@@ -149,12 +149,27 @@ static void open_range_test(Generator *g, Counter *counter)
     }
 }
 
+/* Paths meet only to test a flag, as after an inlined predicate. */
+static void open_flag_test(Generator *g)
+{
+    static const char *const settings[] = {
+        "R3D = $v $r $o && $v $r $o;", "R3D = $v $r $o || $v $r $o && $v $r $o;",
+        "R3D = $k; if ($c) { R3D = $v; if ($c) { R3D = $k; } }",
+        "if ($c) { if ($c) { R3D = 0; } else { R3D = $e; } } else { R3D = 1; }"};
+    put(g, "%s", ONE_OF(g, settings));
+    if (has(g, FEATURE_64_BITS) && chance(g, 50))
+        put(g, "SBXI(64, R3D, R3D, 32); CMPGI(32, 64, R3D, R3D, %d);", between(g, -1, 0));
+    put(g, chance(g, 70) ? "if (R3D != 0) {" : "if (R3D $r $k) {");
+}
+
 void write_branch(Generator *g)
 {
     Scope outer = g->scope;
     Counter *innermost = &g->scope.counters[g->scope.counter_count > 0 ? g->scope.counter_count - 1 : 0];
     if (g->scope.counter_count > 0 && innermost->bias == 0 && chance(g, 40))
         open_range_test(g, innermost);
+    else if (chance(g, 30))
+        open_flag_test(g);
     else
         put(g, "if ($c) {");
     write_block(g, 3);

@@ -71,6 +71,11 @@ static const struct {
     {FEATURE_64_BITS, "LIMM(64, R3D, 1); SHLI(64, R3D, R3D, 32); api_malloc(P35, T_UINT8, R3D);"},
     {FEATURE_64_BITS, "LIMM(64, R31, 1); SHLI(64, R31, R31, 32); R30 = 0x13; PCALL(P2F);"},
     {FEATURE_64_BITS, "LIMM(64, R3D, 3); for (;;) { MUL(64, R3D, R3D, R3D); }"},
+    {FEATURE_64_BITS, "SBXI(64, R3D, $v, 32); for (;;) { ADDI(64, R3D, R3D, 0x1234567812345678); }"},
+    {FEATURE_64_BITS,
+     "SBXI(64, R3D, R2F, 32); ADDI(64, R3E, R3D, 0x1234567812345678); for (;;) { SUB(64, R3D, R3D, R3E); }"},
+    {FEATURE_64_BITS,
+     "SBXI(64, R3D, R2F, 32); SUBI(64, R3E, R3D, 0x1234567812345678); for (;;) { ADD(64, R3D, R3E, R3D); }"},
     {FEATURE_64_BITS, "FLIMM3(64, F20, 0x43E00000, 0); CNVFI(64, 64, R3D, F20);"},
     {FEATURE_64_BITS, ("talloc(P35, T_UINT64, 1); R3D = $z - 1; WRAPPING SMEM0(32, R3D, T_UINT64, P35); "
                        "LMEM0(64, R3D, T_UINT64, P35);")},
