@@ -10,6 +10,8 @@ enum { API_FIRST_REGISTER = 0x30, API_FIRST_ARGUMENT, API_MOST_POINTERS = 5 };
 
 /* The drawing mode that sets a pixel to the colour's low 24 bits, and the bit for a shape's outline. */
 enum { API_MODE_SET_RGB = 3, API_MODE_OUTLINE = 0x20 };
+enum { INKEY_PEEK = 1, INKEY_STANDARD_INPUT = 2, INKEY_KEEP_SHIFT_AND_LOCKS = 4, INKEY_KEEP_SIDES = 8 };
+enum { API_WIDTH = 16 }; /* at which a call's number and its options are read */
 
 /* R30 holds the number. `integers` arguments follow from R31 and `pointers` from P31. A call sets `results`
  * registers from R30, or at least the first of them, to `width` bits, and P31 if it gives a pointer. One that

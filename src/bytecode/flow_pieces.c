@@ -4,7 +4,7 @@
 #include "bytecode/arithmetic.h"
 #include "bytecode/flow_builder.h"
 
-enum { API_WIDTH = 16, MAX_THREADED_JUMPS = 8 };
+enum { MAX_THREADED_JUMPS = 8 };
 
 static bool steps_leave_constant(const Instr *steps, uint32_t count, unsigned reg, unsigned bit,
                                  int32_t *value)
@@ -148,7 +148,7 @@ static void end_with_api_call(FlowBuilder *builder, Piece *piece, const Instr *j
         (number == API_DRAW_STRING && piece_leaves(piece, piece->step_count, 0x38, FULL_WIDTH, 0)))
         step.a = 1;
     if (builder->fuse_idioms && (number == API_INKEY || number == API_JUNK_INKEY) &&
-        piece_leaves(piece, piece->step_count, 0x31, API_WIDTH, 2))
+        piece_leaves(piece, piece->step_count, 0x31, API_WIDTH, INKEY_STANDARD_INPUT))
         step.op = STEP_GET_CHAR;
     if (number == API_EXIT || number == API_JUNK_EXIT ||
         (number == API_SLEEP && piece_leaves(piece, piece->step_count, 0x32, FULL_WIDTH, -1)))

@@ -4,7 +4,7 @@
 #include "bytecode/api_table.h"
 #include "essen/compiler.h"
 
-enum { INKEY_FROM_INPUT = 2, COLOUR_BITS = 8 };
+enum { COLOUR_BITS = 8 };
 
 void emit_api_call(Compiler *compiler, int32_t number, Expr *const *arguments, uint32_t count)
 {
@@ -81,7 +81,7 @@ static void emit_checked_call(Compiler *compiler, int detail, Expr **held)
     Expr *mode = drawing_mode(compiler, 0), *zero = small(compiler, 0);
     switch (detail) {
     case API_INKEY: CALL_API(compiler, API_INKEY, zero); break;
-    case API_INKEY + READS_INPUT: CALL_API(compiler, API_INKEY, small(compiler, INKEY_FROM_INPUT)); break;
+    case API_INKEY + READS_INPUT: CALL_API(compiler, API_INKEY, small(compiler, INKEY_STANDARD_INPUT)); break;
     case API_EXIT: CALL_API(compiler, API_EXIT, held[0]); break;
     case API_DRAW_POINT: CALL_API(compiler, API_DRAW_POINT, mode, held[2], held[0], held[1]); break;
     case API_RAND:

@@ -62,6 +62,7 @@ enum {
     X(TFREE,       machine_tfree,       GIVES_BOOL,    HELPER_STOPS)                       \
     X(PUT_CHAR,    api_put_char,        GIVES_BOOL,    HELPER_STOPS)                       \
     X(GET_CHAR,    api_get_char,        GIVES_INTEGER, 0)                                  \
+    X(PEEK_CHAR,   api_peek_char,       GIVES_INTEGER, 0)                                  \
     X(PLOT,        api_plot,            GIVES_BOOL,    HELPER_STOPS)                       \
     AUDIT_HELPERS(X)
 

@@ -3,7 +3,6 @@
 #include "runtime/paging.h"
 
 enum { SLEEP_UNTIL_KEY = 1, SLEEP_WITHOUT_PRESENTING = 2 };
-enum { INKEY_PEEK = 1, INKEY_STANDARD_INPUT = 2, INKEY_KEEP_SHIFT_AND_LOCKS = 4, INKEY_KEEP_SIDES = 8 };
 enum { KEY_WITHOUT_SHIFT_AND_LOCKS = 0x3E3EFFFF, KEY_LEFT_MODIFIERS = 0xFF0000 };
 enum { MAX_FILE_SIZE = 8 << 20 };
 
@@ -115,6 +114,13 @@ int32_t api_get_char(Machine *machine)
     return console->input[console->input_next++];
 }
 
+int32_t api_peek_char(Machine *machine)
+{
+    int32_t byte = api_get_char(machine);
+    machine->devices.console.input_next -= byte != -1;
+    return byte;
+}
+
 /* Time and keys */
 
 bool api_call_exit(Machine *machine)
@@ -174,10 +180,7 @@ bool api_call_inkey(Machine *machine)
     if ((options & ~INKEY_PEEK) != INKEY_STANDARD_INPUT)
         return API_ERROR(machine, "inkey's options are %d, but standard input (2) goes only with peeking (1)",
                          (int)options);
-    int32_t byte = api_get_char(machine);
-    if (byte != -1 && (options & INKEY_PEEK))
-        machine->devices.console.input_next--;
-    api_set_register(machine, 0, byte);
+    api_set_register(machine, 0, options & INKEY_PEEK ? api_peek_char(machine) : api_get_char(machine));
     return true;
 }
 

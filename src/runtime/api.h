@@ -15,6 +15,7 @@ bool api_call(Machine *machine, int32_t number);
 /* The calls that programs make once a character or pixel, on arguments whose widths are already checked. */
 bool api_put_char(Machine *machine, uint8_t cell); /* putString with a text of one cell and no numbers */
 int32_t api_get_char(Machine *machine);
+int32_t api_peek_char(Machine *machine);
 bool api_plot(Machine *machine, int32_t mode, int32_t colour, int32_t x, int32_t y);
 /* The width at which a drawing call in this mode reads its colour. */
 unsigned api_colour_width(int32_t mode);

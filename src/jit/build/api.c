@@ -70,14 +70,26 @@ static void build_plot(Builder *builder)
         call_helper(builder, IR_HELPER, HELPER_PLOT, 4, arguments);
 }
 
+static bool peeks_at_input(const Builder *builder)
+{
+    return is_wide_enough(builder, MODE, API_WIDTH) &&
+           ir_is(builder->registers[MODE].value, INKEY_STANDARD_INPUT | INKEY_PEEK);
+}
+
+static void build_input(Builder *builder, Helper helper)
+{
+    set_integer(builder, API_FIRST_REGISTER, call_helper(builder, IR_HELPER, helper, 0, NULL), FULL_WIDTH);
+}
+
 void build_api_call(Builder *builder)
 {
     const Instr *step = builder->step;
     if (step->op == STEP_PUT_CHAR)
         call_helper(builder, IR_HELPER, HELPER_PUT_CHAR, 1, (Node *[]){read_stored(builder, T_UINT8)});
     else if (step->op == STEP_GET_CHAR)
-        set_integer(builder, API_FIRST_REGISTER, call_helper(builder, IR_HELPER, HELPER_GET_CHAR, 0, NULL),
-                    FULL_WIDTH);
+        build_input(builder, HELPER_GET_CHAR);
+    else if (step->imm == API_INKEY && peeks_at_input(builder))
+        build_input(builder, HELPER_PEEK_CHAR);
     else if (step->imm == API_DRAW_POINT)
         build_plot(builder);
     else
