@@ -6,20 +6,14 @@ pkg_check_modules(gmp REQUIRED IMPORTED_TARGET gmp)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(test_support PUBLIC ose_core PkgConfig::cmocka)
 
 # Each unit/NAME_test.c is one cmocka program, run from this folder.
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
 if(NOT CMAKE_BUILD_TYPE STREQUAL Debug) # the JIT's checkers come with assertions
   list(FILTER unit_tests EXCLUDE REGEX "/checkers_test\\.c$")
-endif()
-if(support_sources)
-  add_library(test_support STATIC ${support_sources})
-  target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(test_support PUBLIC ose_core PkgConfig::cmocka)
-else()
-  add_library(test_support INTERFACE)
-  target_include_directories(test_support INTERFACE . ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(test_support INTERFACE ose_core PkgConfig::cmocka)
 endif()
 foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)
@@ -60,14 +54,14 @@ foreach(form ask ose built packed)
     "'$<TARGET_FILE:osecpu>'" ${CMAKE_CURRENT_SOURCE_DIR}/conformance --forms ${form} --levels ${levels_${form}})
 endforeach()
 
+# Packing takes most of this one's time, so it runs each case once.
+add_test(NAME conformance_repacked COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run_conformance.py
+  "'$<TARGET_FILE:osecpu>'" ${CMAKE_CURRENT_SOURCE_DIR}/conformance --forms repacked --engines jit)
+
 # Built with the tests so that it keeps compiling; tools/train/train.sh runs it.
 add_executable(train ${PROJECT_SOURCE_DIR}/tools/train/train.c)
 target_include_directories(train PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(train PRIVATE ose_core m)
-
-# Packing takes most of this one's time, so it runs each case once.
-add_test(NAME conformance_repacked COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/run_conformance.py
-  "'$<TARGET_FILE:osecpu>'" ${CMAKE_CURRENT_SOURCE_DIR}/conformance --forms repacked --engines jit)
 
 # The guide's example, which command/test_limits.py runs.
 set(guide ${PROJECT_SOURCE_DIR}/docs/embedding.md)

@@ -1,12 +1,48 @@
-"""A test case that runs osecpu in a folder of its own, with no display."""
+"""A test case that runs osecpu in a folder of its own, with no display, and what its users share."""
+import functools
 import os
+import resource
+import signal
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-OSECPU = str(Path(os.environ["OSE_BUILD"]).resolve() / "osecpu")
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ["OSE_BUILD"]).resolve()
+OSECPU = str(BUILD / "osecpu")
+OSEGEN = str(BUILD / "osegen")
+ENGINES = ("jit", "interp")
+ENGINE_OPTIONS = [("--engine", engine) for engine in ENGINES]
 PATIENCE = 30  # seconds; only a hang takes this long
+
+
+@functools.cache
+def is_sanitised():
+    return b"__asan_init" in Path(OSECPU).read_bytes()
+
+
+def limited(kind, most):
+    """A `preexec_fn` that sets one of the limits of `resource`."""
+    return lambda: resource.setrlimit(kind, (most, most))
+
+
+def take_ctrl_c():
+    """A `preexec_fn`, since tests that run in the background inherit SIGINT as ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def closed_pipe():
+    """A file to write to that nobody reads."""
+    reader, writer = os.pipe()
+    os.close(reader)
+    return open(writer, "wb")
+
+
+def state_and_ticks(process):
+    """The letter for its state, such as R for running, and the clock ticks of CPU time that it has had."""
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rsplit(")")[-1].split()
+    return fields[0], int(fields[11]) + int(fields[12])
 
 
 class CommandCase(unittest.TestCase):
@@ -21,9 +57,23 @@ class CommandCase(unittest.TestCase):
         self.environment.update(XMODIFIERS="@im=none", DBUS_SESSION_BUS_ADDRESS="disabled:",
                                 DBUS_SYSTEM_BUS_ADDRESS="disabled:")
 
-    def source(self, body, name="p.ask"):
-        (self.folder / name).write_text(f'#include "osecpu_ask.h"\n{body}\n')
+    def write(self, text, name="p.ask"):
+        (self.folder / name).write_bytes(text.encode())
         return name
+
+    def source(self, body, name="p.ask"):
+        """The body starts on line 2."""
+        return self.write(f'#include "osecpu_ask.h"\n{body}\n', name)
+
+    def read(self, name):
+        return (self.folder / name).read_bytes()
+
+    def read_picture(self, name):
+        """The rows of a PPM file, with each pixel as 0xRRGGBB."""
+        _, size, _, channels = self.read(name).split(b"\n", 3)
+        width = int(size.split()[0])
+        pixels = [int.from_bytes(channels[at:at + 3], "big") for at in range(0, len(channels), 3)]
+        return [pixels[at:at + width] for at in range(0, len(pixels), width)]
 
     def start(self, *words, **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

@@ -1,7 +1,6 @@
 """The guest API at its edges, in both engines. The conformance cases cover its ordinary use."""
-from command_case import CommandCase
+from command_case import ENGINES, CommandCase
 
-ENGINES = ("jit", "interp")
 WINDOW = "api_openWin(8, 16);"
 BYTES = "api_malloc_initInt(P01, T_UINT8, 4, 65);"
 
@@ -86,14 +85,14 @@ class Api(CommandCase):
             with self.subTest(body, engine=engine):
                 self.expect(["--headless", "--engine", engine, *options, "p.ask", *arguments], **expected)
 
-    def test_traps(self):
+    def test_each_misuse_traps_with_its_cause(self):
         (self.folder / "data").write_text("kept")
         for body, trap in TRAPS:
             self.expect_in_both(body, arguments=["data", "gone", "/dev/zero"], status=70, output=b"",
                                 errors=f"p.ask:2: trap: {trap}")
         self.assertEqual((self.folder / "data").read_text(), "kept")
 
-    def test_pictures(self):
+    def test_modes_and_clipping_give_the_right_pixels(self):
         for body, pixels in PICTURES:
             self.expect_in_both("api_openWin0(3, 0x00FF0F, 2, 1);" + body, ["--frame", "/dev/stdout"],
                                 output=b"P6\n2 1\n255\n" + bytes.fromhex(pixels))
@@ -101,7 +100,7 @@ class Api(CommandCase):
     def test_a_glyph_may_touch_the_edges(self):
         self.expect_in_both(WINDOW + "api_drawString(0, 1, 1, 0, 0, 0, 'longer than the window');")
 
-    def test_random_numbers(self):
+    def test_a_seed_fixes_the_random_numbers(self):
         for seed, numbers in (("0", b"1554204138 458299110 \n"), ("12345", b"1833545585 1359776979 \n")):
             self.expect_in_both(("api_rand(R00, 0x7FFFFFFF);" + show("R00")) * 2, ["--seed", seed],
                                 output=numbers)
@@ -118,7 +117,7 @@ class Api(CommandCase):
                             "do { R01 = R01 * 7 % 9000; api_readBytes(R00, R01, P01);"
                             "api_writeBytes(R00, P01); } while (R00 == R01);", given=data, output=data)
 
-    def test_long_formatted_text(self):
+    def test_formatted_text_may_be_long(self):
         self.expect_in_both(r'FLIMM1(64, F00, 1, 3); api_printf("%3000d|%-3000s|%.2000f\n", 1, "a", F00);',
                             output=b"%3000d|%-3000s|%.2000f\n" % (1, b"a", 1 / 3))
 
@@ -130,27 +129,27 @@ class Api(CommandCase):
         self.assertEqual(pictures[0], pictures[1])
         self.assertNotEqual(pictures[0], pictures[2])
 
-    def test_the_clock(self):
+    def test_the_clock_follows_a_sleep(self):
         body = 'api_clock(R00); api_sleep(0, {}); api_clock(R01); SUB(64, R01, R01, R00);'
         self.expect_in_both(body.format(5000000) + 'api_printf("%d %d", R00, R01);', output=b"0 5000000000\n")
         real = self.expect([self.source(body.format(20) + 'api_printf("%d", R01);')])
         self.assertGreaterEqual(int(real), 20000)
 
-    def test_files(self):
+    def test_a_file_is_copied_and_another_emptied(self):
         (self.folder / "in").write_bytes(bytes(range(256)))
         (self.folder / "emptied").write_text("old")
         self.expect_in_both(READ_FILE + "junkApi_fileWrite(2, R00, P02); junkApi_fileWrite(3, 0, P09);",
                             arguments=["in", "out", "emptied"])
-        self.assertEqual((self.folder / "out").read_bytes(), bytes(range(256)))
-        self.assertEqual((self.folder / "emptied").read_bytes(), b"")
+        self.assertEqual(self.read("out"), bytes(range(256)))
+        self.assertEqual(self.read("emptied"), b"")
 
-    def test_modifiers(self):
+    def test_inkey_options_choose_the_modifiers_that_show(self):
         key = 0x02810041  # A with right Ctrl, CapsLock and left Shift
         body = "api_sleep(0, 0);" + "".join(f"api_inkey(R00, {n});" + show("R00") for n in (1, 5, 9, 13))
         self.expect_in_both(body, ["--keys", f"0:{key}"],
                             output=b"%d %d %d %d \n" % (0x02020041, 0x02830041, 0x02000041, key))
 
-    def test_virtual_time(self):
+    def test_keys_and_the_stop_come_in_virtual_time(self):
         self.expect_in_both(f"for (;;) {{ api_sleep(0, 0); {TAKE_KEY} }}",
                             ["--keys", "3:7,2:5,2:6", "--stop-at", "5"], output=b"-1 5 6 7 \n")
         waits = f"for (;;) {{ api_sleep(1, 40); {TAKE_KEY} }}"

@@ -2,11 +2,10 @@
 import operator
 import random
 import re
-from pathlib import Path
 
-from command_case import CommandCase
+from arithmetic import ARITHMETIC, BITWISE, COMPARISONS, quotient, remainder, wrapped
+from command_case import ROOT, CommandCase
 
-ROOT = Path(__file__).resolve().parents[2]
 PRELUDE = r"""
 #define show(x) api_putStringDec("\1 ", x, 11, 1)
 Int32s a:R01, b:R02, c:R03; VPtr p:P01;
@@ -38,21 +37,7 @@ BEHAVIOURS = {
     "api_putString(\"a;/*\" '\"\\x41.1');": 'a;/*"A1',
 }
 
-
-def wrap(value):
-    return (value + 2**31) % 2**32 - 2**31
-
-
-def divide(a, b):
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
-
-
-ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul,
-              "&": operator.and_, "|": operator.or_, "^": operator.xor}
-BY_CONSTANT = {"<<": operator.lshift, ">>": operator.rshift,
-               "/": divide, "%": lambda a, b: a - divide(a, b) * b}
-COMPARISONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt,
-               "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+BY_CONSTANT = {"<<": operator.lshift, ">>": operator.rshift, "/": quotient, "%": remainder}
 EDGES = [0, 1, -1, 2, -2, 3, 4, 31, 256, 1000003, 2**31 - 1, -2**31]
 
 
@@ -88,20 +73,20 @@ class Expressions:
         if form == 3:
             test, holds = self.truth(depth - 1)
             return self.pick({f"({test} ? {left} : {right})": a if holds & 1 else b,
-                              f"(-{left})": wrap(-a), f"~{left}": ~a})
-        sign, apply = self.pick(BY_CONSTANT if form < 6 else ARITHMETIC)
+                              f"(-{left})": wrapped(-a, 32), f"~{left}": ~a})
+        sign, apply = self.pick(BY_CONSTANT if form < 6 else ARITHMETIC | BITWISE)
         if form < 6:
             right = b = self.random.choice([1, 2, 3, 16, 31])
-        return f"({left} {sign} {right})", wrap(apply(a, b))
+        return f"({left} {sign} {right})", wrapped(apply(a, b), 32)
 
 
 class Language(CommandCase):
-    def test_behaviours(self):
+    def test_each_construct_prints_what_it_should(self):
         for body, expected in BEHAVIOURS.items():
             with self.subTest(body):
                 self.assertEqual(self.expect([self.source(PRELUDE + body)]).decode().strip(), expected)
 
-    def test_random_expressions(self):
+    def test_random_expressions_agree_with_python(self):
         lines, values = [PRELUDE], []
         for seed in range(1500):
             maker = Expressions(seed)
@@ -149,46 +134,3 @@ class Language(CommandCase):
                     self.expect(["p.ask"], 70, errors=re.escape(shown) + r"\Z")
                 else:
                     self.expect(["p.ask"], output=shown.encode())
-
-
-class Examples(CommandCase):
-    def example(self, name):
-        return str(ROOT / "examples" / name)
-
-    def pixel(self, x, y):
-        _, size, _, pixels = (self.folder / "out.ppm").read_bytes().split(b"\n", 3)
-        start = 3 * (y * int(size.split()[0]) + x)
-        return int.from_bytes(pixels[start:start + 3], "big")
-
-    def test_hello(self):
-        squares = "".join(f"{n} squared is {n * n:2}\n" for n in range(1, 6))
-        self.expect([self.example("hello.ask")], output=f"Hello from OSECPU!\n{squares}".encode())
-
-    def test_overrun(self):
-        self.expect([self.example("overrun.ask")], 70, b"Adding up 8 numbers.\n",
-                    r".*overrun.ask:8: trap: out-of-bounds: index 8 is outside 'numbers', "
-                    r".*in sum, called from .*overrun.ask:15")
-
-    def test_mandelbrot_is_black_just_where_points_stay(self):
-        def stays(x, y):
-            z, c = 0j, complex(-0.74644 + (x - 320) * 1.4e-5, 0.1146 - (y - 240) * 1.4e-5)
-            for _ in range(400):
-                if abs(z) > 16:
-                    return False
-                z = z * z + c
-            return True
-
-        printed = self.expect(["--frame", "out.ppm", self.example("mandelbrot.ask")])
-        self.assertRegex(printed, rb"\ADrew 640 x 480 points")
-        points = [(x, y) for x in range(0, 640, 40) for y in range(0, 480, 40)]
-        inside = [point for point in points if stays(*point)]
-        self.assertTrue(inside)
-        self.assertEqual([point for point in points if self.pixel(*point) == 0], inside)
-
-    def test_bricks_obeys_the_keys(self):
-        right, down, escape, bat_colour = 0x1026, 0x1027, 27, 0x50C0F0
-        game = ["--frame", "out.ppm", "--stop-at", "60000", self.example("bricks.ask")]
-        self.expect(["--keys", f"100:{right},250:{down}", *game], output=b"Score: 1\n")
-        self.assertEqual(self.pixel(270, 304), bat_colour)
-        self.expect(["--keys", f"100:{escape}", *game], output=b"Score: 0\n")
-        self.assertEqual(self.pixel(170, 304), bat_colour)

@@ -2,9 +2,9 @@
 import sys
 from pathlib import Path
 
-from command_case import OSECPU, CommandCase
+from command_case import ENGINES, OSECPU, ROOT, CommandCase
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bench"))
+sys.path.insert(0, str(ROOT / "bench"))
 from bug_corpus import CATEGORIES, all_bugs, run_aska  # noqa: E402
 
 
@@ -17,7 +17,7 @@ class BugsTest(CommandCase):
 
     def test_each_bug_traps_with_its_kind_at_its_line(self):
         for bug in all_bugs():
-            for engine in "jit", "interp":
+            for engine in ENGINES:
                 with self.subTest(bug.name, engine=engine):
                     done = run_aska(Path(OSECPU), engine, bug, is_fixed=False)
                     self.assertEqual((done.returncode, done.stderr[:len(bug.report)]), (70, bug.report))
@@ -25,6 +25,6 @@ class BugsTest(CommandCase):
     def test_each_fixed_program_runs_clean(self):
         for bug in all_bugs():
             with self.subTest(bug.name):
-                jit, interp = (run_aska(Path(OSECPU), name, bug, is_fixed=True) for name in ("jit", "interp"))
+                jit, interp = (run_aska(Path(OSECPU), engine, bug, is_fixed=True) for engine in ENGINES)
                 self.assertEqual((jit.returncode, jit.stderr), (0, ""))
                 self.assertEqual((interp.returncode, interp.stderr, interp.stdout), (0, "", jit.stdout))

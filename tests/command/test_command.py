@@ -1,12 +1,11 @@
 """The command line, the statuses and messages of bad input, and how outputs are written."""
 import os
 import pty
-import resource
 import select
 import struct
 import zlib
 
-from command_case import PATIENCE, CommandCase
+from command_case import PATIENCE, CommandCase, closed_pipe
 
 HELLO = "api_putString('hello');"
 PICTURE = "api_openWin(2, 1); api_drawPoint(3, 0x102030, 1, 0);"
@@ -19,7 +18,7 @@ class CommandLine(CommandCase):
         self.assertIn(b"usage: osecpu", self.expect(["build", "-h"]))
         self.assertRegex(self.expect(["--version"]), rb"\Aosecpu \d+\.\d+\.\d+\n\Z")
 
-    def test_wrong_command_lines(self):
+    def test_a_wrong_command_line_gets_its_cause_and_the_usage(self):
         self.source(HELLO)
         os.symlink("p.ask", self.folder / "link.ppm")
         for line, cause in [
@@ -44,12 +43,12 @@ class CommandLine(CommandCase):
                 self.expect(line.split(), 64, b"", rf"osecpu: [^\n]*{cause}[^\n]*\nusage: ")
         self.assertEqual(sorted(os.listdir(self.folder)), ["link.ppm", "p.ask"])
 
-    def test_bad_files(self):
+    def test_a_bad_file_gets_its_status_and_cause(self):
         self.source("R00 = ;", "broken.ask")
         (self.folder / "empty.ose").touch()
         self.source(HELLO, "notes.txt")
         self.expect(["build", self.source(HELLO), "-o", "whole.ose"])
-        (self.folder / "cut.ose").write_bytes((self.folder / "whole.ose").read_bytes()[:10])
+        (self.folder / "cut.ose").write_bytes(self.read("whole.ose")[:10])
         for name, status, message in [
             ("gone.ask", 66, "gone.ask: .*No such file"), (".", 66, r"\.: .*Is a directory"),
             ("broken.ask", 65, r"broken.ask:2:\d+: error: "), ("empty.ose", 65, "empty.ose: error: .*byte"),
@@ -77,12 +76,12 @@ class CommandLine(CommandCase):
         self.expect(["--stats", "p.ask"], 70, b"a",
                     r"p.ask:2: trap: division-by-zero: .*\ncompile: \d+\.\d{3} ms\n\Z")
 
-    def test_memory_limit(self):
+    def test_max_memory_limits_allocation(self):
         self.source("api_malloc(P01, T_UINT8, 2000000);")
         self.expect(["--max-memory", "4m", "p.ask"])
         self.expect(["--max-memory", "1024K", "p.ask"], 70, errors="p.ask:2: trap: bad-alloc")
 
-    def test_no_display(self):
+    def test_a_window_with_no_display_suggests_frame(self):
         message = r"p.ask:2: trap: api-error: [^\n]*no display[^\n]*--frame"
         self.expect([self.source(PICTURE)], 70, errors=message)
         self.environment["DISPLAY"] = "malformed"
@@ -98,10 +97,10 @@ class Outputs(CommandCase):
                 self.source(PICTURE + ending)
                 self.expect(["--stop-at", "50", "--frame", "/dev/stdout", "p.ask"], status, PPM, errors)
 
-    def test_png(self):
+    def test_a_frame_may_be_a_png_file(self):
         self.source("api_openWin(1, 1); api_drawPoint(3, 0x102030, 0, 0);")
         self.expect(["--frame", "a.PNG", "p.ask"])
-        png = (self.folder / "a.PNG").read_bytes()
+        png = self.read("a.PNG")
         self.assertEqual(png[12:26], b"IHDR" + struct.pack(">IIBB", 1, 1, 8, 2))
         # Every filter leaves the first pixel of the first row as it is.
         self.assertEqual(zlib.decompressobj().decompress(png[png.index(b"IDAT") + 4:])[1:], b"\x10\x20\x30")
@@ -124,20 +123,6 @@ class Outputs(CommandCase):
             self.expect(["--frame", "/dev/stdout", self.source(PICTURE + HELLO)], stdout=output)
         self.assertEqual(log.read_bytes(), b"before hello\n" + PPM)
 
-    def test_failed_write_leaves_the_old_file(self):
-        self.source(PICTURE + "api_malloc_initInt(P01, T_UINT8, 9, 0);"
-                    "junkApi_fileWrite(1, 9, P01);")
-        old = self.folder / "old.ppm"
-        old.write_text("old")
-        for line, status, errors in [("build p.ask -o old.ppm", 66, "old.ppm: error: cannot write"),
-                                     ("--frame old.ppm p.ask /dev/null", 66, "old.ppm: error: cannot write"),
-                                     ("--headless p.ask old.ppm", 70, "p.ask:2: trap: api-error: .*old.ppm")]:
-            with self.subTest(line):
-                self.expect(line.split(), status, errors=errors + ": File too large",
-                            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8, 8)))
-                self.assertEqual(old.read_text(), "old")
-                self.assertEqual(sorted(os.listdir(self.folder)), ["old.ppm", "p.ask"])
-
     def test_build_does_not_replace_an_included_file(self):
         header = self.folder / "a.h"
         header.write_text("R00 = 1;\n")
@@ -147,9 +132,7 @@ class Outputs(CommandCase):
     def test_failing_output_ends_the_run(self):
         self.source("for (;;) { api_putString('y'); }", "endless.ask")
         self.source(HELLO)
-        reader, writer = os.pipe()
-        os.close(reader)
-        with open("/dev/full", "wb") as full, open(writer, "wb") as closed:
+        with open("/dev/full", "wb") as full, closed_pipe() as closed:
             for output, cause in ((full, "No space left"), (closed, "Broken pipe")):
                 for line in ("endless.ask", "p.ask", "dis p.ask", "--help"):
                     with self.subTest(line, cause=cause):

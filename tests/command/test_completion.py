@@ -2,11 +2,10 @@
 import re
 import shlex
 import subprocess
-from pathlib import Path
 
-from command_case import OSECPU, PATIENCE, CommandCase
+from command_case import BUILD, PATIENCE, ROOT, CommandCase
 
-SCRIPT = Path(__file__).resolve().parents[2] / "editors/bash/osecpu"
+SCRIPT = ROOT / "editors/bash/osecpu"
 FILES = ["my game.ask", "LOUD.ESS", "tiny.ose", "my notes.txt", "sub folder/it's.ask", "vm.vmg", "old.png"]
 TAB, INSERT_ALL, SHOW, CLEAR = "\t", "\x1b*", "\x14", "\x15"
 
@@ -52,7 +51,7 @@ class CompletionTest(CommandCase):
     def lines_after(self, typed):
         """The command line after each string of keys."""
         environment = {**self.environment, "HOME": str(self.folder), "INPUTRC": "/dev/null", "TERM": "dumb",
-                       "PATH": f"{Path(OSECPU).parent}:{self.environment['PATH']}", "HISTFILE": ""}
+                       "PATH": f"{BUILD}:{self.environment['PATH']}", "HISTFILE": ""}
         keys = f"source {shlex.quote(str(SCRIPT))}; bind -x '\"\\C-t\": echo \"<$READLINE_LINE>\"'\n"
         keys += "".join(line + SHOW + CLEAR for line in typed)
         done = subprocess.run(["bash", "--norc", "-i"], input=keys, capture_output=True, text=True,
@@ -65,7 +64,7 @@ class CompletionTest(CommandCase):
         lines = self.lines_after([start + INSERT_ALL for start in starts])
         return [set(line.split()[start.count(" "):]) for start, line in zip(starts, lines)]
 
-    def test_endings(self):
+    def test_a_tab_completes_each_kind_of_word(self):
         for name in FILES:
             (self.folder / name).parent.mkdir(exist_ok=True)
             (self.folder / name).touch()

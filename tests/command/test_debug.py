@@ -1,18 +1,12 @@
 """`osecpu debug`, driven by scripts and at a terminal."""
-import os
-import pty
 import random
 import re
-import select
-import signal
 import subprocess
-import time
-from pathlib import Path
 from unittest.mock import ANY
 
-from command_case import OSECPU, PATIENCE, CommandCase
+from command_case import OSECPU, PATIENCE, ROOT, CommandCase
+from terminal_case import TerminalCase
 
-ROOT = Path(__file__).resolve().parents[2]
 GUIDE = (ROOT / "docs/debugging.md").read_text()
 OVERRUN = str(ROOT / "examples/overrun.ask")
 
@@ -66,10 +60,6 @@ endFunc();
 
 
 class DebugCase(CommandCase):
-    def write(self, text, name="p.ask"):
-        (self.folder / name).write_text(text)
-        return name
-
     def debug(self, words, script, errors=r"\Z"):
         """Commands are parted by semicolons. Returns the output."""
         words = [words] if isinstance(words, str) else words
@@ -103,11 +93,11 @@ class Basics(DebugCase):
         self.assertEqual(self.lines(program, "step; step"), [11, 12])
         self.assertEqual(self.lines(program, "start; step"), [1, 11])
 
-    def test_upstreams_option(self):
+    def test_upstreams_option_d_starts_the_debugger(self):
         self.assertIn(b"Breakpoint 1, sum", self.expect(["-d", OVERRUN], given=b"b sum\nc\n"))
         self.expect(["-d", "--fuel", "5", OVERRUN], 64, errors="osecpu: --fuel does not go with -d")
 
-    def test_stepping(self):
+    def test_step_next_until_and_finish_stop_at_the_right_lines(self):
         program = self.write(CALLS)
         self.assertEqual(self.lines(program, "n; ; ; ; ; s; s; s; s; s"),
                          [11, 12, 13, 12, 13, 4, 5, 6, 10, 12])
@@ -121,7 +111,7 @@ class Basics(DebugCase):
         program = self.write("void f() {\n}\nf();\nInt32s a = 1;\na++;\n")
         self.assertEqual(self.lines(program, "s; s; s"), [2, 4, 5])
 
-    def test_breakpoints(self):
+    def test_breakpoints_obey_conditions_and_counts(self):
         program = self.write(CALLS)
         self.assertEqual(self.values(program,
                                      "b p.ask:13 if i > 2; run; p i; condition 1; run; p i; c 3; p i"),
@@ -132,7 +122,7 @@ class Basics(DebugCase):
         self.assertRegex(self.debug(program, "tbreak 13; b 3 if n == 1; c; c; info breakpoints"),
                          r"What\n2 +breakpoint +keep y +p.ask:4\n\tstop only if n == 1\n.* hit 1 time\n\Z")
 
-    def test_frames(self):
+    def test_a_backtrace_shows_each_frames_variables(self):
         program = self.write(CALLS)
         printed = self.debug(program, "b 9 if n == 2 && calls > 10; c; bt; up 2; info locals; info args")
         self.assertIn("#0  fib (n=2) at p.ask:9\n#1  fib (n=3) at p.ask:7\n#2  fib (n=4) at p.ask:7\n"
@@ -168,7 +158,7 @@ class Basics(DebugCase):
 
 
 class Values(DebugCase):
-    def test_types(self):
+    def test_values_of_every_type_are_printed(self):
         program = self.write("""\
 Int64s big = -5000000000; Int256s huge = -((Int256s)1 << 200); Float32 single = 0.1; Float64 real = 1e-3;
 static Int32s kept = 4; static Int16s shorts[] = {1, -2}; Int8u text[] = "hi\\n"; Float64 never;
@@ -207,7 +197,7 @@ sparse[1] = 7; rows[0] = inside; kept += shorts[0];
         self.assertIn("R01  -5 (width 12)  0xffb  small\n", self.debug(program, "b twice; c; info registers"))
         self.assertIn("Last written at p.ask:1;", self.debug(program, "b 5; c; who-wrote count"))
 
-    def test_essen(self):
+    def test_essen_programs_can_be_debugged(self):
         program = self.write(ESSEN, "p.ess")
         self.assertEqual(self.values(program, "b square if x > 2; c; p x; p N; n; p y; up; p k; c; p squares;"
                                               "p name; p half"),
@@ -215,7 +205,7 @@ sparse[1] = 7; rows[0] = inside; kept += shorts[0];
         self.assertRegex(self.debug(program, "c; c; who-freed; who-wrote squares[2]"),
                          r"(?s)dead-pointer.*Freed at p.ess:14;.*Last written at p.ess:10;")
 
-    def test_program_files(self):
+    def test_program_files_can_be_debugged(self):
         self.expect(["build", OVERRUN, "-o", "o.ose"])
         self.expect(["build", "--pack", OVERRUN, "-o", "packed.ose"])
         self.assertIn("#0  label_0 () at o.ose:8\n#1  main () at o.ose:15\n",
@@ -223,7 +213,7 @@ sparse[1] = 7; rows[0] = inside; kept += shorts[0];
         self.assertRegex(self.debug("packed.ose", "b label_0; c; c; bt; rsi; reverse-finish"),
                          r"(?s)Breakpoint 1, .*out-of-bounds.*LMEM.*#1  main.*PADD.*Breakpoint 1, label_0")
 
-    def test_libraries(self):
+    def test_breakpoints_and_backtraces_reach_into_libraries(self):
         words = ["--link", str(ROOT / "examples/modules/plugin.ask"), str(ROOT / "examples/modules/host.ask")]
         self.assertEqual(self.lines(words, "start; b sum; c; n"), [9, 6, 8])
         printed = self.debug(words, "b plugin.ask:10; c; p numbers; bt -1; d; c")
@@ -274,14 +264,14 @@ class Backwards(DebugCase):
                          [9, 8, 7, 5, 4, 13, 12, 13])
         self.assertEqual(self.lines(program, "tb 8 if n == 4; c; s; rn; rn"), [8, 4, 8, 7])
 
-    def test_reverse_continue(self):
+    def test_reverse_continue_stops_at_earlier_breakpoints(self):
         program = self.write(CALLS)
         self.assertEqual(self.values(program, "c; b 13 if i % 2 == 1; rc; p i; p calls; rc; p i; c; p i"),
                          ["3", "5", "1", "3"])
         self.assertIn("No more reverse-execution history.\nmain () at p.ask:1\n",
                       self.debug(program, "c; rc"))
 
-    def test_who_wrote(self):
+    def test_who_wrote_names_the_last_store(self):
         program = self.write("Int32s a[3], x = 1;\na[0] = 4;\nx = 1;\na[0] = 4;\na[1] = 2;\n"
                              "debugBreakPoint();")
         for question, answer in [("x", "p.ask:3;"), ("a[0]", "p.ask:4;"), ("a", "p.ask:5;"),
@@ -340,35 +330,18 @@ class Conformance(DebugCase):
                 stepped = subprocess.run([OSECPU, "debug", *words], capture_output=True, timeout=PATIENCE,
                                          input=b"run < /dev/null\n")
                 self.assertTrue(stepped.stdout.startswith(plain.stdout))
-                ending = {0: b"exited normally", 70: re.match(rb"(.*trap: [a-z-]+)?", plain.stderr)[0]}
-                self.assertIn(ending.get(plain.returncode, b"exited with code"), stepped.stdout)
+                if plain.returncode == 70:
+                    ending = re.match(rb".*trap: [a-z-]+", plain.stderr)[0]
+                else:
+                    ending = b"exited with code" if plain.returncode else b"exited normally"
+                self.assertIn(ending, stepped.stdout)
 
 
-class Terminal(DebugCase):
-    def open(self, program):
-        self.master, slave = pty.openpty()
-        self.addCleanup(os.close, self.master)
-        self.addCleanup(os.close, slave)
-        self.process = subprocess.Popen(["setsid", "--ctty", OSECPU, "debug", program], stdin=slave,
-                                        stdout=slave,
-                                        stderr=slave, cwd=self.folder,
-                                        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-                                        env={**self.environment, "TERM": "xterm", "HOME": str(self.folder)})
-        self.addCleanup(self.process.wait)
-        self.addCleanup(self.process.kill)
-        self.type("", r"first line.*\(osecpu\) \Z")
-
-    def type(self, keys, answer):
-        os.write(self.master, keys.encode())
-        seen, deadline = "", time.monotonic() + PATIENCE
-        while not re.search(answer, seen, re.S):
-            ready = select.select([self.master], [], [], max(0, deadline - time.monotonic()))[0]
-            self.assertTrue(ready, f"{answer!r} is not in {seen!r}")
-            seen += os.read(self.master, 4096).decode()
-
+class Terminal(TerminalCase):
     def test_ctrl_c_takes_a_wait_back_and_stops_a_loop(self):
-        self.open(self.write('Int32s c;\napi_printf("key?\\n");\napi_inkey(c, 2);\n'
-                             'api_printf("got %d\\n", c);\nfor (;;) c++;\n'))
+        self.open("debug", self.write('Int32s c;\napi_printf("key?\\n");\napi_inkey(c, 2);\n'
+                                      'api_printf("got %d\\n", c);\nfor (;;) c++;\n'))
+        self.type("", r"first line.*\(osecpu\) \Z")
         self.type("c\n", r"key\?")
         self.type("\3", r"Program interrupted.*\(osecpu\) \Z")
         self.type("c\n", r"\n")

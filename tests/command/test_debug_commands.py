@@ -26,7 +26,7 @@ down(298);
 
 
 class Commands(DebugCase):
-    def test_expressions(self):
+    def test_expressions_have_the_languages_values(self):
         cases = {"half + 1": "1.5", "half * half - 1": "-0.75", "1 / half": "2", "-half": "-0.5",
                  "half < 1": "-1", "half >= 1": "0", "7 & 3 | 8 ^ 1": "11", "~5": "-6", "!0": "-1",
                  "-7 / 2": "-3", "-7 % 2": "-1", "big >> 38": "4", "0 && 1 / 0": "0", "1 || 1 / 0": "-1",

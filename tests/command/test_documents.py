@@ -2,11 +2,9 @@
 import re
 import shlex
 import subprocess
-from pathlib import Path
 
-from command_case import PATIENCE, CommandCase
+from command_case import PATIENCE, ROOT, CommandCase
 
-ROOT = Path(__file__).resolve().parents[2]
 PAGES = [*ROOT.glob("docs/*.md"), *(ROOT / folder / "README.md" for folder in (".", "bench", "examples"))]
 
 
@@ -26,12 +24,12 @@ def leads_somewhere(page, link):
 
 
 class Documents(CommandCase):
-    def test_links(self):
+    def test_every_link_leads_somewhere(self):
         links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^():\s]+)\)", prose(page))]
         self.assertIn((ROOT / "README.md", "docs/api.md"), links)
         self.assertEqual([(page.name, link) for page, link in links if not leads_somewhere(page, link)], [])
 
-    def test_commands(self):
+    def test_the_commands_print_what_is_shown(self):
         (self.folder / "examples").symlink_to(ROOT / "examples")
         for name in "formats", "levels", "modules":
             text = (ROOT / f"docs/{name}.md").read_text()

@@ -2,11 +2,9 @@
 import json
 import re
 import subprocess
-from pathlib import Path
 
-from command_case import PATIENCE, CommandCase
+from command_case import PATIENCE, ROOT, CommandCase
 
-ROOT = Path(__file__).resolve().parents[2]
 EXTENSION = ROOT / "editors/vscode"
 # These are too common as names of the user's own functions.
 UNMARKED = {"r", "p", "f"}
@@ -83,13 +81,13 @@ class EditorsTest(CommandCase):
             words = [word for word in words if word not in faulty] if faulty else []
         return unknown
 
-    def test_aska_words(self):
+    def test_just_the_words_of_aska_are_marked(self):
         words = candidates("aska")
         no_values = self.unknown_to_aska(words, "R00 = {};", "is not declared")
         unknown = self.unknown_to_aska(sorted(no_values), "{}();", "is not a function")
         self.check_marked("aska", "words.ask", words, set(words) - unknown | ONLY_AS_OPERANDS)
 
-    def test_essen_words(self):
+    def test_just_the_words_of_essen_are_marked(self):
         words = candidates("essen")
         entries = "".join(f"({word})\n({word}({'0,' * 20}0))\n" for word in words)
         errors = self.start("repl").communicate(entries.encode(), timeout=PATIENCE)[1].decode()
@@ -97,7 +95,7 @@ class EditorsTest(CommandCase):
         unknown = no_values & set(re.findall(r"'(\w+)' is not a function", errors))
         self.check_marked("essen", "words.ess", words, set(words) - unknown)
 
-    def test_samples_in_vim(self):
+    def test_vim_marks_each_piece_of_the_samples(self):
         for name, samples in SAMPLES.items():
             rows = self.vim_groups(name, [line for line, _ in samples])
             for (line, expected), groups in zip(samples, rows):

@@ -3,12 +3,9 @@ import itertools
 import re
 import resource
 import subprocess
-from pathlib import Path
 
-from command_case import PATIENCE, CommandCase
+from command_case import ENGINE_OPTIONS, PATIENCE, ROOT, CommandCase, limited
 
-ROOT = Path(__file__).resolve().parents[2]
-ENGINES = [["--engine", "jit"], ["--engine", "interp"]]
 MAX, MIN = 2**63 - 1, -2**63
 NOTE = "func n(x) { printf(\"<%d>\", x); return x }\n"
 
@@ -295,27 +292,26 @@ ERRORS = [
 
 class EssenCase(CommandCase):
     def essen(self, text, name="p.ess"):
-        (self.folder / name).write_bytes(text.encode())
-        return name
+        return self.write(text, name)
 
 
 class LanguageTest(EssenCase):
     def test_what_programs_print(self):
         for program, printed in PRINTS:
-            for engine in ENGINES:
+            for engine in ENGINE_OPTIONS:
                 with self.subTest(program[:200], engine=engine):
                     self.expect([*engine, self.essen(program)],
                                 output=(printed + "\n" * bool(printed)).encode())
 
-    def test_traps(self):
+    def test_each_mistake_traps_on_its_line(self):
         for program, report in TRAPS:
-            for engine in ENGINES:
+            for engine in ENGINE_OPTIONS:
                 with self.subTest(program, engine=engine):
                     line = program.count("\n") + 1
                     self.expect([*engine, "--headless", self.essen(program)], 70,
                                 errors=f"p.ess:{line}: trap: {report}")
 
-    def test_errors(self):
+    def test_each_error_names_its_place_and_cause(self):
         for program, message in ERRORS:
             with self.subTest(program[:200]):
                 before = program.partition("@")[0].split("\n")
@@ -326,9 +322,9 @@ class LanguageTest(EssenCase):
     def test_a_comparison_beside_a_bitwise_operator_draws_a_warning(self):
         self.expect([self.essen("a = 4; print(a & 4 == 0)")], 0, b"0\n", "p.ess:1:16: warning: ")
 
-    def test_input_and_status(self):
+    def test_every_byte_of_input_and_the_status_pass_through(self):
         program = self.essen("while ((c = getchar()) >= 0) { putchar(c) } exit(3)")
-        for engine in ENGINES:
+        for engine in ENGINE_OPTIONS:
             self.expect([*engine, program], 3, bytes(range(256)) + b"\n", given=bytes(range(256)))
 
     def test_pictures_are_those_of_the_api(self):
@@ -351,10 +347,9 @@ class LanguageTest(EssenCase):
             drawPolygon({1, 22, 9, 22, 5, 28}, 3, 255); drawSprite({0, 9, 9, 0}, 2, 20, 24, 2, 3, 0);
             drawBitmap({5, 2}, 3, 30, 24, 2, 3, 0xff8000);""")
         self.expect(["--frame", "model.ppm", model])
-        for engine in ENGINES:
+        for engine in ENGINE_OPTIONS:
             self.expect([*engine, "--frame", "drawn.ppm", "--keys", "30:97,70:27", drawing])
-            self.assertEqual((self.folder / "drawn.ppm").read_bytes(),
-                             (self.folder / "model.ppm").read_bytes())
+            self.assertEqual(self.read("drawn.ppm"), self.read("model.ppm"))
 
 
 class CommandTest(EssenCase):
@@ -373,13 +368,13 @@ class CommandTest(EssenCase):
     def test_built_programs_run_alike(self):
         for options in [[], ["--pack"]]:
             self.expect(["build", *options, self.essen(self.PROGRAM), "-o", "p.ose"])
-            for engine in ENGINES:
+            for engine in ENGINE_OPTIONS:
                 self.expect([*engine, "p.ose"], 0, self.OUTPUT)
 
     def test_an_array_that_is_never_freed_is_no_leak(self):
         program = self.essen("a = array(u8, 3); b = [1, 2]; print(a[2], b[1])")
         self.expect(["build", "--pack", program, "-o", "p.ose"])
-        for engine, form in itertools.product(ENGINES, [program, "p.ose"]):
+        for engine, form in itertools.product(ENGINE_OPTIONS, [program, "p.ose"]):
             self.expect([*engine, "--level", "1", form], 0, b"0 2\n")
 
     def test_the_listing_keeps_an_unused_loop_and_quotes_its_lines(self):
@@ -395,23 +390,20 @@ class CommandTest(EssenCase):
         manual = (ROOT / "docs/essen.md").read_text()
         examples = re.findall(r"```(essen|repl)\n(.*?)```\n(?:```text\n(.*?)```)?", manual, re.DOTALL)
         self.assertGreater(len(examples), 10)
-        for (kind, text, shown), engine in itertools.product(examples, ENGINES):
+        for (kind, text, shown), engine in itertools.product(examples, ENGINE_OPTIONS):
             with self.subTest(text, engine=engine):
-                words = ["--stop-at", "100", self.essen(text, "demo.ess")]
+                words = [*engine, "--stop-at", "100", self.essen(text, "demo.ess")]
                 if kind == "repl":
-                    words = ["repl"]
+                    words = ["repl", *engine]
                     shown = re.sub(r"(?m)^(>|\.\.\.) .*\n", "", text)
                 typed = "".join(re.findall(r"(?m)^(?:>|\.\.\.) (.*\n)", text))
-                process = self.start(*(words + engine if kind == "repl" else engine + words),
-                                     stderr=subprocess.STDOUT)
+                process = self.start(*words, stderr=subprocess.STDOUT)
                 self.assertEqual(process.communicate(typed.encode(), PATIENCE)[0].decode(), shown)
 
     def test_the_deepest_nesting_needs_little_stack(self):
-        def limit_stack():
-            resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, 1 << 20))
         for opener, closer in [("f(", ")"), ("a[", "]"), ("x > 0 ? 0 : ", ""), ("[", "][0]"), ("x = ", "")]:
             program = f"func f(n) {{ return n }} x = 0; a = [0]; print({opener * 250}x{closer * 250})"
-            self.expect([self.essen(program)], 0, b"0\n", preexec_fn=limit_stack)
+            self.expect([self.essen(program)], 0, b"0\n", preexec_fn=limited(resource.RLIMIT_STACK, 1 << 20))
 
     def test_no_other_word_may_follow(self):
         self.expect([self.essen("print(1)"), "nb"], 64, b"", ".*'na'.*not 'nb'")

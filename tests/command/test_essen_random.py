@@ -8,18 +8,18 @@ import os
 import random
 from collections import namedtuple
 
-from command_case import CommandCase
+from arithmetic import ARITHMETIC, BITWISE, COMPARISONS, quotient, remainder, wrapped
+from command_case import ENGINES, CommandCase
 
-Piece = namedtuple("Piece", "text run binding", defaults=[13])
+# How tightly each operator binds.
 BINDINGS = {"*": 11, "/": 11, "%": 11, "+": 10, "-": 10, "<<": 9, ">>": 9, "<": 8, "<=": 8, ">": 8, ">=": 8,
             "==": 7, "!=": 7, "&": 6, "^": 5, "|": 4, "&&": 3, "||": 2}
-UNARY, CHOICE, ASSIGNMENT = 12, 1, 0
-COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq,
-               "!=": operator.ne}
-PLAIN = {"+": operator.add, "-": operator.sub, "*": operator.mul, "&": operator.and_, "^": operator.xor,
-         "|": operator.or_, "<<": operator.lshift, ">>": operator.rshift}
+PRIMARY, UNARY, CHOICE, ASSIGNMENT = 13, 12, 1, 0
+PLAIN = {**ARITHMETIC, **BITWISE, "<<": operator.lshift, ">>": operator.rshift}
 ARRAYS = {"big": ("int", -2**63, 2**63), "bytes": ("u8", 0, 256), "words": ("i32", -2**31, 2**31)}
 LENGTH = 4
+
+Piece = namedtuple("Piece", "text run binding", defaults=[PRIMARY])
 
 
 class Trap(Exception):
@@ -36,10 +36,6 @@ def fitted(value):
     return value
 
 
-def wrapped(value):
-    return (value + 2**63) % 2**64 - 2**63
-
-
 def truncated(value):
     demand(math.isfinite(value), "range-overflow")
     return fitted(int(value))
@@ -54,8 +50,7 @@ def compute(sign, a, b):
         return -COMPARISONS[sign](a, b)
     if sign in "/%":
         demand(b != 0, "division-by-zero")
-        quotient = abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
-        return fitted(quotient) if sign == "/" else a - quotient * b
+        return fitted(quotient(a, b)) if sign == "/" else remainder(a, b)
     demand(sign not in ("<<", ">>") or 0 <= b < 64, "bad-shift")
     return fitted(PLAIN[sign](a, b))
 
@@ -175,9 +170,10 @@ class Maker:
         return self.dice.choice(options + [
             Piece("~" + within(a, UNARY), lambda frame: ~a.run(frame), UNARY),
             call("int", truncated, self.number(float, depth - 2)),
-            call("wadd", lambda x, y: wrapped(x + y), a, b), call("wmul", lambda x, y: wrapped(x * y), a, b),
-            joined(call("wshl", lambda x, n: wrapped(x << n), a, count), ">>", literal(40)),
-            joined(call("ushr", lambda x, n: wrapped(x % 2**64 >> n), a, count), "%", literal(999))])
+            call("wadd", lambda x, y: wrapped(x + y, 64), a, b),
+            call("wmul", lambda x, y: wrapped(x * y, 64), a, b),
+            joined(call("wshl", lambda x, n: wrapped(x << n, 64), a, count), ">>", literal(40)),
+            joined(call("ushr", lambda x, n: wrapped(x % 2**64 >> n, 64), a, count), "%", literal(999))])
 
     def number(self, kind, depth):
         form = self.dice.randrange(10) if depth > 0 else 0
@@ -203,8 +199,8 @@ class Maker:
 
     def printing(self, values):
         def show(*numbers):
-            self.output.append(" ".join(f"{x:.15g}" if isinstance(x,
-                                                                  float) else str(x) for x in numbers) + "\n")
+            words = (f"{x:.15g}" if isinstance(x, float) else str(x) for x in numbers)
+            self.output.append(" ".join(words) + "\n")
         return call("print", show, *values)
 
     def loop(self, depth):
@@ -283,7 +279,7 @@ class RandomTest(CommandCase):
             endings.add(trap)
             (self.folder / "p.ess").write_text(text)
             warnings = r"(?:p.ess:\d+:\d+: warning: [^\n]*\n[^\n]*\n[^\n]*\n)*"
-            for engine in ["jit", "interp"]:
+            for engine in ENGINES:
                 with self.subTest(seed=seed, engine=engine):
                     self.expect(["--engine", engine, "p.ess"], 70 if trap else 0, printed.encode(),
                                 warnings + (rf"p.ess:\d+: trap: {trap}" if trap else r"\Z"))

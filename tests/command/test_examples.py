@@ -1,13 +1,12 @@
 """The pictures, games, mistakes and tools of examples/."""
 import math
 import re
-from pathlib import Path
 
-from command_case import CommandCase
+from command_case import ENGINES, ROOT, CommandCase
 
-EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+EXAMPLES = ROOT / "examples"
 GUIDE = (EXAMPLES / "README.md").read_text()
-LEFT, UP, RIGHT, ENTER, SPACE, ESCAPE = 0x1024, 0x1025, 0x1026, 10, 32, 27
+LEFT, UP, RIGHT, DOWN, ENTER, SPACE, ESCAPE = 0x1024, 0x1025, 0x1026, 0x1027, 10, 32, 27
 
 
 class ExampleCase(CommandCase):
@@ -16,13 +15,21 @@ class ExampleCase(CommandCase):
         presses = ",".join(f"{100 * (i + 1)}:{key}" for i, key in enumerate(keys))
         printed = self.expect(["--frame", "out.ppm", "--seed", "12", *options,
                                *(["--keys", presses] if keys else []), str(program)])
-        _, size, _, self.pixels = (self.folder / "out.ppm").read_bytes().split(b"\n", 3)
-        self.width = int(size.split()[0])
+        self.picture = self.read_picture("out.ppm")
         return printed.decode()
 
     def pixel(self, x, y):
-        start = 3 * (y * self.width + x)
-        return tuple(self.pixels[start:start + 3])
+        return self.picture[y][x]
+
+
+def escapes(c, rounds):
+    """Whether the point leaves the Mandelbrot set's neighbourhood within so many rounds."""
+    z = 0j
+    for _ in range(rounds):
+        z = z * z + c
+        if abs(z) > 16:
+            return True
+    return False
 
 
 class Programs(ExampleCase):
@@ -30,38 +37,53 @@ class Programs(ExampleCase):
         paths = [path for path in EXAMPLES.rglob("*") if path.suffix in (".ask", ".ess")]
         self.assertEqual([path.name for path in paths if f"({path.relative_to(EXAMPLES)})" not in GUIDE], [])
 
-    def test_guessing_game(self):
+    def test_hello_prints_its_squares(self):
+        squares = "".join(f"{n} squared is {n * n:2}\n" for n in range(1, 6))
+        self.expect([str(EXAMPLES / "hello.ask")], output=f"Hello from OSECPU!\n{squares}".encode())
+
+    def test_overrun_traps_as_the_readme_shows(self):
+        self.expect([str(EXAMPLES / "overrun.ask")], 70, b"Adding up 8 numbers.\n",
+                    r".*overrun.ask:8: trap: out-of-bounds: index 8 is outside 'numbers', "
+                    r".*in sum, called from .*overrun.ask:15")
+
+    def test_mandelbrot_is_black_just_where_points_stay(self):
+        self.assertRegex(self.draw(EXAMPLES / "mandelbrot.ask"), r"\ADrew 640 x 480 points")
+        points = [(x, y) for x in range(0, 640, 40) for y in range(0, 480, 40)]
+        inside = [(x, y) for x, y in points
+                  if not escapes(-0.74644 + 0.1146j + complex(x - 320, 240 - y) * 1.4e-5, 399)]
+        self.assertTrue(inside)
+        self.assertEqual([point for point in points if self.pixel(*point) == 0], inside)
+
+    def test_bricks_obeys_the_keys(self):
+        for keys, score, bat in (f"100:{RIGHT},250:{DOWN}", 1, 270), (f"100:{ESCAPE}", 0, 170):
+            printed = self.draw(EXAMPLES / "bricks.ask", "--stop-at", "60000", "--keys", keys)
+            self.assertEqual((printed, self.pixel(bat, 304)), (f"Score: {score}\n", 0x50C0F0))
+
+    def test_the_guessing_game_says_higher_or_lower(self):
         printed = self.expect(["--seed", "12", str(EXAMPLES / "guess.ess")], given=b"50\n25\n48\n").decode()
         self.assertEqual(printed.split("Your guess? ")[1:], ["Lower.\n", "Higher.\n", "Yes! That took 3.\n"])
 
-    def test_ray_tracer(self):
+    def test_the_ray_tracer_draws_its_balls(self):
         self.draw(EXAMPLES / "raytracer.ask")
-        balls = self.pixel(90, 190), self.pixel(400, 310), self.pixel(490, 210)
+        balls = [self.pixel(*centre).to_bytes(3, "big") for centre in [(90, 190), (400, 310), (490, 210)]]
         self.assertEqual([colour.index(max(colour)) for colour in balls], [0, 1, 2], "red, green and blue")
-        self.assertEqual(self.pixel(297, 134), (255, 255, 255), "the sun in the mirrored ball")
+        self.assertEqual(self.pixel(297, 134), 0xFFFFFF, "the sun in the mirrored ball")
 
     def test_knot_turns_round_its_hole(self):
         self.draw(EXAMPLES / "knot.ask", "--stop-at", "1")
-        first = self.pixels
+        first = self.picture
         self.assertEqual(self.pixel(200, 200), self.pixel(0, 0))
         self.assertNotEqual(self.pixel(350, 210), self.pixel(0, 0))
         self.draw(EXAMPLES / "knot.ask", keys=[ESCAPE])
-        self.assertNotEqual(self.pixels, first)
+        self.assertNotEqual(self.picture, first)
 
     def test_the_explorer_shows_the_set_where_the_keys_lead(self):
-        def stays(c):
-            z = 0j
-            for _ in range(209):
-                z = z * z + c
-                if abs(z) > 16:
-                    return False
-            return True
-
         printed = self.draw(EXAMPLES / "explorer.ess", keys=[LEFT, ENTER, UP, ESCAPE])
         self.assertEqual(printed, "You were at -1.1 +0.2i, zoomed 2 times.\n")
         points = [(x, y) for x in range(3, 640, 25) for y in range(3, 480, 25)]
-        self.assertEqual([point for point in points if self.pixel(*point) == (0, 0, 0)],
-                         [(x, y) for x, y in points if stays(-1.1 + 0.2j + complex(x - 320, 240 - y) / 400)])
+        self.assertEqual([point for point in points if self.pixel(*point) == 0],
+                         [(x, y) for x, y in points
+                          if not escapes(-1.1 + 0.2j + complex(x - 320, 240 - y) / 400, 209)])
 
     def test_blocks_pile_up_and_a_full_row_goes(self):
         self.assertRegex(self.draw(EXAMPLES / "blocks.ess", keys=[SPACE] * 30), r"\AScore: 1?\d\n")
@@ -69,7 +91,7 @@ class Programs(ExampleCase):
         keys = [key for move in moves for key in (*move, SPACE)] + [ESCAPE]
         self.assertEqual(self.draw(EXAMPLES / "blocks.ess", keys=keys), "Score: 104\n")
 
-    def test_wide_arithmetic(self):
+    def test_wide_arithmetic_agrees_with_python(self):
         fnv = 0xDD268DBCAAC550362D98C384C4E576CCC8B1536847B6BBB31023B4C8CAEE0535
         for byte in b"OSECPU":
             fnv = (fnv ^ byte) * (2**168 + 0x163) % 2**256
@@ -83,18 +105,18 @@ class Programs(ExampleCase):
         for path in (EXAMPLES / "gallery").iterdir():
             with self.subTest(path.name):
                 self.draw(path)
-                picture = self.pixels
-                self.assertGreater(len(set(zip(picture[::3], picture[1::3], picture[2::3]))), 2)
+                picture = self.picture
+                self.assertGreater(len(set().union(*picture)), 2)
                 self.expect(["build", "--pack", str(path), "-o", "p.ose"])
                 self.assertLess((self.folder / "p.ose").stat().st_size, 64)
                 self.draw("p.ose")
-                self.assertEqual(self.pixels, picture)
+                self.assertEqual(self.picture, picture)
 
     def test_each_mistake_gets_the_report_in_the_guide(self):
         reports = re.findall(r"\((mistakes/\w+\.ask)\) \|.*\| `(.*)` \|", GUIDE)
         self.assertEqual(len(reports), len(list(EXAMPLES.glob("mistakes/*"))))
         for name, report in reports:
-            for engine in "jit", "interp":
+            for engine in ENGINES:
                 with self.subTest(name, engine=engine):
                     level, status = ("1", 0) if report.startswith("leak") else ("2", 70)
                     self.expect(["--engine", engine, "--level", level, str(EXAMPLES / name)], status,
@@ -108,7 +130,7 @@ class Toolchain(CommandCase):
         (self.folder / "out").unlink(missing_ok=True)
         said = self.expect([str(EXAMPLES / f"toolchain/{name}.ask"), "in", "out"], status)
         self.assertEqual((self.folder / "out").exists(), status == 0)
-        return said if status else (self.folder / "out").read_bytes()
+        return said if status else self.read("out")
 
     def test_chained_they_build_a_program(self):
         source = (EXAMPLES / "toolchain/triangle.txt").read_text()
@@ -120,7 +142,7 @@ class Toolchain(CommandCase):
                 self.expect([f"{name}.ose", str(step), str(step + 1)], output=b"")
             self.expect(["3"], output=b"Built with only the VM...\n*\n**\n***\n****\n*****\n")
 
-    def test_each_alone(self):
+    def test_each_tool_translates_its_input(self):
         for name, text, wanted in [
             *((name, "", b"") for name in ("define", "lbstk", "db2bin")),
             ("define", '#define A B+1// it\'s\n#define B 2\nA AB "A//"', b'\n\n2+1 AB "A//"\n'),

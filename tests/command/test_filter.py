@@ -1,12 +1,11 @@
 """The image filter of examples/embed applies good plug-ins and survives the rest."""
 import shutil
 import subprocess
-from pathlib import Path
 
-from command_case import OSECPU, PATIENCE, CommandCase
+from command_case import BUILD, PATIENCE, ROOT, CommandCase
 
-FILTER = Path(OSECPU).parent / "tests/filter"
-EXAMPLE = Path(__file__).resolve().parents[2] / "examples/embed"
+FILTER = BUILD / "tests/filter"
+EXAMPLE = ROOT / "examples/embed"
 EXPORT = "export void filter(Int8u *from, Int8u *to, Int32s width, Int32s height)"
 
 
@@ -26,12 +25,12 @@ class FilterTest(CommandCase):
         done = subprocess.run([FILTER, picture, "out.png", *plugins], cwd=self.folder, capture_output=True,
                               text=True, timeout=PATIENCE)
         self.assertEqual(done.returncode, 0, done.stderr)
-        return done.stdout, done.stderr, (self.folder / "out.png").read_bytes()
+        return done.stdout, done.stderr, self.read("out.png")
 
     def picture_of(self, ground, dot):
         return self.filter(self.draw("expected.png", ground, dot))[2]
 
-    def test_good_plugins(self):
+    def test_good_plugins_are_applied(self):
         self.expect(["build", "--pack", "sepia.ask", "-o", "sepia.ose"])
         tinted = self.picture_of(0x4C3E2D, 0)  # from a grey of 57
         for plugin in "sepia.ask", "sepia.ose":

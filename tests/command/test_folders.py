@@ -5,7 +5,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from command_case import ROOT
+
 TABLE = """| `src/low` | the bottom | |
 | `src/middle` | with `inner/` | low |
 | `src/high` | the top | middle |
@@ -21,7 +22,7 @@ class FoldersTest(unittest.TestCase):
                                stdout=subprocess.PIPE, text=True)
         self.assertEqual((check.stdout.strip(), check.returncode), (fault, 1 if fault else 0))
 
-    def test_our_tree(self):
+    def test_our_tree_has_no_fault(self):
         self.expect(ROOT)
 
     def test_each_kind_of_fault_is_found(self):

@@ -1,10 +1,7 @@
 """A stored file of each format still runs. test_snapshots.py resumes another, and test_pack.py has more."""
-from pathlib import Path
+from command_case import ENGINES, ROOT, CommandCase
 
-from command_case import CommandCase
-
-SAMPLES = Path(__file__).resolve().parents[1] / "formats/samples"
-ENGINES = ("jit", "interp")
+SAMPLES = ROOT / "tests/formats/samples"
 SQUARES = b" 1, 4, 9,16,25, squares and more squares\n"
 
 # The name, how the file starts, and what it prints.

@@ -4,25 +4,24 @@ import json
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
-from command_case import OSECPU, CommandCase
+from command_case import BUILD, ENGINE_OPTIONS, OSECPU, ROOT, CommandCase, is_sanitised
 
-BENCH = Path(__file__).resolve().parents[2] / "bench"
-ENGINES = [["--engine", "interp"], ["--engine", "jit"], ["--engine", "jit", "--level", "5"]]
+BENCH = ROOT / "bench"
+WAYS = [*ENGINE_OPTIONS, ("--engine", "jit", "--level", "5")]
 
 
 class KernelsTest(CommandCase):
-    def test_small_checksums(self):
+    def test_each_kernel_gives_its_checksum(self):
         kernels = json.loads((BENCH / "kernels/kernels.json").read_text())
         self.assertCountEqual([kernel["name"] for kernel in kernels],
                               [path.stem for path in BENCH.glob("kernels/*.ask")])
         for kernel in kernels:
             paths = [path for kind in ["ask", "ess"]
                      for path in BENCH.glob(f"kernels/**/{kernel['name']}.{kind}")]
-            for path, engine in itertools.product(paths, ENGINES):
-                with self.subTest(path, engine=engine):
-                    self.expect([*engine, str(path)],
+            for path, options in itertools.product(paths, WAYS):
+                with self.subTest(path, options=options):
+                    self.expect([*options, str(path)],
                                 given=b"%d\n" % kernel["small"], output=kernel["small_stdout"].encode())
 
     def benchmark(self, *options):
@@ -32,16 +31,16 @@ class KernelsTest(CommandCase):
         return subprocess.run([*command, "--small", "--repeats=1", "--kernels=fib", *options],
                               capture_output=True, text=True, env=self.environment)
 
-    def test_every_section_of_the_benchmark_runs(self):
+    def test_each_usual_section_of_the_benchmark_runs(self):
         (self.folder / "osecpu").symlink_to(OSECPU)
         library = self.folder / "libosecpu.a"
-        library.symlink_to(Path(OSECPU).with_name(library.name))
-        if b"__asan_report" in library.read_bytes():
+        library.symlink_to(BUILD / library.name)
+        if is_sanitised():
             self.environment["LDFLAGS"] = "-fsanitize=address,undefined"
         result = self.benchmark("--peers=jit,interp,essen")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
         for row in ["geometric mean", "100 functions", "CPU time, ms", "object of 16 bytes", "getchar",
-                    "multiply", "call the host", "counting", "a Mandelbrot picture"]:
+                    "multiply", "ns a call", "call the host", "counting", "a Mandelbrot picture"]:
             self.assertRegex(result.stdout, rf"\| {row} [ |]+-?\d")
 
     def test_the_benchmark_notices_a_wrong_checksum(self):

@@ -1,13 +1,13 @@
 """What each safety level checks, and what level 1 reports."""
 import re
 
-from command_case import CommandCase
+from command_case import ENGINES, CommandCase
 
 
 class LevelCase(CommandCase):
     def at_level(self, level, body, status=0, output=b"", errors=r"\Z"):
         """The first line of the body is line 2."""
-        for engine in ("jit", "interp"):
+        for engine in ENGINES:
             with self.subTest(engine=engine, level=level, body=body):
                 self.expect(["--engine", engine, "--level", str(level), self.source(body)],
                             status, output, errors)
@@ -125,7 +125,7 @@ class LevelOne(LevelCase):
         mistakes = "api_malloc(P01, T_UINT8, 2); R00 = 2147483647; R00++;"
         self.source(f'IMPORT(f, "f", ":"); CALL(f); {mistakes}', "main.ask")
         self.source(f'EXPORT(f, "f", ":"); beginFunc(f); {mistakes} endFunc();', "lib.ask")
-        for engine in ("jit", "interp"):
+        for engine in ENGINES:
             for own, library, name in [("1", "2", "main"), ("2", "1", "lib")]:
                 self.expect(["--engine", engine, "--level", own, "--link", f"lib.ask:{library}", "main.ask"],
                             0, b"",

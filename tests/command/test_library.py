@@ -1,17 +1,16 @@
 """Both libraries offer exactly the functions that the headers declare."""
-import os
 import re
 import subprocess
 import unittest
-from pathlib import Path
 
-BUILD = Path(os.environ["OSE_BUILD"])
-HEADERS = "".join(path.read_text() for path in Path(__file__).resolve().parents[2].glob("include/*.h"))
+from command_case import BUILD, ROOT
+
+HEADERS = "".join(path.read_text() for path in ROOT.glob("include/*.h"))
 DECLARED = set(re.findall(r"^\w.*\b(ose_\w+)\(", HEADERS, re.M))
 
 
 class LibraryTest(unittest.TestCase):
-    def test_exported_names(self):
+    def test_just_the_declared_names_are_exported(self):
         self.assertIn("ose_module_load", DECLARED)
         for library, table in ("libosecpu.a", "--extern-only"), ("libosecpu.so", "--dynamic"):
             with self.subTest(library):

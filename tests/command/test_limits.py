@@ -3,11 +3,9 @@ import re
 import signal
 import subprocess
 import time
-from pathlib import Path
 
-from command_case import OSECPU, PATIENCE, CommandCase
+from command_case import BUILD, ENGINE_OPTIONS, PATIENCE, ROOT, CommandCase, state_and_ticks, take_ctrl_c
 
-ENGINES = (("--engine", "jit"), ("--engine", "interp"))
 READY = 'api_printf("ready\\n"); api_sleep(0, 0); api_printf("kept");\n'
 ENDLESS = {
     "empty loop": "for (;;) { }",
@@ -22,14 +20,23 @@ ENDLESS = {
 
 def endless_cases():
     for name, body in ENDLESS.items():
-        for engine in ENGINES:
+        for engine in ENGINE_OPTIONS:
             yield name, body, (*engine, "--headless") if name == "drawing" else engine
+
+
+def wait_until_settled(process):
+    """Until it waits, or has computed for a while."""
+    state, start = "R", state_and_ticks(process)[1]
+    ticks = start
+    while state not in "SZ" and ticks < start + 3:
+        time.sleep(0.005)
+        state, ticks = state_and_ticks(process)
 
 
 class Limits(CommandCase):
     def test_fuel_runs_out_at_one_place(self):
         source = self.source('for (Int32s i = 0;; i++)\napi_printf("%d", i);')
-        for engine in ENGINES:
+        for engine in ENGINE_OPTIONS:
             self.expect([*engine, "--fuel", "4", source], 75, b"0123",
                         r"p.ask:\d: stopped: the fuel ran out\n")
 
@@ -38,14 +45,14 @@ class Limits(CommandCase):
             for (;;) { LIMM(32, R3F, 8); CND(R02); LIMM(32, R3F, 9); SBX(32, R03, R00, R3F);
                        api_printf("%d", R03); R02 ^= 1;
                        if (R02 != 0) { LIMM(64, R00, 6); } else { LIMM(32, R00, 5); } }""")
-        for engine in ENGINES:
+        for engine in ENGINE_OPTIONS:
             self.expect([*engine, "--fuel", "7", source], 75, b"5656565", r"p.ask:\d: stopped: the fuel")
 
     def test_large_work_takes_more_fuel(self):
         for work in ("api_fillRect(3, 1, -1, -1, 0, 0);", "api_malloc(P01, T_UINT8, 100000);",
                      "api_printf(\"%30000d\", 1);"):
             source = self.source(f"for (Int32s i = 0; i < 10; i++) {work}")
-            for engine in ENGINES:
+            for engine in ENGINE_OPTIONS:
                 self.expect([*engine, "--headless", "--fuel", "1000", source], 75, errors="p.ask:2: stopped")
                 self.expect([*engine, "--headless", "--fuel", "100000", source])
 
@@ -53,7 +60,7 @@ class Limits(CommandCase):
         source = self.source("""void burn(); IMPORT_CATCHING(burn, "work", ":");
             export void work() { Int32s i, a[1]; for (i = 0; i < 95; i++) { } a[i] = 0; }
             for (;;) { burn(); api_printf("."); }""")
-        for engine in ENGINES:
+        for engine in ENGINE_OPTIONS:
             self.expect([*engine, "--fuel", "1000", source], 75, b"." * 10, "p.ask:3: stopped")
 
     def test_bad_limits_are_refused(self):
@@ -72,31 +79,17 @@ class Limits(CommandCase):
         for name, body, options in endless_cases():
             for limit in ((), ("--timeout", "1000")):
                 with self.subTest(name, options=options + limit):
-                    process = self.start(*options, *limit, self.source(READY + body),
-                                         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+                    process = self.start(*options, *limit, self.source(READY + body), preexec_fn=take_ctrl_c)
                     self.assertEqual(process.stdout.readline(), b"ready\n")
-                    self.wait_until_settled(process)
+                    wait_until_settled(process)
                     process.send_signal(signal.SIGINT)
                     process.wait(PATIENCE)
                     self.expect_end(process, -signal.SIGINT, b"kept",
                                     r"p.ask:3: stopped: the run was interrupted\n    3 \| ")
 
-    @staticmethod
-    def wait_until_settled(process):
-        """Until it waits, or has computed for a while."""
-        def state_and_ticks():
-            fields = Path(f"/proc/{process.pid}/stat").read_text().rsplit(")")[-1].split()
-            return fields[0], int(fields[11]) + int(fields[12])
-
-        state, start = "R", state_and_ticks()[1]
-        ticks = start
-        while state not in "SZ" and ticks < start + 3:
-            time.sleep(0.005)
-            state, ticks = state_and_ticks()
-
     def test_the_guide_runs_as_it_says(self):
-        guide = (Path(__file__).parents[2] / "docs/embedding.md").read_text()
-        printed = subprocess.check_output([Path(OSECPU).parent / "tests/embedding_guide"], text=True)
+        guide = (ROOT / "docs/embedding.md").read_text()
+        printed = subprocess.check_output([BUILD / "tests/embedding_guide"], text=True)
         self.assertEqual(printed, re.search(r"```text\n(.*?)```", guide, re.DOTALL)[1])
 
 
@@ -104,19 +97,19 @@ class SafePoints(CommandCase):
     def test_short_functions_take_no_fuel(self):
         source = self.source("Int32s next(Int32s n) { return n + 1; }\n"
                              'api_printf("%d\\n", ' + "next(" * 20 + "0" + ")" * 21 + ";")
-        for engine in ENGINES:
+        for engine in ENGINE_OPTIONS:
             self.expect([*engine, "--fuel", "5", source], output=b"20\n")
 
     def test_calls_that_branch_out_are_stopped_without_a_loop_or_recursion(self):
         source = self.source("void f0() { }\n" + "".join(
             f"void f{n + 1}() {{ f{n}(); f{n}(); }}\n" for n in range(60)) + "f60();")
-        for engine in ENGINES:
+        for engine in ENGINE_OPTIONS:
             self.expect([*engine, "--fuel", "1000", source], 75, errors=".*stopped: the fuel ran out")
 
     def test_a_call_that_returns_backwards_is_stopped(self):
         source = self.source("#define back LOCAL(0)\n#define f LOCAL(1)\nLOCALLABELS(2);\n"
                              "LB(3, back); PLIMM(P30, back); PLIMM(P3F, f); beginFunc(f); endFunc();")
-        for engine in ENGINES:
+        for engine in ENGINE_OPTIONS:
             self.expect([*engine, "--fuel", "1000", source], 75, errors=".*stopped: the fuel ran out")
 
 
@@ -131,7 +124,7 @@ class Interrupts(CommandCase):
 
     def check(self, body, output, status=0, errors=r"\Z", options=()):
         source = self.source(self.HANDLERS + body)
-        for engine in ENGINES:
+        for engine in ENGINE_OPTIONS:
             for limit in ((), ("--fuel", "100000")):
                 self.expect([*engine, *limit, "--headless", *options, source], status, output, errors)
 
@@ -165,7 +158,8 @@ class Interrupts(CommandCase):
         whole = self.expect(["--keys", "12:97", source], output=b"0 0 t1 1 t1 2 a 2 \n")
         printed, words = b"", ["run", "--keys", "12:97", source]
         for turn in range(100):
-            process = self.start(words[0], *ENGINES[turn % 2], "--fuel", "1", "--save", "s", *words[1:])
+            engine = ENGINE_OPTIONS[turn % 2]
+            process = self.start(words[0], *engine, "--fuel", "1", "--save", "s", *words[1:])
             printed += process.communicate(timeout=PATIENCE)[0]
             if process.returncode != 75:
                 break
@@ -188,7 +182,7 @@ class Interrupts(CommandCase):
             export void leave(Int32s number) { api_exit(number); }
             api_setHandler(INTERRUPT_SIGNAL, "leave"); api_setHandler(INTERRUPT_TIMER, "tick");
             api_setTimer(1); for (;;) { }""")
-        for engine in ENGINES:
+        for engine in ENGINE_OPTIONS:
             process = self.start(*engine, source)
             self.assertEqual(process.stdout.readline(), b"ready\n")
             process.send_signal(signal.SIGUSR2)

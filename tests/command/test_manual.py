@@ -1,10 +1,9 @@
 """The manual page keeps in step with --help."""
 import re
-from pathlib import Path
 
-from command_case import CommandCase
+from command_case import ROOT, CommandCase
 
-PAGE = (Path(__file__).resolve().parents[2] / "docs/osecpu.1").read_text().replace("\\-", "-")
+PAGE = (ROOT / "docs/osecpu.1").read_text().replace("\\-", "-")
 OPTION = r"(?<![\w-])--?[a-z][a-z-]*"
 
 

@@ -1,12 +1,11 @@
 """Calls between modules: what passes, what is refused, and what a hostile library cannot do."""
 import itertools
 import re
-from pathlib import Path
 
-from command_case import CommandCase
+from command_case import ENGINE_OPTIONS, ENGINES, ROOT, CommandCase
 
-ENGINES = [["--engine", engine, "--passes-off", off]
-           for engine in ("jit", "interp") for off in ("0", "0xFFFF")]
+# Each engine, with all of its passes and with none.
+WAYS = [[*engine, "--passes-off", off] for engine in ENGINE_OPTIONS for off in ("0", "0xFFFF")]
 
 
 def function(name, signature, body):
@@ -31,16 +30,16 @@ def show(*registers):
 
 
 def expect_code(trap):
+    """Prints the code of a catching call unless it is this one."""
     return f"R1F = R3B; if (R1F != {trap}) {{ api_printf(\"caught %d\\n\", R1F); }}"
 
 
 class ModuleCase(CommandCase):
-    def linked(self, main, library, status=0, output="", errors=r"\Z", options=(), link="lib.ask",
-               engines=ENGINES):
+    def linked(self, main, library, status=0, output="", errors=r"\Z", options=(), link="lib.ask"):
         """The first line of each text is line 2 of its file."""
         self.source(main, "main.ask")
         self.source(library, "lib.ask")
-        for engine in engines:
+        for engine in WAYS:
             with self.subTest(engine=engine):
                 self.expect([*engine, *options, "--link", link, "main.ask"], status, output.encode(), errors)
 
@@ -72,7 +71,7 @@ class Calls(ModuleCase):
             PCP(P31, P01); R30 = 10; CALL(sum); R03 = R30;
             api_mfree(P01, T_SINT32, 10); api_mfree(P02, T_SINT32, 5);""" + show("R02", "R03"), "main.ask")
         self.source(SUM + SQUARES, "lib.ask")
-        for engine, own, library in itertools.product(("jit", "interp"), range(1, 6), range(1, 6)):
+        for engine, own, library in itertools.product(ENGINES, range(1, 6), range(1, 6)):
             words = ["--engine", engine, "--level", str(own), "--link", f"lib.ask:{library}", "main.ask"]
             with self.subTest(words=words):
                 if max(own, library) == 5 and min(own, library) < 4:
@@ -83,9 +82,8 @@ class Calls(ModuleCase):
                     self.expect(words, 0, b"45 285\n")
 
     def test_a_checked_module_sees_what_a_trusted_one_left_unwritten(self):
-        main = imported("half", ":p") + """CALL(half); PCP(P01, P31); LMEM0PP(32, R00, T_SINT32, P01);"""
-        main += show("R00") + """
-            LMEM0(32, R00, T_SINT32, P01);"""
+        main = imported("half", ":p") + f"""CALL(half); PCP(P01, P31); LMEM0PP(32, R00, T_SINT32, P01);
+            {show("R00")} LMEM0(32, R00, T_SINT32, P01);"""
         library = function("half", ":p",
                            "api_malloc(P31, T_SINT32, 2); R00 = 6; SMEM0(32, R00, T_SINT32, P31);")
         for level in (3, 4):
@@ -109,12 +107,14 @@ class Calls(ModuleCase):
             return imported(other, "i:i") + function(
                 name, "i:i", f"R00 = R30; if (R00 > 0) {{ R30 = R00 - 1; CALL({other}); R30 += R00; }}")
 
-        main = "R30 = %d; CALL(ping); R00 = R30;" + show("R00").replace("%", "%%") + "api_end();"
+        def main(depth):
+            return f"R30 = {depth}; CALL(ping); R00 = R30; {show('R00')} api_end();" + bouncer("ping", "pong")
+
         library = bouncer("pong", "ping")
-        self.linked(main % 10000 + bouncer("ping", "pong"), library, output="50005000\n")
-        self.linked(main % 10001 + bouncer("ping", "pong"), library, 70, "",
+        self.linked(main(10000), library, output="50005000\n")
+        self.linked(main(10001), library, 70, "",
                     "main.ask:2: trap: stack-overflow: calls between modules nest more than 10000 deep")
-        self.linked(main % 100 + bouncer("ping", "pong"), library, 70, "",
+        self.linked(main(100), library, 70, "",
                     "main.ask:2: trap: stack-overflow: calls nest more than 100 deep",
                     ["--max-frames", "100"])
 
@@ -124,7 +124,7 @@ class Calls(ModuleCase):
         self.source(function("twice", "i:i", "R30 += R30;"), "lib.ask")
         self.expect(["build", "p.ask", "-o", "p.ose"])
         self.expect(["build", "lib.ask", "-o", "a:b.ose"])
-        for engine in ENGINES:
+        for engine in WAYS:
             self.expect([*engine, "--link", "a:b.ose", "p.ose"], 0, b"42\n")
 
     def test_a_report_follows_the_calls_through_the_modules(self):
@@ -144,9 +144,9 @@ lib.ask:6: trap: division-by-zero: 1 is divided by 0
 
 
 class Catching(ModuleCase):
-    def test_the_example(self):
-        folder = Path(__file__).resolve().parents[2] / "examples/modules"
-        for engine in ENGINES:
+    def test_the_example_catches_its_library(self):
+        folder = ROOT / "examples/modules"
+        for engine in WAYS:
             self.expect([*engine, "--link", str(folder / "plugin.ask"), str(folder / "host.ask")], 0,
                         b"The library tried to write.\nThe first 4 numbers add up to 20.\n")
 
@@ -191,7 +191,7 @@ class Catching(ModuleCase):
             R00 = 0; PREFIX(1); LMEM0(32, R01, T_UINT8, P01); PREFIX(1); OR(32, R00, R00, R01);""" +
                     show("R00"))
         self.source(function("fill", "ip:", "SMEM0(32, R30, T_UINT8, P31);"), "lib.ask")
-        for engine in ENGINES:
+        for engine in WAYS:
             self.expect([*engine, "--link", "lib.ask", "p.ask"], 0, b"0\n")
 
     def test_stores_before_a_trap_are_kept_and_later_ones_are_not_made(self):

@@ -1,15 +1,12 @@
 """osegen: machines built from its output run correctly, and each mistake in its input is explained."""
 import itertools
-import os
 import random
 import re
 import subprocess
-import tempfile
-import unittest
-from pathlib import Path
 
-OSEGEN = Path(os.environ["OSE_BUILD"]).resolve() / "osegen"
-MACHINES = Path(__file__).resolve().parent.parent / "osegen"
+from command_case import OSEGEN, ROOT, CommandCase
+
+MACHINES = ROOT / "tests/osegen"
 KINDS = ["disasm", "gen", "labels", "peephole", "profile", "vm"]
 
 # Three lines, so the text after it starts on line 4.
@@ -127,12 +124,7 @@ def random_stack_program(seed):
     return words, printed
 
 
-class OsegenCase(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
+class OsegenCase(CommandCase):
     def run_here(self, *command, stdin=""):
         return subprocess.run(command, cwd=self.folder, input=stdin, capture_output=True, text=True,
                               timeout=60)
@@ -146,8 +138,7 @@ class OsegenCase(unittest.TestCase):
         self.succeed("cc", "-std=gnu11", "-I.", "-Werror=implicit-function-declaration", *arguments)
 
     def generate(self, text):
-        (self.folder / "m.vmg").write_text(DECLARATIONS + text)
-        return self.run_here(OSEGEN, "m.vmg")
+        return self.run_here(OSEGEN, self.write(DECLARATIONS + text, "m.vmg"))
 
     def outputs(self):
         return {path.name: path.read_bytes() for path in self.folder.glob("*.i*") if path.is_file()}
@@ -181,7 +172,7 @@ class OsegenTest(OsegenCase):
                                  supers if combining == "-DCOMBINING" else [])
         self.assertEqual(len(traces), 1)
 
-    def test_translations(self):
+    def test_each_input_gives_its_output(self):
         for text, kind, expected in TRANSLATIONS:
             with self.subTest(text[:60]):
                 self.assertEqual(self.generate(text).stderr, "")
@@ -208,7 +199,7 @@ class OsegenTest(OsegenCase):
         self.assertEqual((result.returncode, result.stderr),
                          (1, "m.vmg: error: out of memory; osegen uses at most 512 MiB\n"))
 
-    def test_warnings(self):
+    def test_likely_slips_draw_warnings(self):
         for text, place, cause in WARNINGS:
             with self.subTest(text):
                 result = self.generate(text)
@@ -242,7 +233,7 @@ class OsegenTest(OsegenCase):
         self.assertIn("m-profile.i: error: cannot write", result.stderr)
         self.assertEqual(self.outputs(), {})
 
-    def test_command_line(self):
+    def test_help_version_and_bad_arguments(self):
         for arguments in [[], ["-h"], ["--help"]]:
             self.assertIn("usage: osegen", self.succeed(OSEGEN, *arguments))
         self.assertRegex(self.succeed(OSEGEN, "--version"), r"^osegen \d")

@@ -3,11 +3,10 @@ import os
 import random
 import re
 import shutil
-from pathlib import Path
 
-from test_osegen import DECLARATIONS, OSEGEN, OsegenCase
+from command_case import BUILD, OSEGEN, ROOT
+from test_osegen import DECLARATIONS, OsegenCase
 
-ROOT = Path(__file__).resolve().parents[2]
 MACHINE = "".join(f"{name} ( -- )\n{code}\n\n" for name, code in {
     "a": "", "b": "", "c": "", "d": "spare = skIP;", "jump": "SET_IP(x);", "here": "x = IP;",
     "call": "sp--;", "peek": "x = spTOS;", "+ /plus": ""}.items())
@@ -35,12 +34,10 @@ CASES = [
 class ProposeTest(OsegenCase):
     def propose(self, profiles, budget=100, more=""):
         (self.folder / "m.vmg").write_text(DECLARATIONS + MACHINE + more)
-        names = [f"p{number}" for number in range(len(profiles))]
-        for name, text in zip(names, profiles):
-            (self.folder / name).write_bytes(text.encode())
+        names = [self.write(text, f"p{number}") for number, text in enumerate(profiles)]
         return self.run_here(OSEGEN, "--propose", f"--budget={budget}", "m.vmg", *names)
 
-    def test_choices(self):
+    def test_the_best_pairs_are_chosen_within_the_budget(self):
         for more, profiles, budget, expected in CASES:
             with self.subTest(more=more, profiles=profiles, budget=budget):
                 result = self.propose(profiles, budget, more)
@@ -71,7 +68,7 @@ class ProposeTest(OsegenCase):
         self.assertIn("with these", expected.stderr)
         self.assertEqual((result.stdout, result.stderr), (expected.stdout, expected.stderr))
 
-    def test_errors(self):
+    def test_a_bad_profile_or_budget_is_explained(self):
         for profile, budget, message in [
                 ("1 a b\na b", 1, "p0:2:1: error: expected a count"),
                 ("1x a", 1, "p0:1:1: error: expected a count"),
@@ -101,7 +98,7 @@ class TutorialTest(OsegenCase):
         shutil.copytree(ROOT / "examples/osegen", self.folder, dirs_exist_ok=True)
         steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", self.blocks("console"), re.M)
         self.assertGreater(len(steps), 5)
-        path = f"PATH={OSEGEN.parent}{os.pathsep}{os.environ['PATH']}"
+        path = f"PATH={BUILD}{os.pathsep}{os.environ['PATH']}"
         for command, shown in steps:
             self.assertEqual(self.succeed("env", path, "sh", "-c", f"exec 2>&1; {command}"), shown, command)
 

@@ -2,11 +2,10 @@
 import hashlib
 import json
 import re
-from pathlib import Path
 
-from command_case import CommandCase
+from command_case import PATIENCE, ROOT, CommandCase
 
-TESTS = Path(__file__).resolve().parent.parent
+TESTS = ROOT / "tests"
 PROGRAM = "for (R00 = 0; R00 != 3; R00++) { api_putStringDec('line \\1 of three\\n', R00, 1, 0); }"
 OUTPUT = b"line 0 of three\nline 1 of three\nline 2 of three\n"
 
@@ -14,11 +13,11 @@ OUTPUT = b"line 0 of three\nline 1 of three\nline 2 of three\n"
 class PackTest(CommandCase):
     def build(self, source, *options, name="p.ose", errors=r"\Z"):
         self.expect(["build", *options, str(source), "-o", name], errors=errors)
-        return (self.folder / name).read_bytes()
+        return self.read(name)
 
     def test_the_smallest_form_is_written(self):
         process = self.start("build", "--pack", "--stats", self.source(PROGRAM), "-o", "p.ose")
-        report = process.communicate()[1].decode()
+        report = process.communicate(timeout=PATIENCE)[1].decode()
         sizes = {name: int(size) for name, size in re.findall(r"(?m)^(\S+): (\d+) bytes", report)}
         self.assertEqual(list(sizes), ["back-end", "packed", "tek5", "modelled"])
         self.assertIn(f"modelled: {min(sizes.values())} bytes (written)", report)
@@ -70,12 +69,12 @@ class PackTest(CommandCase):
                                    f"R00 = R01 ^ R02; api_drawPoint({mode}, R00, R01, R02); }} }}"), "--pack")
             for name in "p.ask", "p.ose":
                 self.expect(["--frame", f"{name}.ppm", name])
-            self.assertEqual(*((self.folder / name).read_bytes() for name in ("p.ask.ppm", "p.ose.ppm")))
+            self.assertEqual(self.read("p.ose.ppm"), self.read("p.ask.ppm"))
 
     def test_b_writes_the_expansion_in_whole_bytes(self):
         (self.folder / "p.ose").write_bytes(bytes.fromhex("05E2 2120"))
         self.expect(["-b", "p.ose", "out.ose"], output=b"")
-        self.assertEqual((self.folder / "out.ose").read_bytes(),
+        self.assertEqual(self.read("out.ose"),
                          bytes.fromhex("05E200 F2 F78800000001 82 F78800000020"))
         self.expect(["-b", "p.ose"], 64, errors=".*-b needs two files")
 
@@ -88,7 +87,7 @@ class PackTest(CommandCase):
         self.assertEqual(self.build("listed.ask", name="a.ose"), self.build("p.ose", name="b.ose"))
 
     def test_held_out_programs_beat_upstream_by_a_fifth(self):
-        trained = (TESTS.parent / "tools/train/programs.txt").read_text()
+        trained = (ROOT / "tools/train/programs.txt").read_text()
         ratios = []
         for packed in sorted(TESTS.glob("conformance/*.packed.ose"))[::3]:
             source = packed.with_name(packed.name.replace(".packed.ose", ".ask"))
@@ -103,4 +102,4 @@ class PackTest(CommandCase):
         self.assertEqual(sorted(stored), sorted(path.name for path in TESTS.glob("formats/*.ose")))
         for name, digest in stored.items():
             self.expect(["-b", str(TESTS / "formats" / name), "out.ose"])
-            self.assertEqual(hashlib.sha256((self.folder / "out.ose").read_bytes()).hexdigest(), digest, name)
+            self.assertEqual(hashlib.sha256(self.read("out.ose")).hexdigest(), digest, name)

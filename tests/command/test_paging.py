@@ -1,11 +1,9 @@
-"""--resident."""
+"""--resident: arrays are swapped out to a file, and programs cannot tell."""
 import os
 import resource
-from pathlib import Path
 
-from command_case import OSECPU, CommandCase
+from command_case import ENGINES, CommandCase, is_sanitised, limited
 
-ENGINES = ("jit", "interp")
 MIB = 1 << 20
 
 
@@ -38,25 +36,25 @@ class PagingTest(CommandCase):
         printed = process.stdout.read()
         _, ending, usage = os.wait4(process.pid, 0)
         self.assertEqual((os.waitstatus_to_exitcode(ending), printed), (status, output))
-        if b"__asan_init" not in Path(OSECPU).read_bytes():  # which holds on to freed memory
+        if not is_sanitised():  # the sanitiser holds on to freed memory
             self.assertLess(usage.ru_maxrss * 1024, 56 * MIB)
 
     def test_256_mib_of_arrays_run_and_are_saved_within_56(self):
         source, output = hoard(256, MIB // 8)
         program = self.source(source)
-        self.expect_within_56_mib(["--resident", "32M", "--fuel", "37800000", "--save", "s", program], 75,
-                                  b"")
+        saving = ["--fuel", "37800000", "--save", "s"]  # which stops it once all the arrays are full
+        self.expect_within_56_mib(["--resident", "32M", *saving, program], 75, b"")
         self.assertGreater((self.folder / "s").stat().st_size, 256 * MIB)
         self.expect_within_56_mib(["resume", "--resident", "32M", "--engine", "interp", "s"], 0, output)
         self.assertEqual(sorted(os.listdir(self.folder)), ["p.ask", "s"])
 
     def test_arrays_above_the_limit_in_each_engine_and_at_each_level(self):
         source, output = hoard(20, 3000)
+        program = self.source(source)
         for engine in ENGINES:
             for level in "12345":
                 with self.subTest(engine=engine, level=level):
-                    self.expect(["--resident", "16K", "--engine", engine, "--level", level,
-                                 self.source(source)],
+                    self.expect(["--resident", "16K", "--engine", engine, "--level", level, program],
                                 output=output, errors=r"(.*leak|\Z)")
 
     def test_a_loop_over_arrays_that_do_not_fit_together_does_not_swap_at_each_turn(self):
@@ -99,6 +97,6 @@ class PagingTest(CommandCase):
         words = ["--resident", "64K", self.source(hoard(40, 3000)[0])]
         start = r"p.ask:\d+: trap: bad-alloc: cannot swap out \S+: the swap file in "
         self.expect(words, 70, errors=start + ".*: File too large",
-                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100000, 100000)))
+                    preexec_fn=limited(resource.RLIMIT_FSIZE, 100000))
         self.environment["TMPDIR"] = "missing"
         self.expect(words, 70, errors=start + "missing: No such file")

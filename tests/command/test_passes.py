@@ -1,10 +1,9 @@
 """What each of the JIT's passes does to the listing, that switching it off undoes it, and what must stay."""
 import re
-from pathlib import Path
 
-from command_case import CommandCase
+from command_case import ROOT, CommandCase
 
-HEADER = (Path(__file__).resolve().parents[2] / "include" / "osecpu_tools.h").read_text()
+HEADER = (ROOT / "include/osecpu_tools.h").read_text()
 PASSES = {name: 1 << int(bit) for name, bit in re.findall(r"OSE_PASS_(\w+) = 1 << (\d+)", HEADER)}
 
 # n, m and the arrays' lengths are unknown to the compiler.
@@ -49,7 +48,7 @@ class Passes(CommandCase):
         for value, exact in (("x + y", 1 + 8 * y), ("y + x", 1 + 8 * y), (f"x + {y}", 1 + 8 * y),
                              ("x - y", 1 - 8 * y), ("x + x", 2**63), ("x * y", y * y)):
             with self.subTest(value):
-                (self.folder / "p.ess").write_text(f"x = 1; y = {y} + rand(1); while (true) {{ x = {value} }}")
+                self.write(f"x = 1; y = {y} + rand(1); while (true) {{ x = {value} }}", "p.ess")
                 self.expect(["p.ess"], 70, errors=f"p.ess:1: trap: range-overflow: {exact} does not fit")
 
     def test_recovered_functions_keep_no_explicit_frame(self):

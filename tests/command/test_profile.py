@@ -9,7 +9,7 @@ import signal
 import time
 from pathlib import Path
 
-from command_case import PATIENCE, CommandCase
+from command_case import PATIENCE, CommandCase, state_and_ticks, take_ctrl_c
 
 ROUNDS = 40000000
 SCATTER = f"""Int32s step(Int32s table[], Int32s x, Int32s divisor)
@@ -27,10 +27,6 @@ SHARE = r" *\d+\.\d% +(?:\d+\.\d%|-) +"
 
 def first_row(report, heading):
     return re.search(rf"^ +self .*{heading}.*\n(.*)", report, re.M)[1]
-
-
-def processor_ticks(process):
-    return sum(map(int, Path(f"/proc/{process.pid}/stat").read_text().split()[13:15]))
 
 
 class Profile(CommandCase):
@@ -84,7 +80,7 @@ class Profile(CommandCase):
         row = first_row(self.profile("p.ess"), "line")
         self.assertRegex(row, r"^ *\d+\.\d% +\d+\.\d% +p.ess:2 +make")
 
-    def test_program_files(self):
+    def test_program_files_are_profiled_with_or_without_lines(self):
         self.expect(["build", self.source(SCATTER), "-o", "p.ose"])
         self.assertRegex(first_row(self.profile("p.ose"), "line"), r"p.ose:3 +label \d+$")
         self.expect(["build", "--pack", "p.ask", "-o", "small.ose"])
@@ -92,7 +88,7 @@ class Profile(CommandCase):
         self.assertIn("no line records", report)
         self.assertRegex(report, r"\n +small.ose +divisor\n")
 
-    def test_deep_recursion(self):
+    def test_a_deep_stack_loses_its_middle(self):
         source = self.source(f"""Int32s odd(Int32s n);
             Int32s spin() {{ Int32s x = 1; for (Int32s i = 0; i < {ROUNDS}; i++) x = x * x + i; return x; }}
             Int32s even(Int32s n) {{ return n == 0 ? spin() : odd(n - 1) + 1; }}
@@ -121,9 +117,10 @@ class Profile(CommandCase):
                                       (["--fuel", "9000000"], 75, r"p.ask:\d: stop")):
             report = self.profile(*words, source, status=status, errors=errors)
             self.assertRegex(first_row(report, "function"), "step$")
-        process = self.start("profile", self.source("void spin() { for (;;) { } }\nspin();"))
+        process = self.start("profile", self.source("void spin() { for (;;) { } }\nspin();"),
+                             preexec_fn=take_ctrl_c)
         deadline = time.monotonic() + PATIENCE
-        while processor_ticks(process) < 30 and time.monotonic() < deadline:
+        while state_and_ticks(process)[1] < 30 and time.monotonic() < deadline:
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)
         report = self.expect_end(process, -signal.SIGINT, errors="p.ask:2: stopped").decode()
@@ -134,7 +131,7 @@ class Profile(CommandCase):
         self.profile("--report", "r", source, status=3, output=b"hi\n")
         self.assertRegex((self.folder / "r").read_text(), r"\AProfile of p.ask.*\nThat is too few")
 
-    def test_refusals(self):
+    def test_bad_options_are_refused_before_the_run(self):
         source = self.source('api_printf("ran");')
         for words, status, errors in ((["--engine", "interp"], 64, "osecpu: 'profile' needs compiled code"),
                                       (["--folded", source], 64, "osecpu: the stacks 'p.ask' would replace"),
@@ -197,6 +194,6 @@ class Terminal(CommandCase):
         with open(self.folder / "unseen", "wb") as first, open(self.folder / "seen", "wb") as second:
             shown = self.read_screen(screen, until=rb"s\r.*s\r")
             for pipe in (first, second):
-                pipe.write((self.folder / "s").read_bytes())
+                pipe.write(self.read("s"))
         self.assertRegex(shown + self.read_screen(screen), rb"\A(restoring seen: \d+\.\d s\r)+ +\rend\r\n\Z")
         self.expect_end(unseen, output=b"end\n")

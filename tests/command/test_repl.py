@@ -1,15 +1,9 @@
 """`osecpu repl`, from a pipe and at a terminal."""
-import os
-import pty
-import re
-import select
-import signal
-import subprocess
 import termios
 import time
-from pathlib import Path
 
-from command_case import OSECPU, PATIENCE, CommandCase
+from command_case import ENGINES, PATIENCE, CommandCase, state_and_ticks
+from terminal_case import TerminalCase
 
 # Lines, what they print, and the first line of each report.
 SESSIONS = [
@@ -51,9 +45,9 @@ SESSIONS = [
 
 
 class PipeTest(CommandCase):
-    def test_sessions(self):
+    def test_each_session_prints_and_reports_what_it_should(self):
         for lines, printed, reports in SESSIONS:
-            for engine in ["jit", "interp"]:
+            for engine in ENGINES:
                 with self.subTest(lines[:200], engine=engine):
                     errors = "".join(rf"{report}[^\n]*\n(?: [^\n]*\n)*" for report in reports) + r"\Z"
                     self.expect(["repl", "--engine", engine], 0, printed.encode(), errors, lines.encode())
@@ -73,37 +67,19 @@ class PipeTest(CommandCase):
     def test_the_picture_is_kept(self):
         self.expect(["repl", "--frame", "f.ppm"], 0, b"", "entry 3:1: trap: api-error",
                     b"openWin(2, 1)\nsetPix(0, 0, 0x010203)\nsetPix(2, 0, 0)\nsetPix(1, 0, 0x040506)\n")
-        self.assertEqual((self.folder / "f.ppm").read_bytes(), b"P6\n2 1\n255\n\1\2\3\4\5\6")
+        self.assertEqual(self.read("f.ppm"), b"P6\n2 1\n255\n\1\2\3\4\5\6")
 
 
-class TerminalTest(CommandCase):
+class TerminalTest(TerminalCase):
     def setUp(self):
         super().setUp()
-        self.master, self.slave = pty.openpty()
-        self.addCleanup(os.close, self.master)
-        self.addCleanup(os.close, self.slave)
-        self.modes = termios.tcgetattr(self.slave)
-        self.process = subprocess.Popen(["setsid", "--ctty", OSECPU, "repl"], stdin=self.slave,
-                                        stdout=self.slave, stderr=self.slave, cwd=self.folder,
-                                        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-                                        env={**self.environment, "TERM": "xterm", "HOME": str(self.folder)})
-        self.addCleanup(self.process.wait)
-        self.addCleanup(self.process.kill)
+        self.modes = termios.tcgetattr(self.terminal)
+        self.open("repl")
         self.type("", r"\n> \Z")
-
-    def type(self, keys, answer):
-        """Presses the keys, and waits until the screen has shown the answer."""
-        os.write(self.master, keys.encode())
-        shown = ""
-        while not re.search(answer, shown, re.DOTALL):
-            self.assertTrue(select.select([self.master], [], [], PATIENCE)[0], f"no {answer!r} in {shown!r}")
-            # The terminal echoes ^C at no fixed place among the answers to it.
-            shown = (shown + os.read(self.master, 4096).decode()).replace("\r", "").replace("^C", "")
 
     def interrupt_waiting(self):
         """Like any read, libedit's misses a signal that comes just before it."""
-        status = Path(f"/proc/{self.process.pid}/status")
-        while "State:\tR" in status.read_text():
+        while state_and_ticks(self.process)[0] == "R":
             time.sleep(0.001)
         self.type("\x03", r"\n> \Z")
 
@@ -115,9 +91,9 @@ class TerminalTest(CommandCase):
         self.type("print(7) }\r", r"\n7\n> \Z")
         self.type("\x04", r"\n")
         self.assertEqual(self.process.wait(PATIENCE), 0)
-        self.assertEqual(termios.tcgetattr(self.slave), self.modes)
+        self.assertEqual(termios.tcgetattr(self.terminal), self.modes)
 
-    def test_ctrl_c(self):
+    def test_ctrl_c_stops_or_drops_an_entry_and_keeps_the_session(self):
         self.type("n = 0\r", r"\n> \Z")
         for loop in ["n++", "sleep(99999)", "getchar()"]:
             self.type(f"print(6 * 7); while (true) {{ {loop} }}\r", r"\n42\n")

@@ -1,5 +1,5 @@
 """The first revision's calls that reach the host, each against the same program in today's dialect."""
-from command_case import CommandCase
+from command_case import ENGINES, CommandCase
 
 # Revision 1 puts the colour last, and numbers the bits of the mode differently.
 PICTURES = [
@@ -21,13 +21,13 @@ PICTURES = [
 class Revision1(CommandCase):
     def picture(self, body, *options):
         self.expect([*options, "--frame", "f.ppm", self.source(body)])
-        return (self.folder / "f.ppm").read_bytes()
+        return self.read("f.ppm")
 
-    def test_drawing(self):
+    def test_each_drawing_call_matches_todays(self):
         for old, new in PICTURES:
             expected = self.picture("api_openWin(40, 36);" + new)
             self.assertTrue(any(expected[-40 * 36 * 3:]))
-            for engine in "jit", "interp":
+            for engine in ENGINES:
                 with self.subTest(old, engine=engine):
                     drawn = self.picture("junkApi_openWin(40, 36);" + old, "--engine", engine)
                     self.assertEqual(drawn, expected)
@@ -35,7 +35,7 @@ class Revision1(CommandCase):
     def test_packed_shape_takes_its_arguments_from_r00(self):
         (self.folder / "p.ose").write_bytes(bytes.fromhex("05E1 59 08 98 92 03 21 22 21 45 28 40"))
         self.expect(["--frame", "old.ppm", "p.ose"])
-        self.assertEqual((self.folder / "old.ppm").read_bytes(),
+        self.assertEqual(self.read("old.ppm"),
                          self.picture("api_openWin(9, 9); api_drawPoint(0, 1, 3, 2);"))
 
     def test_option_2_of_sleep_waits_for_a_key(self):
@@ -49,7 +49,7 @@ class Revision1(CommandCase):
         program = self.source("junkApi_fopenRead(R00, P01, 2); junkApi_fopenWrite(3, R00, P01);"
                               "junkApi_writeStdout(R00, P01);")
         self.expect([program, "in", "out"], output=b"\x01\x10 raw\n")
-        self.assertEqual((self.folder / "out").read_bytes(), b"\x01\x10 raw")
+        self.assertEqual(self.read("out"), b"\x01\x10 raw")
 
     def test_an_included_file_or_the_option_chooses_the_dialect(self):
         (self.folder / "old.inc").write_text("int32s x:R00;")

@@ -1,13 +1,10 @@
 """--save and `osecpu resume`."""
 import os
-import resource
 import signal
 import zlib
-from pathlib import Path
 
-from command_case import PATIENCE, CommandCase
+from command_case import ENGINES, PATIENCE, ROOT, CommandCase, take_ctrl_c
 
-ENGINES = ("jit", "interp")
 STOPPED = r"\S+:\d+: stopped"
 
 COUNT = 'for (Int32s i = 0; i < 100; i++) api_printf("%d ", i);'
@@ -68,6 +65,7 @@ for (Int32s frame = 0; frame < 60; frame++) {
 
 
 def chunked(contents):
+    """The file that holds these contents, in chunks of 64 KiB with a length and a running checksum."""
     data, checksum = b"\x89OSESNAP\1\0\0\0", 0
     for start in range(0, len(contents), 65536):
         chunk = contents[start:start + 65536]
@@ -88,9 +86,6 @@ class SnapshotTest(CommandCase):
         return self.expect([*command, "--fuel", str(fuel), "--save", name, *words], 75, errors=STOPPED,
                            given=given)
 
-    def read(self, name="s"):
-        return (self.folder / name).read_bytes()
-
     def test_running_a_snapshot_points_to_resume(self):
         self.expect(["--fuel", "1", "--save", "s.ask", self.source("for (;;) { }")], 75, errors="p.ask")
         for command in ("run", "dis", "profile"):
@@ -108,7 +103,7 @@ class SnapshotTest(CommandCase):
         self.assertEqual(os.listdir(self.folder), ["s"])
 
     def test_the_stored_sample_of_version_1(self):
-        sample = str(Path(__file__).resolve().parents[1] / "snapshots" / "version1.snap")
+        sample = str(ROOT / "tests/snapshots/version1.snap")
         rest = b" 210.25 993 %x 213 AB\n" % (2 ** 200 + 502)
         for engine in ENGINES:
             self.expect(["resume", "--engine", engine, "--frame", "f.ppm", sample], 70, rest,
@@ -146,7 +141,7 @@ class SnapshotTest(CommandCase):
     def test_the_time_limit_and_ctrl_c_save_too(self):
         program = self.source('api_printf("a\\n"); api_sleep(0, 0); for (;;) {}')
         self.expect(["--timeout", "20ms", "--save", "s", program], 75, b"a\n", STOPPED)
-        process = self.start("--save", "t", program)
+        process = self.start("--save", "t", program, preexec_fn=take_ctrl_c)
         self.assertEqual(process.stdout.readline(), b"a\n")
         process.send_signal(signal.SIGINT)
         self.expect_end(process, 75, b"", STOPPED)
@@ -160,13 +155,14 @@ class SnapshotTest(CommandCase):
     def test_a_run_that_cannot_be_saved_says_so_and_keeps_the_old_file(self):
         (self.folder / "s").write_text("old")
         reader = self.source('api_printf("a\\n"); Int32s c; api_inkey(c, 2);', "reader.ask")
-        writer = self.source('for (;;) api_printf("a\\n");', "writer.ask")
+        # One call prints more than a pipe holds, so no safe point comes before the wait.
+        writer = self.source(f'api_printf("{"%32000d" * 4}", 1, 2, 3, 4);', "writer.ask")
         runs = [(self.start("--timeout", "100ms", "--save", "s", reader), STOPPED),
-                (self.start("--timeout", "500ms", "--save", "s", writer), "osecpu: stopped")]
+                (self.start("--timeout", "100ms", "--save", "s", writer), "osecpu: stopped")]
         for process, start in runs:
             process.wait(PATIENCE)  # with its pipes still open and unread
             self.expect_end(process, 66, errors=start + ".*nothing was saved")
-        self.assertEqual(self.read(), b"old")
+        self.assertEqual(self.read("s"), b"old")
 
     def test_canvas_clock_keys_and_random_numbers(self):
         options = ["--seed", "7", "--keys", "0:65,15:66,16:67,17:68,400:69", "--stop-at", "550"]
@@ -201,10 +197,10 @@ class SnapshotTest(CommandCase):
                 with self.subTest(level=level, before=before, after=after):
                     program = self.source(f"{start}{before}\n{WAIT}{after}")
                     whole = self.start("--level", level, program)
-                    report = whole.communicate()[1]
+                    report = whole.communicate(timeout=PATIENCE)[1]
                     self.save(["--level", level, program], 500)
                     resumed = self.start("resume", "s")
-                    self.assertEqual((resumed.communicate()[1], resumed.returncode),
+                    self.assertEqual((resumed.communicate(timeout=PATIENCE)[1], resumed.returncode),
                                      (report, whole.returncode))
 
     def test_nothing_unwritten_or_freed_is_in_the_file(self):
@@ -216,9 +212,9 @@ class SnapshotTest(CommandCase):
             fresh[0] = 1; fresh[399] = 2; huge[5000] = 3;""" + WAIT + """
             api_printf("%d %d %d\\n", fresh[399], kept[7], huge[5000]);""")
         self.save([program], 2000000 - 436500)
-        self.assertIn(b"K" * 400, self.read())
-        self.assertNotIn(b"R" * 8, self.read())
-        self.assertLess(len(self.read()), 20000)
+        self.assertIn(b"K" * 400, self.read("s"))
+        self.assertNotIn(b"R" * 8, self.read("s"))
+        self.assertLess(len(self.read("s")), 20000)
         self.expect(["resume", "s"], output=b"2 75 3\n")
 
     def test_trust_and_files_come_only_from_the_one_who_resumes(self):
@@ -243,7 +239,7 @@ class SnapshotTest(CommandCase):
 
     def test_bad_files_are_refused_with_the_cause(self):
         self.save([self.source(COUNT)], 10)
-        good = self.read()
+        good = self.read("s")
         contents = contents_of(good)
         cases = [(b"", "no signature"), (self.read("p.ask"), "no signature"), (good[:-1], "cut short"),
                  (good[:8] + b"\2" + good[9:], "version 2"), (good + b"\0", "goes on"),
@@ -263,11 +259,6 @@ class SnapshotTest(CommandCase):
         for path in ("missing/s", ".", program + "/s"):
             self.expect(["--save", path, program], 66, b"", f"{path}: error: cannot write")
 
-    def test_a_failed_save_leaves_the_old_file(self):
+    def test_a_snapshot_may_not_replace_its_program(self):
         program = self.source(COUNT)
-        (self.folder / "s").write_text("old")
-        self.expect(["--fuel", "9", "--save", "s", program], 66, errors=STOPPED + ".*s: error: cannot write",
-                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)))
-        self.assertEqual(self.read(), b"old")
-        self.assertEqual(sorted(os.listdir(self.folder)), ["p.ask", "s"])
         self.expect(["--save", program, program], 64, errors="osecpu: the snapshot 'p.ask' would replace")

@@ -5,14 +5,12 @@ unpack_test, rev1_test and snapshot_test have the limits that need a forged file
 import re
 import resource
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Callable
 
-from command_case import OSECPU, CommandCase
+from command_case import ROOT, CommandCase, is_sanitised, limited
 
-TABLE = (Path(__file__).resolve().parents[2] / "docs/limits.md").read_text()
-IS_SANITISED = b"__asan_init" in Path(OSECPU).read_bytes()  # which reserves terabytes, and is slow
+TABLE = (ROOT / "docs/limits.md").read_text()
 MIB = 2 ** 20
 
 
@@ -29,6 +27,7 @@ class Limit:
 
 
 def each(pattern, count, separator=""):
+    """Repeats the pattern, with @ for its number and ^ for the next."""
     return separator.join(pattern.replace("@", str(i)).replace("^", str(i + 1)) for i in range(count))
 
 
@@ -131,7 +130,7 @@ class StatedLimits(CommandCase):
 
         def cap():
             resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-            if not IS_SANITISED:
+            if not is_sanitised():  # the sanitiser reserves terabytes
                 resource.setrlimit(resource.RLIMIT_AS, (limit.memory, limit.memory))
 
         words = [name for name in files if name[:2] == "p." or name == "data"]
@@ -150,13 +149,13 @@ class StatedLimits(CommandCase):
 
     def test_one_more_is_refused(self):
         for limit in LIMITS:
-            if not (IS_SANITISED and limit.memory > 256 * MIB):
+            if not (is_sanitised() and limit.memory > 256 * MIB):
                 with self.subTest(limit.row):
                     self.expect_end(self.run_capped(limit, limit.most + 1), limit.status,
                                     errors=rf"[\w.]+(:\d+)*: (error|trap): [^\n]*{limit.complaint}")
 
     def test_a_program_too_large_for_a_cap_ends_cleanly(self):
-        if IS_SANITISED:
+        if is_sanitised():
             self.skipTest("the sanitiser cannot run under a cap")
         for files in (lambda n: "R00 = R00 + 1;" * n, lambda n: essen("x = 1\n" + "x = x + x\n" * n)):
             self.expect_end(self.run_capped(Limit("", 0, files, "", memory=64 * MIB), 10 ** 6), 71,
@@ -187,6 +186,6 @@ class Growth(CommandCase):
 
     def test_many_exports_need_no_more_stack_than_calls_can_fill(self):
         exports = each("export Int32s f@(Int32s n) { return n > 0 ? f@(n - 1) * n : 1; }\n", 2000)
-        cap = resource.RLIM_INFINITY if IS_SANITISED else 256 * MIB
+        cap = resource.RLIM_INFINITY if is_sanitised() else 256 * MIB
         self.expect([self.source(exports + 'api_printf("%d", f1999(5));')], output=b"120\n",
-                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (cap, cap)))
+                    preexec_fn=limited(resource.RLIMIT_AS, cap))

@@ -4,11 +4,11 @@ import random
 import re
 import struct
 from fractions import Fraction
-from pathlib import Path
 
-from command_case import CommandCase
+from command_case import ROOT, CommandCase
 
-ROOT = Path(__file__).resolve().parents[2]
+SIDE = 24  # of the pictures
+PIXELS = [(x, y) for y in range(SIDE) for x in range(SIDE)]
 
 
 def braces(values):
@@ -94,7 +94,7 @@ class Arrays(LibraryCase):
             }}""" + "".join(f"{{ static {element} a[] = {braces(values)}; {statement}; show(a); }}\n"
                             for values, statement in cases))]
 
-    def test_sort(self):
+    def test_sort_orders_integers_of_each_width(self):
         dice = random.Random(1)
         for element, low, high in [("Int1u", 0, 1), ("Int8s", -128, 127), ("Int32s", -2**31, 2**31 - 1),
                                    ("Int64s", -2**63, 2**63 - 1), ("Int256s", -2**200, 2**200)]:
@@ -154,7 +154,7 @@ class Text(LibraryCase):
         dice = random.Random(3)
         return ["".join(dice.choices(alphabet, k=dice.randint(1, 7))) for _ in range(2000)]
 
-    def test_integers(self):
+    def test_integers_are_parsed_as_far_as_they_go(self):
         lines = self.scraps("00019 -+xXaF@g\t") + [str(2**63 - 1), str(-2**63), "0x7fffffffffffffff"]
         matches = [re.match(r"\s*[-+]?(0[xX][0-9a-fA-F]+|\d+)", line) for line in lines]
         self.assertEqual(self.each_line(r'"%d %d\n", intLength(line, n), parseInt(line, n)', lines),
@@ -176,7 +176,7 @@ class Text(LibraryCase):
         self.assertEqual(self.each_line(r'"%d %.17g\n", floatLength(line, n), parseFloat(line, n)', lines),
                          [f"{m.end()} {float(m[0]):.17g}" if m else "0 nan" for m in matches])
 
-    def test_lines(self):
+    def test_a_long_line_is_cut_and_its_length_given(self):
         body = """
             Int8u line[4];
             Int32s n;
@@ -184,7 +184,7 @@ class Text(LibraryCase):
         self.assertEqual(self.printed(body, given=b"one\r\n\ntoo long\nend"),
                          ["3 one.", "0 .", "8 too .", "3 end."])
 
-    def test_words_and_numbers(self):
+    def test_words_and_numbers_are_read_across_blanks(self):
         body = """
             Int8u word[8];
             while (hasWord()) api_printf("%d %s %d %g\\n", readWord(word), word, readInt(), readFloat());
@@ -194,13 +194,9 @@ class Text(LibraryCase):
 
 
 class Drawing(LibraryCase):
-    SIDE = 24
-    PIXELS = [(x, y) for y in range(24) for x in range(24)]
-
     def picture(self, body):
-        self.printed(f"api_openWin({self.SIDE}, {self.SIDE}); {body}", "--frame", "out.ppm")
-        pixels = (self.folder / "out.ppm").read_bytes().split(b"\n", 3)[3]
-        return [int.from_bytes(pixels[at:at + 3], "big") for at in range(0, len(pixels), 3)]
+        self.printed(f"api_openWin({SIDE}, {SIDE}); {body}", "--frame", "out.ppm")
+        return sum(self.read_picture("out.ppm"), [])
 
     def test_a_polygon_fills_the_pixels_whose_centres_it_holds(self):
         def holds(corners, x, y):
@@ -215,19 +211,19 @@ class Drawing(LibraryCase):
                        for bit, corners in enumerate(polygons))
         self.assertEqual(self.picture(body), [
             sum(holds(corners, x + half, y + half) << bit for bit, corners in enumerate(polygons))
-            for x, y in self.PIXELS])
+            for x, y in PIXELS])
 
     def test_an_outline_is_clipped_on_every_side(self):
         body = "Float64 box[] = {-0.5, 2, 9.9, 2, 9.9, 30, -0.5, 30}; drawPolygon(box, MODE_COL24, 1);"
         self.assertEqual(self.picture(body),
-                         [int((y == 2 and x <= 9) or (x == 9 and y >= 2)) for x, y in self.PIXELS])
+                         [int((y == 2 and x <= 9) or (x == 9 and y >= 2)) for x, y in PIXELS])
 
     def test_sprites_and_bitmaps(self):
         dice = random.Random(6)
         cells = [dice.choice([1, 1, 2, 7]) for _ in range(35)]
         rows = [sum((cell == 1) << 6 - x for x, cell in enumerate(cells[y * 7:y * 7 + 7])) for y in range(5)]
         for left, top, scale in (2, 3, 1), (-5, -1, 3), (9, 15, 4), (-100000, 0, 50000):
-            under = [((x - left) // scale, (y - top) // scale) for x, y in self.PIXELS]
+            under = [((x - left) // scale, (y - top) // scale) for x, y in PIXELS]
             shown = [cells[y * 7 + x] if 0 <= x < 7 and 0 <= y < 5 else 7 for x, y in under]
             place = f"7, {left}, {top}, {scale}, MODE_COL24 | MODE_XOR"
             body = f"drawSprite({braces(cells)}, {place}, 7); drawBitmap({braces(rows)}, {place}, 8);"

@@ -1,12 +1,10 @@
 """What ASKA's variables, types, arrays and functions do when they run."""
 import re
 import resource
-from pathlib import Path
 
-from command_case import OSECPU, CommandCase
+from command_case import ENGINE_OPTIONS, PATIENCE, CommandCase, is_sanitised, limited
 from typed_programs import Program
 
-ENGINES = [["--engine", "interp"], ["--engine", "jit"]]
 PRELUDE = '#define show(x) api_printf("%d ", x)\n#define real(x) api_printf("%.9g ", x)\n'
 MANY = range(60)
 CROWD = "".join(f"Int32s c{n} = seed + {n};" for n in MANY)
@@ -130,16 +128,16 @@ NESTINGS = [
 
 
 class TypedLanguage(CommandCase):
-    def test_behaviours(self):
+    def test_each_construct_prints_what_it_should(self):
         for body, expected in BEHAVIOURS.items():
-            for engine in ENGINES:
+            for engine in ENGINE_OPTIONS:
                 with self.subTest(body[-200:], engine=engine):
                     printed = self.expect([*engine, self.source(PRELUDE + body)])
                     self.assertEqual(printed.decode().strip(), expected)
 
     def test_traps_use_the_names_in_the_source(self):
         for body, expected in TRAPS.items():
-            for engine in ENGINES:
+            for engine in ENGINE_OPTIONS:
                 with self.subTest(body[-200:], engine=engine):
                     self.expect([*engine, self.source(PRELUDE + body)], 70,
                                 errors=rf"p.ask:4: trap: {expected}")
@@ -159,12 +157,12 @@ class TypedLanguage(CommandCase):
     def check_random_program(self, seed):
         program = Program(seed)
         lines, traps = program.run()
-        for engine in ENGINES:
+        for engine in ENGINE_OPTIONS:
             printed = self.expect([*engine, self.source(program.text)], 70 if traps else 0,
                                   errors=r".* is read before it is assigned" if traps else r"\Z")
             self.assertEqual(printed.decode().split(), lines)
 
-    def test_random_programs(self):
+    def test_random_programs_agree_with_their_evaluators(self):
         for seed in range(24):
             with self.subTest(seed=seed):
                 self.check_random_program(seed)
@@ -183,7 +181,7 @@ class TypedLanguage(CommandCase):
                     "return (total += last) * x; }\n"
                     "export Int32s recall() { return last + seen[1]; }", "lib.ask")
         imports = PRELUDE + "import Float64 add(Int32s a[], Float64 x); import Int32s recall();"
-        for engine in ENGINES:
+        for engine in ENGINE_OPTIONS:
             link = [*engine, "--link", "lib.ask"]
             self.expect([*link, self.source(imports + "add({1}, 0); real(add({4}, 0.5)); show(recall());")],
                         output=b"7.5 6 \n")
@@ -196,12 +194,8 @@ class TypedLanguage(CommandCase):
         self.assertEqual(re.findall(rb"ENTER|DATA", listing), [b"ENTER"])
 
     def test_the_deepest_nesting_needs_little_stack(self):
-        is_sanitised = b"__asan_init" in Path(OSECPU).read_bytes()  # which pads every frame
-        limit = 1 << 20 if is_sanitised else 192 << 10
-
-        def limit_stack():
-            resource.setrlimit(resource.RLIMIT_STACK, (limit, limit))
-
+        # The sanitiser pads every frame.
+        limit_stack = limited(resource.RLIMIT_STACK, 1 << 20 if is_sanitised() else 192 << 10)
         head = ("#define M(e) e\nInt32s x = 0, a[1] = {0};"
                 "Int32s f(Int32s n) { return n; } Int32s g(Int32s n[]) { return 0; }\n")
         for start, opening, middle, closing in NESTINGS:
@@ -210,7 +204,7 @@ class TypedLanguage(CommandCase):
                     ending = {"#if ": "\n#endif", "LIMM(64, R00, ": ");"}.get(start, ";")
                     source = self.source(head + start + opening * depth + middle + closing * depth + ending)
                     process = self.start("build", source, "-o", "p.ose", preexec_fn=limit_stack)
-                    complaints = process.communicate()[1]
+                    complaints = process.communicate(timeout=PATIENCE)[1]
                     self.assertEqual(process.returncode, 65 if b" more than " in complaints else 0)
                     if depth in (20, 5000):
                         self.assertEqual(process.returncode != 0, depth == 5000)

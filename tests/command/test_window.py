@@ -6,7 +6,7 @@ import struct
 import subprocess
 import time
 
-from command_case import PATIENCE, CommandCase
+from command_case import PATIENCE, CommandCase, take_ctrl_c
 
 SIDE = 64  # of the screen, which the window then fills
 OPEN = f"api_openWin({SIDE}, {SIDE});"
@@ -105,7 +105,7 @@ class Window(CommandCase):
     def test_ctrl_c_stops_a_program_with_a_window(self):
         for colour, rest in enumerate([LOOP, "api_sleep(1, 1);"], 1):
             process = self.start(self.source(f"{OPEN} {fill(colour)} api_sleep(0, 0); {rest}"),
-                                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+                                 preexec_fn=take_ctrl_c)
             self.wait_for_pixel(colour)
             process.send_signal(signal.SIGINT)
             self.expect_end(process, -signal.SIGINT, errors="p.ask:2: stopped")
@@ -118,15 +118,18 @@ class Window(CommandCase):
         frame = f"{fill(0xFF)} api_sleep(0, 5); {fill(1)} api_sleep(2, 50);"
         self.start(self.source(f"{OPEN} for (;;) {{ {frame} }}"))
         self.wait_for_pixel(0xFF)
+        shown = []
         for _ in range(50):
             time.sleep(0.01)
-            self.assertEqual(self.pixel(), 0xFF)
+            shown.append(self.pixel())
+        # The frame is unfinished nine tenths of the time. A stall of the machine shows it, as progress.
+        self.assertGreater(shown.count(0xFF), 40)
 
     def test_progress_shows_when_presenting_stops(self):
         self.start(self.source(f"{OPEN} api_sleep(0, 1); {fill(0xFF)} {LOOP}"))
         self.wait_for_pixel(0xFF)
 
-    def test_keys(self):
+    def test_keys_arrive_with_their_modifiers(self):
         keys = {"a": 0x61, "shift+a": 0x10041, "shift+1": 0x10021, "ctrl+c": 0x20043, "alt+x": 0x40058,
                 "space": 32, "Return": 10, "BackSpace": 8, "Left": 0x1024, "Delete": 0x1029, "Escape": 27}
         process = self.start(self.source(

@@ -7,9 +7,8 @@ import subprocess
 import time
 from pathlib import Path
 
-from command_case import OSECPU, PATIENCE, CommandCase
+from command_case import OSECPU, OSEGEN, PATIENCE, CommandCase, closed_pipe, limited
 
-OSEGEN = str(Path(OSECPU).with_name("osegen"))
 NOBODY = 65534
 PROGRAM = """api_drawPoint(0, 7, 0, 0); api_malloc_initInt(P01, T_UINT8, 99, 0);
 Int32s x = 1; for (Int32s i = 0; i < 9000000; i++) x = x * x + i;
@@ -29,9 +28,7 @@ WRITES = [
     ("--headless p.ask OUT", 70, "p.ask:4: trap: api-error: .*OUT[^:]*"),
 ]
 
-
-def limit_file_size():
-    resource.setrlimit(resource.RLIMIT_FSIZE, (8, 8))
+limit_file_size = limited(resource.RLIMIT_FSIZE, 8)
 
 
 def give_up_root():
@@ -76,9 +73,7 @@ class Writes(CommandCase):
                                  preexec_fn=give_up_root)
 
     def test_a_closed_pipe(self):
-        reader, writer = os.pipe()
-        os.close(reader)
-        with open(writer, "wb") as closed:
+        with closed_pipe() as closed:
             self.expect_failures("/dev/stdout", "Broken pipe", stdout=closed)
             for words, given in ((["profile", self.source("", "empty.ask")], None), (["repl"], b"1\n")):
                 self.expect(words, 74, errors="osecpu: .*Broken pipe\n\\Z", stdout=closed, given=given)

@@ -7,14 +7,12 @@ import random
 import struct
 from collections import ChainMap, namedtuple
 
+from arithmetic import ARITHMETIC, BITWISE, COMPARISONS, quotient, remainder
+
 INTEGERS = {"Int32s": 32, "Int64s": 64, "Int128s": 128, "Int256s": 256}
 FLOATS = ["Float32", "Float64"]
 TYPES = ["Int32s", "Int32s", "Int64s", *INTEGERS, *FLOATS]
 ELEMENTS = {"Int8u": "Int32s", "Int12s": "Int32s", "Int32u": "Int64s", **{name: name for name in TYPES}}
-ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
-BITWISE = {"&": operator.and_, "|": operator.or_, "^": operator.xor}
-COMPARISONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt,
-               "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 LENGTH = 4
 
 WHOLE = "Int32s whole(Float64 x) { return abs(x) < 1e9 ? (Int32s)x : 0; }"
@@ -32,6 +30,11 @@ class Unassigned(Exception):
 
 class Leave(Exception):
     """A break, continue, goto or return, and the value returned."""
+
+
+def inert(text):
+    """A piece that the evaluator need not run."""
+    return Piece(text, lambda _: None)
 
 
 def converted(value, to):
@@ -54,10 +57,6 @@ def common_type(a, b):
     return max(a, b, key=[*INTEGERS, *FLOATS].index)
 
 
-def quotient(a, b):
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
-
-
 def whole(value):
     return int(value) if abs(value) < 1e9 else 0
 
@@ -73,10 +72,10 @@ class Program:
         self.variables, self.arrays, self.pointers, self.exits = {}, {}, {}, []
         self.result = None
         self.functions = []
-        parts = [Piece(WHOLE, id)] + [Piece(f"{bank}{n:02X} = {value};", id) for n in self.named(0x2F)
-                                      for bank, value in (("R", 1), ("F", 1), ("P", "null"))]
+        parts = [inert(WHOLE)] + [inert(f"{bank}{n:02X} = {value};") for n in self.numbered_registers()
+                                  for bank, value in (("R", 1), ("F", 1), ("P", "null"))]
         if self.chance(3):
-            parts.append(Piece(BY_HAND, id))
+            parts.append(inert(BY_HAND))
             self.functions.append(Function("twice", "Int32s", ["Int32s"],
                                            lambda n: converted(2 * n, "Int32s")))
         parts += self.declarations()
@@ -96,8 +95,9 @@ class Program:
     def chance(self, sides):
         return self.random.randrange(sides) == 0
 
-    def named(self, limit):
-        return self.random.sample(range(6, limit), self.pick([0, 0, 3]))
+    def numbered_registers(self):
+        """Those that the program names, and so keeps from the compiler."""
+        return self.random.sample(range(6, 0x2F), self.pick([0, 0, 3]))
 
     def fresh(self, letter):
         self.count += 1
@@ -170,7 +170,7 @@ class Program:
             (">>", f"& {bits - 1}", lambda a, b: a >> b % bits),
             (">>>", f"& {bits - 1}", lambda a, b: a % 2**bits >> b % bits),
             ("/", "| 1", lambda a, b: quotient(a, b | 1)),
-            ("%", "| 1", lambda a, b: a - quotient(a, b | 1) * (b | 1))])
+            ("%", "| 1", lambda a, b: remainder(a, b | 1))])
         return Piece(f"wrap({left.text} {sign} ({right.text} {mask}))",
                      lambda v: converted(apply(left.run(v), right.run(v)), to), to)
 
@@ -235,14 +235,17 @@ class Program:
         if form == 0:
             stored = self.pick([*ELEMENTS])
             value, text = self.items(stored, 2, self.random.randrange(LENGTH + 1)), f"{name}[{LENGTH}]"
+            scope = self.arrays
         elif form <= 2 and self.arrays:
             array, stored = self.pick([*self.arrays.items()])
             value, text = Piece(array, lambda v: v[array][0]), f"*{name}"
+            scope = self.pointers
         else:
-            form, stored = 3, self.pick(TYPES)
+            stored = self.pick(TYPES)
             value, text = self.expression(stored, 1), name
-        [self.arrays, self.pointers, self.pointers, self.variables][form][name] = stored
-        if form == 3 and self.is_careless and self.chance(self.crowd * 2):
+            scope = self.variables
+        scope[name] = stored
+        if scope is self.variables and self.is_careless and self.chance(self.crowd * 2):
             test = self.pick([Piece("0", lambda _: False), self.truth(0), Piece("1", lambda _: True)])
 
             def run(v):
@@ -264,7 +267,7 @@ class Program:
 
     def leave(self):
         way, test = self.pick(self.exits), self.truth(1)
-        value = self.expression(self.result) if way == "return" else Piece("", lambda _: None)
+        value = self.expression(self.result) if way == "return" else inert("")
 
         def run(v):
             if test.run(v):
@@ -298,11 +301,11 @@ class Program:
         arms = [self.catching(["break"], lambda: self.block(min(depth - 1, 0), 2)) for _ in values]
 
         def run(v):
-            value = subject.run(v)
-            value -= quotient(value, 4) * 4
-            start = next((values.index(label) for label in (value, "default") if label in values),
-                         len(values))
-            any(arm.run(v)[0] for arm in arms[start:])
+            value = remainder(subject.run(v), 4)
+            starts = [values.index(label) for label in (value, "default") if label in values]
+            for arm in arms[starts[0]:] if starts else []:
+                if arm.run(v)[0] == "break":
+                    break
         cases = "".join(f"{'' if value == 'default' else 'case'} {value}: {arm.text}\n"
                         for value, arm in zip(values, arms))
         return Piece(f"switch ({subject.text} % 4) {{\n{cases}}}", run)
@@ -344,7 +347,7 @@ class Program:
         names = [self.fresh("a") for _ in types]
         for parameter, to in zip(names, types):
             (self.arrays if to.endswith("[]") else self.variables)[parameter] = to.removesuffix("[]")
-        head = self.sequence(self.declarations()) if self.chance(2) else Piece("", id)
+        head = self.sequence(self.declarations()) if self.chance(2) else inert("")
         body = self.catching(["return"], lambda: self.block(2))
 
         def run(again, *arguments):
@@ -363,4 +366,4 @@ class Program:
         self.functions.append(Function(name, self.result, ["Int32s", *types], run))
         self.variables, self.arrays, self.pointers = outer
         self.result = None
-        return Piece(text, id)
+        return inert(text)

@@ -15,8 +15,8 @@ import test_modules
 import test_paging
 import test_profile
 import test_snapshots
-from command_case import OSECPU, PATIENCE
-from wine_case import ENGINES, EXE, ROOT, SETTING_UP, WineCase
+from command_case import ENGINES, OSECPU, PATIENCE, ROOT, closed_pipe
+from wine_case import EXE, SETTING_UP, WineCase
 
 # The products are all needed again after the call, so the frame takes most of a page.
 PRODUCTS = [f"n * {1000003 + 2 * i}" for i in range(560)]
@@ -86,9 +86,9 @@ class Programs(LikeLinux):
         self.expect(["--frame", "a.png", self.source("api_openWin(3, 2); api_drawPoint(3, 0x102030, 0, 1);")])
         self.assertEqual(pixels_of_png(self.read("a.png")), (3, 2, bytes(9) + b"\x10\x20\x30" + bytes(6)))
 
-    test_wrong_command_lines = test_command.CommandLine.test_wrong_command_lines
+    test_wrong_lines = test_command.CommandLine.test_a_wrong_command_line_gets_its_cause_and_the_usage
     test_stats_follow_a_trap = test_command.CommandLine.test_stats_follow_a_trap
-    test_memory_limit = test_command.CommandLine.test_memory_limit
+    test_memory_limit = test_command.CommandLine.test_max_memory_limits_allocation
 
     def test_exit_statuses(self):
         self.expect([self.source("api_exit(300);")], 44)
@@ -134,7 +134,7 @@ class Modules(WineCase, test_modules.Catching):
 class Streams(WineCase):
     expect_in_both = test_api.Api.expect_in_both
     test_blocks_of_input_and_output = test_api.Api.test_blocks_of_input_and_output
-    test_the_clock = test_api.Api.test_the_clock
+    test_the_clock = test_api.Api.test_the_clock_follows_a_sleep
 
     def test_redirected_files_are_binary(self):
         data = b"a\r\nb\n\x1a\0\xff\n"
@@ -145,9 +145,7 @@ class Streams(WineCase):
         self.assertEqual(self.read("out"), data)
 
     def test_a_closed_pipe_ends_the_run(self):
-        reader, writer = os.pipe()
-        os.close(reader)
-        with open(writer, "wb") as closed:
+        with closed_pipe() as closed:
             self.expect([self.source("for (;;) { api_putString('y'); }")], 74, errors="osecpu: cannot write",
                         stdout=closed)
 
@@ -194,4 +192,4 @@ class Profile(WineCase):
     stacks = test_profile.Profile.stacks
     test_checks = test_profile.Profile.test_a_hot_loop_lists_the_checks_that_are_left
     test_time_in_the_runtime = test_profile.Profile.test_essen_and_time_in_the_runtime
-    test_deep_recursion = test_profile.Profile.test_deep_recursion
+    test_deep_recursion = test_profile.Profile.test_a_deep_stack_loses_its_middle

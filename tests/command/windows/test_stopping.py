@@ -10,8 +10,8 @@ import termios
 import test_limits
 import test_repl
 import test_snapshots
-from command_case import PATIENCE
-from wine_case import CONTROL_C_EXIT, WineCase, take_ctrl_c
+from command_case import PATIENCE, take_ctrl_c
+from wine_case import CONTROL_C_EXIT, WineCase
 
 
 class Stopping(WineCase):

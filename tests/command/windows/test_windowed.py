@@ -5,8 +5,9 @@ import tempfile
 from pathlib import Path
 
 import test_window
+from command_case import take_ctrl_c
 from test_window import LOOP, OPEN, fill
-from wine_case import CONTROL_C_EXIT, WineCase, restart_wine, take_ctrl_c, wine_environment
+from wine_case import CONTROL_C_EXIT, WineCase, restart_wine, wine_environment
 
 
 class Window(WineCase, test_window.Window):

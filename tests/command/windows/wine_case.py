@@ -2,23 +2,16 @@
 import atexit
 import functools
 import os
-import signal
 import subprocess
 import tempfile
 from pathlib import Path
 from unittest import mock
 
-from command_case import CommandCase
+from command_case import ROOT, CommandCase
 
-ROOT = Path(__file__).resolve().parents[3]
 EXE = ROOT / "build/windows/osecpu.exe"
-ENGINES = ("jit", "interp")
 SETTING_UP = 600  # seconds; only a hang takes this long
 CONTROL_C_EXIT = 0xC000013A & 0xFF  # Linux sees the low byte of a status
-
-
-def take_ctrl_c():
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def run_aside(words, environment):
@@ -60,9 +53,6 @@ class WineCase(CommandCase):
     def setUp(self):
         CommandCase.setUp(self)
         self.environment = {**wine_environment(), "WINEPATH": self.windows_path(EXE.parent)}
-
-    def read(self, name="s"):
-        return (self.folder / name).read_bytes()
 
     def start_in_cmd(self, line):
         """Runs a line of Windows' own shell, in which `osecpu` is on the path."""
