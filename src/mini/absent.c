@@ -115,6 +115,10 @@ bool heap_is_written(const Heap *heap, Array *array, int64_t index)
     return array_run_has(array, index) || array_bitmap_has(array, index);
 }
 
+/* runtime/step_wide.c */
+
+bool compute_in_two_limbs(Registers *registers, const Instr *step) UNREACHABLE
+
 /* bytecode/exact.c. Narrow steps make such a number only to report it, and terse.c reports none. */
 
 Exact exact_of_limbs(const uint64_t *limbs, unsigned count, bool is_signed) { return (Exact){0}; }

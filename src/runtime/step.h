@@ -61,6 +61,10 @@ bool step_constant(Machine *machine, const Instr *step);
 bool step_compute(Machine *machine, const Instr *step);
 bool step_compare(Machine *machine, const Instr *step);
 
+/* step_wide.c. For a step whose operands have passed their checks. False, with nothing done, unless they and
+ * the result have at most 128 bits. */
+bool compute_in_two_limbs(Registers *registers, const Instr *step);
+
 /* step_float.c */
 bool step_float(Machine *machine, const Instr *step);
 

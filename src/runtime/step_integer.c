@@ -102,7 +102,9 @@ bool step_compute(Machine *machine, const Instr *step)
 {
     if (!check_operands(machine, step))
         return false;
-    return is_wide(machine->registers, step) ? compute_wide(machine, step) : compute_narrow(machine, step);
+    if (!is_wide(machine->registers, step))
+        return compute_narrow(machine, step);
+    return compute_in_two_limbs(machine->registers, step) || compute_wide(machine, step);
 }
 
 static NOINLINE bool compare_wide(Machine *machine, const Instr *step)
@@ -130,49 +132,4 @@ bool step_compare(Machine *machine, const Instr *step)
     if (step->bit < FULL_WIDTH && distance > comparable_distance(step->bit) && !machine_trusts(machine))
         return machine_fault(machine, FAULT_DISTANCE, step, a, b);
     return set_integer(machine, step->d, -(int32_t)integers_compare(step->op, a, b), step->bit2);
-}
-
-/* The quick paths work modulo 2^256, and read no width. A result that has to wrap or trap is worked out
- * again. */
-
-static NOINLINE bool compute_exactly(Machine *machine, const Instr *step)
-{
-    Exact a = exact_of_wide(&machine->registers->wide[step->a]);
-    Exact b = exact_of_wide(&machine->registers->wide[step->b]);
-    Exact result = exact_compute(step->op, &a, &b);
-    return set_exact(machine, step, &result, step->bit);
-}
-
-static ALWAYS_INLINE bool set_if_fitting(Machine *machine, const Instr *step, Wide low, bool is_exact)
-{
-    bool is_right = LIKELY(step->bit == MAX_WIDTH) ? is_exact || step_wraps(step)
-                                                   : is_exact && wide_signed_length(&low) <= step->bit;
-    if (UNLIKELY(!is_right))
-        return compute_exactly(machine, step);
-    registers_set_wide(machine->registers, step->d, low, step->bit);
-    return true;
-}
-
-bool machine_wide_add(Machine *machine, const Instr *step)
-{
-    const Wide *wide = machine->registers->wide;
-    Wide sum;
-    bool is_exact = wide_add_with_carry(&sum, &wide[step->a], &wide[step->b], 0);
-    return set_if_fitting(machine, step, sum, is_exact);
-}
-
-bool machine_wide_subtract(Machine *machine, const Instr *step)
-{
-    const Wide *wide = machine->registers->wide;
-    Wide difference;
-    bool is_exact = wide_subtract(&difference, &wide[step->a], &wide[step->b]);
-    return set_if_fitting(machine, step, difference, is_exact);
-}
-
-bool machine_wide_multiply(Machine *machine, const Instr *step)
-{
-    const Wide *wide = machine->registers->wide;
-    Wide product;
-    bool is_exact = wide_multiply(&product, &wide[step->a], &wide[step->b]);
-    return set_if_fitting(machine, step, product, is_exact);
 }

@@ -81,35 +81,79 @@ void set_truth(Builder *builder, Test test)
                 builder->step->bit2);
 }
 
+/* The limbs of a register wider than 64 are always in the Machine. */
+static size_t limb_offset(unsigned reg, size_t limb)
+{
+    return offsetof(Registers, wide) + reg * sizeof(Wide) + limb * sizeof(uint64_t);
+}
+
+/* Gives the destination, at any width, a value that fits both that and 64 bits. */
+static void set_extended(Builder *builder, Node *value)
+{
+    const Instr *step = builder->step;
+    value = converted(builder, value, type_for(step->bit));
+    for (size_t limb = 0; step->bit > LIMB_WIDTH && limb < WIDE_LIMBS; limb++)
+        ir_put(builder->function, builder->block, machine_registers(builder), limb_offset(step->d, limb),
+               limb == 0 ? value : ir_binary_const(builder->function, IR_SAR, value, LIMB_WIDTH - 1));
+    set_integer(builder, step->d, value, step->bit);
+}
+
 void build_constant(Builder *builder)
 {
     const Instr *step = builder->step;
     Node *value = ir_const(builder->function, type_for(step->bit), step->imm);
-    if (step->bit <= LIMB_WIDTH) {
+    if (step->bit <= LIMB_WIDTH)
         set_result(builder, value, step->bit);
-        return;
-    }
-    Wide wide = wide_of(step->imm);
-    Node *registers = machine_registers(builder);
-    for (size_t limb = 0; limb < WIDE_LIMBS; limb++)
-        ir_put(builder->function, builder->block, registers,
-               offsetof(Registers, wide) + step->d * sizeof wide + limb * sizeof(uint64_t),
-               ir_const(builder->function, IR_I64, (int64_t)wide.limbs[limb]));
-    set_integer(builder, step->d, value, step->bit);
+    else
+        set_extended(builder, value);
 }
 
-/* The limbs of a register wider than 64 are always in the Machine. */
-void build_wide(Builder *builder)
+static bool is_narrowing_copy(const Instr *step)
+{
+    return step->op == OP_OR && step->a == step->b && step->bit > 0 && step->bit <= LIMB_WIDTH;
+}
+
+/* The runtime traps if the higher limbs hold more than the sign. */
+static void build_narrowing_copy(Builder *builder)
+{
+    IrFunction *function = builder->function;
+    Node *low = read_a(builder, 0), *excess = ir_const(function, IR_I64, 0);
+    Node *sign = ir_binary_const(function, IR_SAR, low, LIMB_WIDTH - 1);
+    for (size_t limb = 1; limb < WIDE_LIMBS && !wraps(builder); limb++) {
+        Node *higher = ir_get(function, builder->block, IR_I64, machine_registers(builder),
+                              limb_offset(builder->step->a, limb));
+        excess = ir_binary(function, IR_OR, excess, ir_binary(function, IR_XOR, higher, sign));
+    }
+    detour_if(builder, ir_test_const(function, COND_NE, excess, 0));
+    set_result(builder, low, builder->step->bit);
+}
+
+static bool is_quick_arithmetic(const Builder *builder)
 {
     const Instr *step = builder->step;
-    if (step->op < OP_ADD || step->op > OP_MUL || step->bit <= LIMB_WIDTH ||
-        (step->prefixes & PREFIX_LOOSE) || !builder->program->settings.checked) {
-        build_by_runtime(builder);
-        return;
-    }
+    return step->op >= OP_ADD && step->op <= OP_MUL && step->bit > LIMB_WIDTH &&
+           (step->prefixes & PREFIX_LOOSE) == 0 && builder->program->settings.checked;
+}
+
+static void build_quick_arithmetic(Builder *builder)
+{
+    const Instr *step = builder->step;
     need(builder, step->a, step->bit, FAULT_WIDTH_A);
     need(builder, step->b, step->bit, FAULT_WIDTH_B);
     call_with_step(builder, IR_HELPER, HELPER_WIDE_ADD + (step->op - OP_ADD));
+}
+
+void build_wide(Builder *builder)
+{
+    const Instr *step = builder->step;
+    if (step->op == OP_SBX && is_narrow(builder, R + step->b))
+        build_extension(builder);
+    else if (is_narrowing_copy(step))
+        build_narrowing_copy(builder);
+    else if (is_quick_arithmetic(builder))
+        build_quick_arithmetic(builder);
+    else
+        build_by_runtime(builder);
 }
 
 static unsigned width_needed(const Instr *step)
@@ -221,12 +265,12 @@ void build_extension(Builder *builder)
 {
     const Instr *step = builder->step;
     const Node *count = read_b(builder, 0);
-    if (!ir_is_const(count) || count->imm < 1 || count->imm > step->bit) {
+    if (!ir_is_const(count) || count->imm < 1 || count->imm > step->bit || count->imm > LIMB_WIDTH) {
         build_by_runtime(builder);
         return;
     }
-    Node *extended = low_bits_signed(builder, read_a(builder, (unsigned)count->imm), (unsigned)count->imm);
-    set_integer(builder, step->d, converted(builder, extended, type_for(step->bit)), step->bit);
+    set_extended(builder,
+                 low_bits_signed(builder, read_a(builder, (unsigned)count->imm), (unsigned)count->imm));
 }
 
 void build_comparison(Builder *builder)
