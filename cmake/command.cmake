@@ -1,8 +1,9 @@
 # The osecpu command. Without libpng it writes only PPM frames, and without SDL2 it only runs headless.
 # Both are loaded on first use, to keep start-up short, so the build needs only their headers.
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/cli/debug/*.c src/host/*.c)
-list(FILTER command_sources EXCLUDE REGEX "/(main|(screen|platform|png_file)_[a-z0-9]+)\\.c$")
-add_library(ose_command STATIC ${command_sources} src/host/platform_${ose_system}.c)
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/cli/debug/*.c src/host/*.c
+  src/host/${ose_system}/*.c)
+list(FILTER command_sources EXCLUDE REGEX "/(main|(screen|png_file)_[a-z0-9]+)\\.c$")
+add_library(ose_command STATIC ${command_sources})
 target_include_directories(ose_command PUBLIC src)
 find_package(Threads REQUIRED)
 target_link_libraries(ose_command PUBLIC ose_core Threads::Threads ${CMAKE_DL_LIBS})

@@ -12,7 +12,8 @@ add_to_mini(bytecode instruction module nibbles operand read types verify)
 add_to_mini(pack format unpack)
 add_to_mini(runtime access api api_arguments api_draw api_text canvas console font frames heap lenient linkage
   machine step step_float step_integer step_memory step_pointer storage trap written)
-add_to_mini(host files headless image option_values png_file_none platform_${ose_system})
+add_to_mini(host files headless image option_values png_file_none)
+add_to_mini(host/${ose_system} files process signals streams)
 
 add_executable(osecpu-mini EXCLUDE_FROM_ALL ${mini_own_sources} ${mini_sources})
 target_include_directories(osecpu-mini PRIVATE include src)

@@ -4,6 +4,7 @@
 #define OSE_CLI_CLI_H
 
 #include "host/host.h"
+#include "host/progress.h"
 #include "host/status.h"
 #include "host/terminal.h"
 #include "osecpu_tools.h"

@@ -1,5 +1,5 @@
 /* platform.h - all that the command needs of the system beyond standard C, POSIX threads, getopt_long, and
- * read, write and close. platform_NAME.c supplies it for each system.
+ * read, write and close. The folders posix/ and windows/ each supply it.
  *
  * Calls that can fail return 0 or an errno value. Text and paths are UTF-8, and no stream translates bytes.
  */
@@ -7,6 +7,7 @@
 #define OSE_HOST_PLATFORM_H
 
 #include <signal.h>
+#include <stddef.h>
 
 #include "osecpu_tools.h"
 
@@ -119,8 +120,8 @@ int platform_foresee_creation(const char *path);
 const char *platform_scratch_folder(void);
 /* Makes a file there that goes with the process. */
 int platform_open_scratch(int *descriptor);
-/* These two move all the bytes, or fail. */
-int platform_read_at(int descriptor, uint64_t offset, uint8_t *buffer, size_t size);
-int platform_write_at(int descriptor, uint64_t offset, OseBytes bytes);
+/* As pread and pwrite: they return how many bytes were moved, or -1 and set errno. */
+ptrdiff_t platform_read_at(int descriptor, uint64_t offset, uint8_t *buffer, size_t size);
+ptrdiff_t platform_write_at(int descriptor, uint64_t offset, OseBytes bytes);
 
 #endif

@@ -1,4 +1,4 @@
-/* terminal.h - what the command adds for someone who is watching: colour, and a line of progress. */
+/* terminal.h - colour, and the reports that the command prints in it. */
 #ifndef OSE_HOST_TERMINAL_H
 #define OSE_HOST_TERMINAL_H
 
@@ -16,13 +16,5 @@ const Palette *terminal_palette(StandardStream stream);
 
 /* Prints a report of one line or more on standard error, and a newline. */
 void terminal_report(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* Work that lasts over a second gets a line on standard error, if that is a terminal, until it ends.
- * Meanwhile nothing else may catch signals, and only terminal_report may print. */
-void progress_begin(const char *verb, const char *path);
-/* Adds "`done` `unit`" to the line, or "`unit` `done` of `total`". */
-void progress_count(const char *unit, unsigned done, unsigned total);
-/* Does nothing if it has ended already. */
-void progress_end(void);
 
 #endif
