@@ -2,7 +2,7 @@
 # Both are loaded on first use, to keep start-up short, so the build needs only their headers.
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c src/cli/debug/*.c src/host/*.c
   src/host/${ose_system}/*.c)
-list(FILTER command_sources EXCLUDE REGEX "/(main|(screen|png_file)_[a-z0-9]+)\\.c$")
+list(FILTER command_sources EXCLUDE REGEX "/(main|(editor|screen|png_file)_[a-z0-9]+)\\.c$")
 add_library(ose_command STATIC ${command_sources})
 target_include_directories(ose_command PUBLIC src)
 find_package(Threads REQUIRED)
@@ -12,7 +12,7 @@ target_link_libraries(osecpu PRIVATE ose_command)
 
 # Windows has its own window, PNG encoder and line editing. The stack is as large as on Linux.
 if(WIN32)
-  target_sources(ose_command PRIVATE src/host/screen_win32.c src/host/png_file_win32.c)
+  target_sources(ose_command PRIVATE src/host/screen_win32.c src/host/png_file_win32.c src/cli/editor_none.c)
   target_sources(osecpu PRIVATE src/cli/osecpu.rc)
   set_property(SOURCE src/cli/osecpu.rc PROPERTY OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/src/cli/osecpu.manifest)
   target_link_libraries(ose_command PRIVATE pthread)
@@ -30,14 +30,17 @@ else()
   target_sources(ose_command PRIVATE src/host/png_file_none.c)
 endif()
 
-# Without libedit the repl reads plain lines. It too is loaded on first use, by the name that a link would record.
+# Without libedit the repl and the debugger read plain lines. It is loaded by the name that a link would record.
 find_path(EDIT_INCLUDE_DIR histedit.h)
 find_library(EDIT_LIBRARY edit)
 if(EDIT_INCLUDE_DIR AND EDIT_LIBRARY)
   file(REAL_PATH ${EDIT_LIBRARY} edit_file)
   string(REGEX MATCH "libedit\\.(so\\.[0-9]+|.*)" edit_name ${edit_file})
-  target_compile_definitions(ose_command PRIVATE OSE_WITH_EDIT="${edit_name}")
+  target_sources(ose_command PRIVATE src/cli/editor_libedit.c)
+  set_property(SOURCE src/cli/editor_libedit.c PROPERTY COMPILE_DEFINITIONS EDIT_LIBRARY="${edit_name}")
   target_include_directories(ose_command SYSTEM PRIVATE ${EDIT_INCLUDE_DIR})
+else()
+  target_sources(ose_command PRIVATE src/cli/editor_none.c)
 endif()
 
 find_package(SDL2 QUIET)

@@ -64,6 +64,11 @@ typedef struct {
     Schedule schedule; /* the options own its keys */
 } Options;
 
+static inline int first_failure(int status, int later_status)
+{
+    return status != 0 ? status : later_status;
+}
+
 /* options.c */
 int options_parse(int count, char **words, Options *options);
 void options_free(Options *options);

@@ -1,94 +1,13 @@
-/* lines.c - libedit is loaded only when it is needed, to keep every other command's start short. */
+/* lines.c - standard input, through the editor at a terminal, or else through a buffer of its own. */
 #include "cli/lines.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/editor.h"
 #include "host/platform.h"
 
-static bool is_terminal;
-
-/* Editing */
-
-#ifdef OSE_WITH_EDIT
-#include <dlfcn.h>
-#include <histedit.h>
-#include <locale.h>
-
-enum { HISTORY_LINES = 1000 };
-
-#define EDIT_FUNCTIONS(X)                                                                                    \
-    X(el_init) X(el_set) X(el_source) X(el_gets) X(el_end) X(history_init) X(history) X(history_end)
-
-static struct {
-#define AS_FIELD(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
-    EDIT_FUNCTIONS(AS_FIELD)
-    EditLine *editor;
-    History *past;
-    const char *prompt;
-} edit;
-
-static const char *give_prompt(EditLine *editor)
-{
-    (void)editor;
-    return edit.prompt;
-}
-
-static void open_editor(void)
-{
-    void *library = dlopen(OSE_WITH_EDIT, RTLD_LAZY);
-    if (library == NULL)
-        return;
-#define AS_LOOKUP(name) edit.name = dlsym(library, #name);
-    EDIT_FUNCTIONS(AS_LOOKUP)
-    setlocale(LC_CTYPE, "");
-    edit.past = edit.history_init();
-    edit.editor = edit.past == NULL ? NULL : edit.el_init("osecpu", stdin, stdout, stderr);
-    if (edit.editor == NULL)
-        return;
-    edit.history(edit.past, &(HistEvent){0}, H_SETSIZE, HISTORY_LINES);
-    edit.el_set(edit.editor, EL_EDITOR, "emacs");
-    edit.el_set(edit.editor, EL_SIGNAL, 1);
-    edit.el_set(edit.editor, EL_PROMPT, give_prompt);
-    edit.el_set(edit.editor, EL_HIST, edit.history, edit.past);
-    edit.el_source(edit.editor, NULL);
-}
-
-void lines_close(void)
-{
-    if (edit.editor != NULL)
-        edit.el_end(edit.editor);
-    if (edit.past != NULL)
-        edit.history_end(edit.past);
-}
-
-static LineResult read_edited(const char *prompt, OseBytes *line)
-{
-    int count = 0;
-    edit.prompt = prompt;
-    edit.el_set(edit.editor, EL_PREP_TERM, 1); /* or it would prompt before it is ready for keys */
-    const char *text = edit.el_gets(edit.editor, &count);
-    if (text == NULL)
-        return count < 0 && errno == EINTR ? LINE_INTERRUPTED : LINE_NONE_LEFT;
-    if (text[strspn(text, " \t\n")] != '\0')
-        edit.history(edit.past, &(HistEvent){0}, H_ENTER, text);
-    *line = (OseBytes){(const uint8_t *)text, strlen(text)};
-    return LINE_READ;
-}
-
-#define IS_EDITING (edit.editor != NULL)
-#else
-#define open_editor() ((void)0)
-#define read_edited(prompt, line) LINE_NONE_LEFT
-#define IS_EDITING false
-
-void lines_close(void)
-{
-}
-#endif
-
-/* Plain input */
+static bool is_terminal, is_editing;
 
 static struct {
     uint8_t bytes[4096];
@@ -118,15 +37,19 @@ bool lines_take_byte(uint8_t *byte)
 bool lines_open(void)
 {
     is_terminal = platform_is_terminal(STANDARD_INPUT);
-    if (is_terminal && platform_is_terminal(STANDARD_OUTPUT))
-        open_editor();
+    is_editing = is_terminal && platform_is_terminal(STANDARD_OUTPUT) && editor_open();
     return is_terminal;
+}
+
+void lines_close(void)
+{
+    editor_close();
 }
 
 LineResult line_read(const char *prompt, OseBytes *line)
 {
-    if (IS_EDITING)
-        return read_edited(prompt, line);
+    if (is_editing)
+        return editor_read(prompt, line);
     if (is_terminal)
         fputs(prompt, stderr);
     LineResult result = await_input();

@@ -1,5 +1,4 @@
-/* lines.h - standard input for `osecpu repl`: lines, edited with libedit at a terminal, and the guest's
- * bytes. */
+/* lines.h - standard input for the repl and the debugger: the user's lines, and the guest's bytes. */
 #ifndef OSE_CLI_LINES_H
 #define OSE_CLI_LINES_H
 
@@ -11,8 +10,7 @@ typedef enum { LINE_READ, LINE_INTERRUPTED, LINE_NONE_LEFT } LineResult;
 bool lines_open(void);
 void lines_close(void);
 
-/* Gives a line with its newline, or a part of one, which stays valid until the next call of either of these.
- */
+/* Gives a line with its newline, or a part of one. It is valid until more input is taken. */
 LineResult line_read(const char *prompt, OseBytes *line);
 
 /* Takes one byte, and leaves the rest for lines. False at the end of input, or after a signal. */

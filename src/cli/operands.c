@@ -11,7 +11,29 @@ static bool is_one_file(const char *path, const char *other)
     return !is_device && (strcmp(path, other) == 0 || file_is_same(path, other));
 }
 
-/* Of the files that are written after the run, which may take hours. */
+static bool is_a_library(const Options *options, const char *path)
+{
+    for (size_t i = 0; i < options->link_count; i++)
+        if (file_is_same(options->links[i].path, path))
+            return true;
+    return false;
+}
+
+/* Of the program file or the picture. */
+static int check_output(const Options *options, const char *path)
+{
+    if (file_is_same(options->input, path))
+        return report_usage("the output '%s' would replace the input", path);
+    if (is_a_library(options, path))
+        return report_usage("the output '%s' would replace a library", path);
+    if (options->command == COMMAND_BUILD && file_has_extension(path, ".ask"))
+        return report_usage("the output '%s' is named like ASKA source", path);
+    if (options->command == COMMAND_BUILD && file_has_extension(path, ".ess"))
+        return report_usage("the output '%s' is named like Essen source", path);
+    return 0;
+}
+
+/* Of the other files that are written after the run, which may take hours. */
 static int check_late_outputs(const Options *options)
 {
     const struct {
@@ -25,10 +47,8 @@ static int check_late_outputs(const Options *options)
         if (path == NULL)
             continue;
         /* A resumed run may replace its own snapshot. */
-        bool replaces = options->command != COMMAND_RESUME && file_is_same(options->input, path);
-        for (size_t i = 0; i < options->link_count; i++)
-            replaces |= file_is_same(options->links[i].path, path);
-        if (replaces)
+        bool replaces_input = options->command != COMMAND_RESUME && file_is_same(options->input, path);
+        if (replaces_input || is_a_library(options, path))
             return report_usage("the %s '%s' would replace the program", what, path);
         for (size_t i = 0; i < n; i++)
             if (outputs[i].path != NULL && is_one_file(outputs[i].path, path))
@@ -76,14 +96,6 @@ int read_operands(int count, char **words, Options *options)
         return read_essen_word(options);
     if (options->command == COMMAND_BUILD && options->output == NULL)
         return report_usage("'build' needs -o OUT.ose");
-    if (options->output != NULL && file_is_same(options->input, options->output))
-        return report_usage("the output '%s' would replace the input", options->output);
-    for (size_t i = 0; i < options->link_count && options->output != NULL; i++)
-        if (file_is_same(options->links[i].path, options->output))
-            return report_usage("the output '%s' would replace a library", options->output);
-    if (options->command == COMMAND_BUILD && file_has_extension(options->output, ".ask"))
-        return report_usage("the output '%s' is named like ASKA source", options->output);
-    if (options->command == COMMAND_BUILD && file_has_extension(options->output, ".ess"))
-        return report_usage("the output '%s' is named like Essen source", options->output);
-    return check_late_outputs(options);
+    int status = options->output == NULL ? 0 : check_output(options, options->output);
+    return status != 0 ? status : check_late_outputs(options);
 }

@@ -54,9 +54,8 @@ static const char *add_link(Options *options, const char *value)
         return strerror(ENOMEM);
     if (has_level)
         link->path[colon - value] = '\0';
-    if (link->path[0] == '\0')
-        return "the name is empty";
-    return has_level ? read_level(colon + 1, &link->level) : NULL;
+    const char *problem = check_name(link->path);
+    return problem == NULL && has_level ? read_level(colon + 1, &link->level) : problem;
 }
 
 static const char *set_language(Options *options, const char *value)
@@ -148,7 +147,8 @@ static const char *set_timeout(Options *options, const char *value)
 {
     char *unit = NULL;
     double amount = strtod(value, &unit);
-    double microseconds = amount * (strcmp(unit, "ms") == 0 ? 1e3 : unit[*unit == 's'] == '\0' ? 1e6 : 0);
+    bool is_seconds = *unit == '\0' || strcmp(unit, "s") == 0;
+    double microseconds = is_seconds ? amount * 1e6 : strcmp(unit, "ms") == 0 ? amount * 1e3 : 0;
     if (!(microseconds >= 1 && microseconds <= (double)MAX_TIME))
         return "expected a time above 0, such as 10, 2.5s or 100ms";
     options->compile.unstoppable = false;
@@ -402,8 +402,8 @@ int options_parse(int count, char **words, Options *options)
         return report_usage("--%s does not go with -d", options->only_for_run);
     if (options->debugs || options->command == COMMAND_DEBUG) {
         options->command = COMMAND_DEBUG;
-        options->compile.engine =
-            OSE_ENGINE_INTERP; /* neither runs, and this one is the quicker to prepare */
+        /* Neither engine runs, and this one is the quicker to prepare. */
+        options->compile.engine = OSE_ENGINE_INTERP;
     }
     return read_operands(count - optind, words + optind, options);
 }

@@ -107,16 +107,17 @@ void profile_pause(void)
 static int write_results(void)
 {
     platform_lock_output();
-    int status = 0, folded_status = 0;
+    int status = 0;
     const char *folded = profile.options->folded;
     if (profile.is_sampled) {
         profile_pause();
         status = print_report();
-        folded_status = folded == NULL ? 0 : report_file(folded, "write", file_print(folded, print_folded));
+        if (folded != NULL)
+            status = first_failure(status, report_file(folded, "write", file_print(folded, print_folded)));
     }
     profile.is_sampled = false;
     platform_unlock_output();
-    return status != 0 ? status : folded_status;
+    return status;
 }
 
 static void before_exit(void)

@@ -20,14 +20,26 @@ int write_frame(const Options *options, OsePicture picture)
     return report_file(path, "write", image_write(path, picture));
 }
 
-/* Returns the status of the first failure, or else the program's own. */
+/* Says what the status alone would not. */
+static void explain_early_end(const Options *options, const Host *host, OseStatus outcome)
+{
+    if (outcome == OSE_OK && host->gives_up && options->save != NULL)
+        terminal_report("%s: note: a sleep was cut short to save the run, but the program then ended",
+                        options->input);
+    if (host->starved_of_keys)
+        terminal_report("%s: note: the program was ended while waiting for a key; %s", options->input,
+                        host->headless != NULL ? "--keys can give it one"
+                                               : "it has no window to get one from");
+}
+
+/* Returns the status of the first failure, or else the program's own. A failure to save overrides a stop. */
 static int run_instance(const Options *options, OseInstance *instance, Host *host)
 {
     int32_t exit_status = 0;
     OseError error;
-    int failure = profile_begin(options, instance, host);
-    if (failure != 0)
-        return failure;
+    int status = profile_begin(options, instance, host);
+    if (status != 0)
+        return status;
     signals_watch(options, instance, host);
     OseStatus outcome = ose_instance_run(instance, &exit_status, &error);
     profile_pause();
@@ -36,23 +48,16 @@ static int run_instance(const Options *options, OseInstance *instance, Host *hos
         putchar('\n');
     host_flush(host);
 
-    failure = outcome == OSE_OK ? report_output(host->output_error) : report_library_error(&error);
-    int save_failure =
-        outcome == OSE_STOPPED && options->save != NULL ? snapshot_save(options->save, instance, host) : 0;
-    failure = save_failure != 0 ? save_failure : failure;
-    if (outcome == OSE_OK && host->gives_up && options->save != NULL)
-        terminal_report("%s: note: a sleep was cut short to save the run, but the program then ended",
-                        options->input);
-    if (host->starved_of_keys)
-        terminal_report("%s: note: the program was ended while waiting for a key; %s", options->input,
-                        host->headless != NULL ? "--keys can give it one"
-                                               : "it has no window to get one from");
-    int frame_failure = write_frame(options, ose_instance_picture(instance)),
-        profile_failure = profile_finish();
-    failure = failure != 0 ? failure : frame_failure != 0 ? frame_failure : profile_failure;
-    if (outcome != OSE_STOPPED || options->save == NULL) /* else the status says whether it was saved */
+    status = outcome == OSE_OK ? report_output(host->output_error) : report_library_error(&error);
+    bool saves = outcome == OSE_STOPPED && options->save != NULL;
+    if (saves)
+        status = first_failure(snapshot_save(options->save, instance, host), status);
+    explain_early_end(options, host, outcome);
+    status = first_failure(status, write_frame(options, ose_instance_picture(instance)));
+    status = first_failure(status, profile_finish());
+    if (!saves) /* else the status says whether it was saved */
         signals_pass_on_interrupt();
-    return failure != 0 ? failure : exit_status & 0xFF;
+    return first_failure(status, exit_status & 0xFF);
 }
 
 /* With no program, it resumes the snapshot that is the input. */

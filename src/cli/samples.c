@@ -1,5 +1,7 @@
-/* samples.c - hash tables of a fixed size, so that a run of any length takes the same memory. A full table
- * takes no new key; a stack that does not fit is counted as its callers'. */
+/* samples.c - add up samples by function, line, loop and call stack.
+ *
+ * The hash tables have a fixed size, so that a run of any length takes the same memory. A full table takes
+ * no new key; a stack that does not fit is counted as its callers'. */
 #include "cli/samples.h"
 
 #include <stdlib.h>

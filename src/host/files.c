@@ -141,9 +141,13 @@ static int print_to(void *context, int descriptor)
 {
     int (*const *print)(FILE *) = context;
     int copy = dup(descriptor);
-    FILE *stream = copy < 0 ? NULL : fdopen(copy, "wb");
-    if (stream == NULL)
+    if (copy < 0)
         return errno;
+    FILE *stream = fdopen(copy, "wb");
+    if (stream == NULL) {
+        close(copy);
+        return ENOMEM;
+    }
     int error = (*print)(stream), stream_error = file_close_stream(stream);
     return error != 0 ? error : stream_error;
 }

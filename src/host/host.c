@@ -196,10 +196,10 @@ static void warn(void *context, const char *message)
 OseHost host_callbacks(Host *host)
 {
     host->started_at = platform_microseconds();
+    bool shows_each_line = platform_is_terminal(STANDARD_OUTPUT); /* stdout flushes it as it ends */
     return (OseHost){.context = host,
                      .write_output = write_output,
-                     .unbuffered =
-                         platform_is_terminal(STANDARD_OUTPUT), /* stdout then shows each line as it ends */
+                     .unbuffered = shows_each_line,
                      .read_input = read_input,
                      .sleep = sleep_for,
                      .clock = read_clock,

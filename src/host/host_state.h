@@ -1,5 +1,4 @@
-/* host_state.h - the command's own part of a snapshot: the virtual clock, and keys that are yet to be read.
- */
+/* host_state.h - the command's own part of a snapshot: the virtual clock, and the keys still unread. */
 #ifndef OSE_HOST_HOST_STATE_H
 #define OSE_HOST_HOST_STATE_H
 

@@ -1,8 +1,7 @@
 /* platform.h - all that the command needs of the system beyond standard C, POSIX threads, getopt_long, and
  * read, write and close. The folders posix/ and windows/ each supply it.
  *
- * Calls that can fail return 0 or an errno value. Text and paths are UTF-8, and no stream translates bytes.
- */
+ * Calls that can fail return 0 or an errno value. Text and paths are UTF-8, and streams are binary. */
 #ifndef OSE_HOST_PLATFORM_H
 #define OSE_HOST_PLATFORM_H
 

@@ -99,11 +99,6 @@ static Stop back_to_line_start(Debugger *debugger, bool passes_library)
     return back_to(debugger, latest);
 }
 
-static const OseInstruction *instruction_now(const Debugger *debugger)
-{
-    return &debugger->timeline.map->instructions[innermost_frame(&debugger->timeline).address];
-}
-
 static Stop back_into(Debugger *debugger)
 {
     return back_to_line_start(debugger,
@@ -248,7 +243,7 @@ static void report_answer(Debugger *debugger, const char *deed, const Watch *wat
     puts("; the run is now just before that.");
     if (watch != NULL)
         report_watch(debugger, watch, false);
-    report_stop(debugger, STOP_DONE, (Outset){.called_at = NEVER});
+    report_stop(debugger, STOP_DONE, FROM_ELSEWHERE);
 }
 
 static const char *whole_or_remembered(const Timeline *timeline)

@@ -3,7 +3,6 @@
 
 #include "cli/debug/debugger.h"
 #include "cli/lines.h"
-#include "host/platform.h"
 
 enum { MAX_LINE = 4096 };
 
@@ -100,14 +99,15 @@ int debug_program(const Options *options, const OseProgram *program)
         puts("The program waits at its first line. 'continue' runs it, and 'help' lists the commands.");
     restart(&debugger, "");
     if (debugger.is_typed)
-        report_stop(&debugger, timeline->now->has_ended ? STOP_END : STOP_DONE, (Outset){.called_at = NEVER});
+        report_stop(&debugger, timeline->now->has_ended ? STOP_END : STOP_DONE, FROM_ELSEWHERE);
     converse();
     lines_close();
     platform_release_signals();
 
     status = report_output(timeline->recorder.host.output_error);
-    status = status != 0 ? status : write_frame(options, ose_stepper_picture(timeline->stepper));
-    status = status != 0 ? status : debugger.exit_status;
+    if (status == 0)
+        status =
+            first_failure(write_frame(options, ose_stepper_picture(timeline->stepper)), debugger.exit_status);
     forget_session();
     return status;
 }

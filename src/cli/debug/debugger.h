@@ -42,6 +42,18 @@ static inline OseFrame selected_frame(const Debugger *debugger)
     return ose_stepper_frame(debugger->timeline.stepper, debugger->selected);
 }
 
+/* The one that the frame at `depth` is to run next, or is waiting in. */
+static inline const OseInstruction *instruction_at(const Debugger *debugger, uint32_t depth)
+{
+    const Timeline *timeline = &debugger->timeline;
+    return &timeline->map->instructions[ose_stepper_frame(timeline->stepper, depth).address];
+}
+
+static inline const OseInstruction *instruction_now(const Debugger *debugger)
+{
+    return instruction_at(debugger, debugger->timeline.now->depth);
+}
+
 static inline bool has_exited(const Debugger *debugger)
 {
     return debugger->timeline.now->has_ended && debugger->timeline.now->trap == OSE_TRAP_NONE;
@@ -74,6 +86,9 @@ typedef struct {
     bool shows_instruction;
     bool is_backward;
 } Outset;
+
+/* For a stop whose frame is always named. */
+#define FROM_ELSEWHERE ((Outset){.called_at = NEVER})
 
 Outset outset_of(const Debugger *debugger);
 void report_stop(Debugger *debugger, Stop stop, Outset outset);

@@ -279,7 +279,7 @@ static bool compare(int op, bool is_less, bool is_equal, bool is_greater, Value 
 
 static bool combine_integers(Evaluation *evaluation, int op, int64_t a, int64_t b, Value *result)
 {
-    if (compare(op, a<b, a == b, a> b, result))
+    if (compare(op, (a < b), (a == b), (a > b), result))
         return true;
     if ((op == '/' || op == '%') && b == 0)
         return FAIL(evaluation, "Division by zero.");
@@ -311,7 +311,8 @@ static bool combine_reals(Evaluation *evaluation, int op, double a, double b, Va
     case '*': return give(result, real_value(a * b));
     case '/': return give(result, real_value(a / b));
     default:
-        return compare(op, a<b, a == b, a> b, result) || FAIL(evaluation, "This operator needs integers.");
+        return compare(op, (a < b), (a == b), (a > b), result) ||
+               FAIL(evaluation, "This operator needs integers.");
     }
 }
 

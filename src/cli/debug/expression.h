@@ -1,5 +1,4 @@
-/* expression.h - C-like expressions over the program's variables, registers and arrays. They change nothing.
- */
+/* expression.h - C-like expressions over variables, registers and arrays. They change nothing. */
 #ifndef OSE_CLI_DEBUG_EXPRESSION_H
 #define OSE_CLI_DEBUG_EXPRESSION_H
 

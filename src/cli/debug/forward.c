@@ -12,8 +12,6 @@ typedef struct {
     bool stays; /* the present place counts too */
 } Aim;
 
-static const Aim endless = {.time = NEVER};
-
 /* The deepest frame that a watch needs; or UINT32_MAX if one has lost its frame. */
 static uint32_t depth_watched(const Debugger *debugger)
 {
@@ -81,7 +79,7 @@ static char *take_word(char **text)
 static void read_run_words(Debugger *debugger, const char *text)
 {
     free(debugger->run_words);
-    char *next = debugger->run_words = memcpy(resized(NULL, strlen(text) + 1, 1), text, strlen(text) + 1);
+    char *next = debugger->run_words = copy_of(text, strlen(text));
     debugger->arguments.count = 0;
     debugger->input_path = NULL;
     while (*next != '\0') {
@@ -128,8 +126,7 @@ bool do_start(Debugger *debugger, const char *text)
     if (!restart(debugger, text))
         return false;
     debugger->is_fresh = false;
-    report_stop(debugger, debugger->timeline.now->has_ended ? STOP_END : STOP_DONE,
-                (Outset){.called_at = NEVER});
+    report_stop(debugger, debugger->timeline.now->has_ended ? STOP_END : STOP_DONE, FROM_ELSEWHERE);
     return true;
 }
 
@@ -138,7 +135,7 @@ bool do_run(Debugger *debugger, const char *text)
     if (!restart(debugger, text))
         return false;
     points_catch_up(&debugger->points);
-    report_stop(debugger, advance(debugger, (Aim){NEVER, .stays = true}), (Outset){.called_at = NEVER});
+    report_stop(debugger, advance(debugger, (Aim){NEVER, .stays = true}), FROM_ELSEWHERE);
     return true;
 }
 
@@ -155,9 +152,8 @@ bool do_continue(Debugger *debugger, const char *text)
         for (size_t n = 0; n < point->addresses.count; n++)
             point->ignores = point->addresses.items[n] == address ? count - 1 : point->ignores;
     }
-    Aim aim = endless;
-    aim.stays = debugger->is_fresh;
-    report_stop(debugger, advance(debugger, aim), (Outset){.called_at = NEVER});
+    Aim aim = {NEVER, .stays = debugger->is_fresh};
+    report_stop(debugger, advance(debugger, aim), FROM_ELSEWHERE);
     return true;
 }
 
@@ -165,12 +161,6 @@ static Stop return_to(Debugger *debugger, uint32_t depth)
 {
     return debugger->timeline.now->depth > depth ? advance(debugger, (Aim){NEVER, .depth = depth + 1})
                                                  : STOP_DONE;
-}
-
-static const OseInstruction *instruction_at(const Debugger *debugger, uint32_t depth)
-{
-    return &debugger->timeline.map
-                ->instructions[ose_stepper_frame(debugger->timeline.stepper, depth).address];
 }
 
 /* Goes to the start of another line, in the frame at `depth` or one that it returns to. With `enters` a
@@ -186,7 +176,7 @@ static Stop step_line(Debugger *debugger, uint32_t depth, bool enters)
         if (stop != STOP_DONE)
             return stop;
         uint32_t reached = timeline->now->depth;
-        const OseInstruction *here = instruction_at(debugger, reached);
+        const OseInstruction *here = instruction_now(debugger);
         passes_over = reached > depth && (!enters || (is_library_source(timeline->map, here->source) &&
                                                       !is_library_source(timeline->map, from->source)));
         has_returned |= reached < depth;
@@ -282,7 +272,7 @@ bool do_finish(Debugger *debugger, const char *text)
     print_numbered_frame(debugger, debugger->selected);
     uint32_t depth = debugger->selected - 1;
     Stop stop = return_to(debugger, depth);
-    report_stop(debugger, stop, (Outset){.called_at = NEVER});
+    report_stop(debugger, stop, FROM_ELSEWHERE);
     if (entry->gives && !timeline->now->has_ended && timeline->now->depth == depth) {
         OseBank bank = entry->result_bank;
         Value result;
@@ -309,7 +299,7 @@ static bool run_to(Debugger *debugger, const char *text, bool enters)
     do
         stop = advance(debugger, (Aim){NEVER, debugger->selected, .mask = MARK_TARGET});
     while (stop == STOP_DONE && !enters && debugger->timeline.now->depth > debugger->selected);
-    report_stop(debugger, stop, (Outset){.called_at = NEVER});
+    report_stop(debugger, stop, FROM_ELSEWHERE);
     return true;
 }
 

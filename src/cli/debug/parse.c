@@ -61,15 +61,15 @@ static bool expect(Parser *parser, const char *token)
     return takes(parser, token) || syntax_error(parser);
 }
 
-static bool is_too_large(const Parser *parser)
+static bool has_room(const Parser *parser)
 {
-    return (parser->expression->nodes.count == MAX_NODES || parser->nesting > MAX_NODES) &&
-           !complain("An expression may have at most %d parts.", MAX_NODES);
+    return (parser->expression->nodes.count < MAX_NODES && parser->nesting <= MAX_NODES) ||
+           complain("An expression may have at most %d parts.", MAX_NODES);
 }
 
 static bool add_node(Parser *parser, Node node, uint8_t *index)
 {
-    if (is_too_large(parser))
+    if (!has_room(parser))
         return false;
     *index = (uint8_t)parser->expression->nodes.count;
     LIST_ADD(parser->expression->nodes, node);
@@ -174,7 +174,7 @@ static bool parse_unary(Parser *parser, uint8_t *index)
 {
     Node node = {NODE_UNARY, .op = *parser->next};
     parser->nesting++;
-    if (is_too_large(parser))
+    if (!has_room(parser))
         return false;
     bool is_good;
     if (node.op != '\0' && strchr("+-!~*&", node.op) != NULL) {
@@ -220,8 +220,7 @@ static bool parse_choice(Parser *parser, uint8_t *index)
 Expression *expression_parse(const OseMap *map, const Values *history, const char *text, size_t length)
 {
     Expression *expression = resized(NULL, 1, sizeof *expression);
-    *expression = (Expression){.text = memcpy(resized(NULL, length + 1, 1), text, length)};
-    expression->text[length] = '\0';
+    *expression = (Expression){.text = copy_of(text, length)};
     Parser parser = {map, history, expression, .next = past_blanks(expression->text)};
     uint8_t root;
     if (parse_choice(&parser, &root) && (*parser.next == '\0' || syntax_error(&parser)))

@@ -63,8 +63,7 @@ static void report_breakpoints(Debugger *debugger)
         if (point->is_temporary)
             points_remove(points, i--);
     }
-    if (!is_named &&
-        debugger->timeline.map->instructions[innermost_frame(&debugger->timeline).address].breaks)
+    if (!is_named && instruction_now(debugger)->breaks)
         fputs("\nBreakpoint by debugBreakPoint(), ", stdout);
 }
 

@@ -12,6 +12,13 @@ void *resized(void *block, size_t count, size_t item_size)
     return moved;
 }
 
+char *copy_of(const char *text, size_t length)
+{
+    char *copy = memcpy(resized(NULL, length + 1, 1), text, length);
+    copy[length] = '\0';
+    return copy;
+}
+
 bool complain(const char *format, ...)
 {
     va_list values;

@@ -14,6 +14,9 @@ enum { REGISTER_COUNT = 64 }; /* of each bank */
 /* Gives `block` room for `count` items. Without the memory for that, the process ends. */
 void *resized(void *block, size_t count, size_t item_size);
 
+/* With a final 0. The caller frees it. */
+char *copy_of(const char *text, size_t length);
+
 /* A growable array; all zeros is empty. */
 #define LIST(type)                                                                                           \
     struct {                                                                                                 \

@@ -214,6 +214,16 @@ bool timeline_seek_free(Timeline *timeline, OsePointer pointer)
 
 /* The whole */
 
+static void run_to_first_line(Timeline *timeline)
+{
+    const OseMap *map = timeline->map;
+    uint8_t *marks = resized(NULL, map->instruction_count, 1);
+    for (uint32_t address = 0; address < map->instruction_count; address++)
+        marks[address] = map->instructions[address].starts_line;
+    ose_stepper_run(timeline->stepper, &(OseGoal){SLICE, .marks = marks, .mask = 1});
+    free(marks);
+}
+
 int timeline_open(Timeline *timeline, const Options *options, const OseProgram *program,
                   void (*on_window_closed)(void))
 {
@@ -229,11 +239,8 @@ int timeline_open(Timeline *timeline, const Options *options, const OseProgram *
     timeline->now = ose_stepper_progress(timeline->stepper);
 
     size_t count = timeline->map->instruction_count;
-    timeline->no_marks = resized(NULL, count, 1);
-    for (size_t i = 0; i < count; i++)
-        timeline->no_marks[i] = timeline->map->instructions[i].starts_line;
-    ose_stepper_run(timeline->stepper, &(OseGoal){SLICE, .marks = timeline->no_marks, .mask = 1});
-    memset(timeline->no_marks, 0, count);
+    timeline->no_marks = memset(resized(NULL, count, 1), 0, count);
+    run_to_first_line(timeline);
     timeline->origin = image_take(&timeline->store);
     return 0;
 }

@@ -85,8 +85,7 @@ static void handle_illegal_instruction(const void *address)
     __builtin_trap();
 }
 
-/* The system's dispatcher must not be left by a jump, so the thread goes on as if it had called the handler.
- */
+/* No jump may leave the system's dispatcher, so the thread goes on as if it had called the handler. */
 static LONG WINAPI on_exception(EXCEPTION_POINTERS *exception)
 {
     enum { STACK_ALIGNMENT = 16, RETURN_ADDRESS_AND_HOME_SPACE = 8 + 32 };
