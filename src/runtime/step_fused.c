@@ -2,16 +2,29 @@
 #include "runtime/api.h"
 #include "runtime/step.h"
 
+static void store_cells(void *cells, ElementType type, size_t first, const int32_t *values, size_t count)
+{
+    unsigned shift = type_table[type].cell_shift;
+    if (shift == 2) {
+        memcpy((int32_t *)cells + first, values, count * sizeof *values);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (shift == 0)
+            ((uint8_t *)cells)[first + i] = (uint8_t)values[i];
+        else
+            ((uint16_t *)cells)[first + i] = (uint16_t)values[i];
+    }
+}
+
 static bool store_run(Machine *machine, const Instr *step)
 {
     Pointer *pointer = &machine->registers->p[step->d];
     Array *array = heap_resolve(&machine->heap, pointer->handle, step->type);
     const int32_t *values = &machine->flow->constants.items[step->aux];
     uint64_t end = array->first + array->ready;
-    if (step->type == T_UINT8 && (uint64_t)pointer->index == end && end + step->imm <= array->append_limit) {
-        uint8_t *text = (uint8_t *)array->cells + end;
-        for (int64_t i = 0, count = step->imm; i < count; i++)
-            text[i] = (uint8_t)values[i];
+    if ((uint64_t)pointer->index == end && end + step->imm <= array->append_limit) {
+        store_cells(array->cells, step->type, (size_t)end, values, (size_t)step->imm);
         array->ready += step->imm;
         pointer->index += step->imm;
         return true;

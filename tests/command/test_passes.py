@@ -1,4 +1,6 @@
 """What each of the JIT's passes does to the listing, that switching it off undoes it, and what must stay."""
+import itertools
+import math
 import re
 
 from command_case import ROOT, CommandCase
@@ -36,6 +38,19 @@ class Passes(CommandCase):
     def test_small_functions_are_inlined(self):
         self.expect_removed("INLINE", r"\bcall\b", COUNTED.format("R30 = i; CALL(twice); sum += R30;"),
                             after="beginFunc(twice); R30 += R30; endFunc();")
+
+    def test_the_lesser_or_greater_float_needs_no_branch(self):
+        values = [-1.5, 0.0, -0.0, 2.0, math.nan]
+        for width, relation, arms in itertools.product((32, 64), "<>", ("a : b", "b : a")):
+            name = self.source(f"""static Float{width} v[] = {{-1.5, 0.0, -0.0, 2, 0.0 / 0.0}};
+                for (Int32s i = 0; i < 25; i++) {{
+                    Float{width} a = v[i / 5], b = v[i % 5];
+                    api_printf("%g ", a {relation} b ? {arms});
+                }}""")
+            chosen = [a if (a < b if relation == "<" else a > b) == (arms == "a : b") else b
+                      for a in values for b in values]
+            self.assertEqual(self.expect([name]).decode().replace("-nan", "nan").split(), [f"{x:g}" for x in chosen])
+            self.assertIn(b"select.", self.expect(["dis", "--stage", "ir", name]))
 
     def test_a_predicate_proves_what_it_tests(self):
         body = COUNTED.format("R30 = i * n; CALL(inside); if (R31 != 0) {"

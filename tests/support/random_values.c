@@ -188,7 +188,11 @@ void write_float(Generator *g)
     int any = between(g, 0, g->scale->floats - 1);
     const char *operation = ONE_OF(g, operations);
     const char *relation = ONE_OF(g, relations);
-    switch (between(g, 0, has(g, FEATURE_FLOAT_CELLS) ? 14 : 11)) {
+    switch (between(g, -1, has(g, FEATURE_FLOAT_CELLS) ? 14 : 11)) {
+    case -1:
+        put(g, "FCMP%s(32, %d, R3F, F%02X, F%02X); CND(R3F); COPY_FLOAT(%d, %d, F%02X, F%02X);", relation,
+            width, reg, right, width, width, reg, right);
+        break;
     case 12: put(g, "FNEG(%d, F%02X, F%02X);", width, reg, left); break;
     case 13: put(g, "FABS(%d, F%02X, F%02X);", width, reg, left); break;
     case 14: put(g, "FSQRT(%d, F%02X, F%02X);", width, reg, left); break;

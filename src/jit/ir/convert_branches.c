@@ -31,9 +31,11 @@ static bool convert(IrFunction *function, Block *block, const uint32_t *cost)
     const Block *merge = if_holds->succs.items[0];
     uint32_t selects = 0;
     VEC_EACH (Node *const, phi, merge->phis) {
-        if ((*phi)->in[if_holds->pred_index] == (*phi)->in[if_fails->pred_index])
+        const Node *one = (*phi)->in[if_holds->pred_index], *other = (*phi)->in[if_fails->pred_index];
+        if (one == other)
             continue;
-        if (type_is_float((*phi)->type) || (*phi)->type == IR_VOID)
+        /* x86-64 has no other conditional move of floats. */
+        if (type_is_float(one->type) ? !picks_extreme(test_of(block->end), one, other) : one->type == IR_VOID)
             return false;
         selects++;
     }

@@ -301,6 +301,13 @@ static inline Test test_negated(Test test)
     return (Test){test.cond ^ 1, test.a, test.b};
 }
 
+/* Whether it chooses the lesser or the greater of the two floats that it compares. */
+static inline bool picks_extreme(Test test, const Node *if_holds, const Node *if_fails)
+{
+    return (test.cond == COND_FLT || test.cond == COND_NOT_FLT) &&
+           ((if_holds == test.a && if_fails == test.b) || (if_holds == test.b && if_fails == test.a));
+}
+
 static inline bool pass_is_on(const IrFunction *function, uint32_t pass)
 {
     return (function->settings->passes_off & pass) == 0;

@@ -98,6 +98,16 @@ static X64Operand register_or_memory(Emitter *emitter, Location location)
     return location.kind == IN_CONSTANT ? held(emitter, location) : operand_at(emitter, location);
 }
 
+/* MINSD is a < b ? a : b and MAXSD is a > b ? a : b, even for NaNs and zeros. */
+static void emit_extreme(Emitter *emitter, const Placed *placed)
+{
+    const Node *node = placed->node;
+    unsigned if_less = node->variant == COND_FLT ? 2 : 3;
+    Location operands[] = {placed->from[if_less], placed->from[if_less ^ 1]};
+    X64Mnemonic mnemonic = node->in[if_less] == node->in[0] ? X64_MINSD : X64_MAXSD;
+    emit_two_address(emitter, mnemonic + (node->type == IR_F32), &(Placed){node, placed->to, operands});
+}
+
 static void emit_select(Emitter *emitter, const Placed *placed)
 {
     Code *code = emitter->code;
@@ -212,7 +222,10 @@ void target_compute(Emitter *emitter, const Placed *placed)
     case IR_DIV:
     case IR_MOD:
     case IR_MUL_HIGH: emit_double_length(emitter, placed); break;
-    case IR_SELECT: emit_select(emitter, placed); break;
+    case IR_SELECT:
+        (picks_extreme(test_of(node), node->in[2], node->in[3]) ? emit_extreme : emit_select)(emitter,
+                                                                                              placed);
+        break;
     case IR_FADD:
     case IR_FSUB:
     case IR_FMUL:

@@ -96,6 +96,10 @@ enum {
     X(MULSS,     0xF3,  0x59, 0,    0,    0,    0, ESCAPED)           \
     X(DIVSD,     0xF2,  0x5E, 0,    0,    0,    0, ESCAPED)           \
     X(DIVSS,     0xF3,  0x5E, 0,    0,    0,    0, ESCAPED)           \
+    X(MINSD,     0xF2,  0x5D, 0,    0,    0,    0, ESCAPED)           \
+    X(MINSS,     0xF3,  0x5D, 0,    0,    0,    0, ESCAPED)           \
+    X(MAXSD,     0xF2,  0x5F, 0,    0,    0,    0, ESCAPED)           \
+    X(MAXSS,     0xF3,  0x5F, 0,    0,    0,    0, ESCAPED)           \
     X(SQRTSD,    0xF2,  0x51, 0,    0,    0,    0, ESCAPED)           \
     X(SQRTSS,    0xF3,  0x51, 0,    0,    0,    0, ESCAPED)           \
     X(UCOMISD,   0x66,  0x2E, 0,    0,    0,    0, ESCAPED)           \
