@@ -8,6 +8,8 @@
 #include "jit/ir/audit.h"
 #include "jit/ir/passes.h"
 
+enum { DEEPEST_CHOICE = 2 }; /* of branches inside branches that become selects, as in a clamp */
+
 typedef struct {
     Task *task;
     Program program;
@@ -63,8 +65,9 @@ static void optimise(IrFunction *function)
     run_pass(function, OSE_PASS_PROVE, ir_prove);
     AUDIT(function, audit_pinned_ranges(function));
     place(function);
-    run_pass(function, OSE_PASS_SELECTS, ir_convert_branches);
-    place(function);
+    for (int depth = 0; depth < DEEPEST_CHOICE && run_pass(function, OSE_PASS_SELECTS, ir_convert_branches);
+         depth++)
+        place(function);
     bool is_paged = function->settings->flow->paged;
     if (!is_paged)
         run_pass(function, OSE_PASS_VERSION, ir_version_loops);

@@ -39,6 +39,10 @@ class Passes(CommandCase):
         self.expect_removed("INLINE", r"\bcall\b", COUNTED.format("R30 = i; CALL(twice); sum += R30;"),
                             after="beginFunc(twice); R30 += R30; endFunc();")
 
+    def test_a_clamp_needs_no_branch(self):
+        body = COUNTED.format("x = i * n; if (x < -200) { x = -200; } else if (x > 300) { x = 300; } sum += x;")
+        self.assertEqual(self.hot_loops(body).count("branch."), 1)
+
     def test_the_lesser_or_greater_float_needs_no_branch(self):
         values = [-1.5, 0.0, -0.0, 2.0, math.nan]
         for width, relation, arms in itertools.product((32, 64), "<>", ("a : b", "b : a")):
