@@ -39,6 +39,12 @@ class Passes(CommandCase):
         self.expect_removed("INLINE", r"\bcall\b", COUNTED.format("R30 = i; CALL(twice); sum += R30;"),
                             after="beginFunc(twice); R30 += R30; endFunc();")
 
+    def test_the_label_of_a_callback_stays_in_a_register(self):
+        functions = """Int32s twice(Int32s v) { return v + v; } Int32s cube(Int32s v) { return v * v * v; }
+            Int32s apply(Int32s f(Int32s), Int32s v) { return f(v); }"""
+        self.expect_removed("LOADS", r"load\.32 machine", "sum = apply(twice, n) + apply(cube, m);",
+                            after=functions)
+
     def test_a_clamp_needs_no_branch(self):
         body = COUNTED.format("x = i * n; if (x < -200) { x = -200; } else if (x > 300) { x = 300; } sum += x;")
         self.assertEqual(self.hot_loops(body).count("branch."), 1)

@@ -1,9 +1,17 @@
 #include "jit/ir/alias.h"
 
+#include <stddef.h>
+
 Node *ir_array_accessed(const Node *node)
 {
     bool is_access = node->op == IR_LOAD || node->op == IR_STORE;
     return is_access && node->in[0]->op == IR_CELLS ? node->in[0]->in[0] : NULL;
+}
+
+bool ir_accesses_jump_label(const Node *node)
+{
+    return (node->op == IR_LOAD || node->op == IR_STORE) && node->in[0]->op == IR_MACHINE &&
+           node->imm == offsetof(Machine, jump_label);
 }
 
 /* The host can then write lent memory whenever it runs, and may have lent it under two types. */
@@ -45,6 +53,8 @@ static bool may_be_one_cell(const IrFunction *function, const Node *store, const
 
 bool ir_may_overwrite(const IrFunction *function, const Node *node, const Node *access)
 {
+    if (ir_accesses_jump_label(access))
+        return ir_accesses_jump_label(node) || (node->op >= IR_HELPER && node->op <= IR_SAFE_POINT);
     switch (node->op) {
     case IR_STORE: return ir_array_accessed(node) != NULL && may_be_one_cell(function, node, access);
     case IR_HELPER:

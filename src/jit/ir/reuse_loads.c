@@ -1,4 +1,4 @@
-/* reuse_loads.c - an element that has just been loaded or stored is not loaded again.
+/* reuse_loads.c - an element or jump label that has just been loaded or stored is not loaded again.
  *
  * Each block knows the last few accesses whose values still stand on every path to it. A loop starts afresh.
  * Nodes are folded on the way, so that a[i][j] is seen to repeat once a[i] is. */
@@ -67,7 +67,7 @@ static bool visit(IrFunction *function, Standing *standing, Node *node)
 {
     if (ir_has(node, HAS_EFFECT))
         forget_overwritten(function, standing, node);
-    if (ir_array_accessed(node) == NULL)
+    if (ir_array_accessed(node) == NULL && !ir_accesses_jump_label(node))
         return false;
     if (node->op == IR_LOAD)
         node->replacement = known_value(standing, node);
