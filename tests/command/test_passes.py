@@ -45,6 +45,19 @@ class Passes(CommandCase):
         self.expect_removed("LOADS", r"load\.32 machine", "sum = apply(twice, n) + apply(cube, m);",
                             after=functions)
 
+    def test_a_choice_by_two_tests_needs_no_branch(self):
+        for choice in ("x >= 97 && x <= 122 ? x - 32 : x", "x < 5 || x > m ? n : x"):
+            self.assertEqual(self.hot_loops(COUNTED.format(f"x = i * n; sum += {choice};")).count("branch."), 1)
+
+    def test_a_store_that_may_be_overwritten_at_once_is_made_once(self):
+        store = "PASMEM0(32, x, T_SINT32, a, i);"
+        loop = self.hot_loops(COUNTED.format(f"x = i * n; {store} if (x >= m) {{ x -= m; {store} }}"))
+        self.assertEqual((loop.count("store."), loop.count("branch.")), (1, 1))
+
+    def test_the_index_of_the_best_so_far_keeps_its_branch(self):
+        body = f"{LOAD.format('i')} PALMEM0(32, n, T_SINT32, a, j); if (x < n) {{ j = i; }}"
+        self.assertNotIn("select.", self.hot_loops("j = 0;" + COUNTED.format(body) + "sum += j;"))
+
     def test_a_clamp_needs_no_branch(self):
         body = COUNTED.format("x = i * n; if (x < -200) { x = -200; } else if (x > 300) { x = 300; } sum += x;")
         self.assertEqual(self.hot_loops(body).count("branch."), 1)

@@ -238,6 +238,11 @@ void write_access(Generator *g)
     } else {
         int index = index_between(g, 0, array.length);
         store_at(g, &array, index);
+        if (chance(g, 20)) {
+            put(g, "if ($c) {");
+            store_at(g, &array, index);
+            put(g, "}");
+        }
         if (slips(g))
             index = index_between(g, 0, array.length);
         if (chance(g, 40))

@@ -73,6 +73,11 @@ void write_division(Generator *g)
 /* Short conditional code, which invites if-conversion. Some of it would trap if it ran unguarded. */
 void write_selection(Generator *g)
 {
+    if (chance(g, 20)) {
+        put(g, chance(g, 50) ? "$d = $v $r $o && $v $r $o ? $e : $v;"
+                             : "if ($v $r $o || $v $r $o) { $d += $o; }");
+        return;
+    }
     static const char *const guarded[] = {
         "ADD(32, $d, $v, $v);", "CP(32, $d, $v);",           "LIMM(32, $d, $k);",
         "MUL(32, $d, $v, $v);", "CMPL(32, 32, $d, $v, $v);", "ALU(WRAP, OP_SUB, 32, $d, $v, $v);",

@@ -2,20 +2,117 @@
  *
  * Both arms are then computed, which is harmless, since they hold floating nodes alone. It wins where the
  * data is unpredictable and loses little elsewhere, so long as the arms are short. */
+#include "jit/ir/alias.h"
 #include "jit/ir/passes.h"
 
 enum { MAX_SELECTS = 3, MAX_COST = 6 };
 
-static bool is_empty_arm(const Block *arm)
+typedef struct {
+    Block *first;
+    Block *last; /* the same, or an empty block that it shares with other tests of one && or || */
+    Node *store; /* NULL, or all that it holds: a store over the one that comes just before the branch */
+} Arm;
+
+/* The first arm is taken if the test holds. */
+typedef struct {
+    Block *block;
+    Arm arms[2];
+    const Block *merge;
+} Choice;
+
+static bool only_jumps(const Block *block)
 {
-    return arm->body.count == 0 && arm->phis.count == 0 && arm->end->op == IR_JUMP;
+    return block->body.count == 0 && block->phis.count == 0 && block->end->op == IR_JUMP;
 }
 
-bool block_only_chooses(const Block *block)
+static Node *overwriting_store(const Block *block, const Block *arm)
 {
-    Block *const *arms = block->succs.items;
-    return block->end->op == IR_BRANCH && is_empty_arm(arms[0]) && is_empty_arm(arms[1]) &&
-           arms[0]->succs.items[0] == arms[1]->succs.items[0];
+    if (block->body.count == 0 || arm->body.count != 1 || arm->end->op != IR_JUMP)
+        return NULL;
+    Node *earlier = VEC_LAST(block->body), *later = arm->body.items[0];
+    bool are_stores = earlier->op == IR_STORE && later->op == IR_STORE && ir_array_accessed(later) != NULL;
+    return are_stores && ir_is_same_cell(earlier, later) && earlier->in[2]->type == later->in[2]->type ? later
+                                                                                                       : NULL;
+}
+
+static Block *next_after(const Arm *arm)
+{
+    return arm->last->succs.items[0];
+}
+
+static bool find_choice(Block *block, Choice *choice)
+{
+    if (block->end->op != IR_BRANCH)
+        return false;
+    Arm *arms = choice->arms;
+    for (int side = 0; side < 2; side++) {
+        Block *first = block->succs.items[side];
+        arms[side] = (Arm){first, first, overwriting_store(block, first)};
+        if (arms[side].store == NULL && !only_jumps(first))
+            return false;
+    }
+    for (int side = 0; side < 2; side++) {
+        Block *shared = next_after(&arms[side]);
+        if (shared != next_after(&arms[!side]) && only_jumps(shared) &&
+            shared->succs.items[0] == next_after(&arms[!side]))
+            arms[side].last = shared;
+    }
+    choice->block = block;
+    choice->merge = next_after(&arms[0]);
+    return choice->merge == next_after(&arms[1]);
+}
+
+bool block_only_chooses(Block *block)
+{
+    return find_choice(block, &(Choice){0});
+}
+
+static Node **phi_input(const Choice *choice, const Node *phi, int side)
+{
+    return &phi->in[choice->arms[side].last->pred_index];
+}
+
+static Node *stored_value(const Choice *choice, int side)
+{
+    Node *store = choice->arms[side].store;
+    return (store != NULL ? store : VEC_LAST(choice->block->body))->in[2];
+}
+
+static bool chooses_stored_value(const Choice *choice)
+{
+    return choice->arms[0].store != NULL || choice->arms[1].store != NULL;
+}
+
+/* Whether it pays */
+
+static bool is_loaded_at(const Node *value, const Node *index)
+{
+    return value->op == IR_LOAD && value->in[1] == index;
+}
+
+static bool is_loop_variable(const Node *node)
+{
+    return node->op == IR_PHI && block_is_header(node->block);
+}
+
+/* The index of the best element so far seldom changes, and a select would make each load wait for the last.
+ */
+static bool keeps_index_of_best(Test test, const Node *one, const Node *other)
+{
+    return is_loop_variable(one) && is_loop_variable(other) &&
+           ((is_loaded_at(test.a, one) && is_loaded_at(test.b, other)) ||
+            (is_loaded_at(test.a, other) && is_loaded_at(test.b, one)));
+}
+
+/* x86-64 has no conditional move of floats, but for the lesser or the greater. */
+static uint32_t selects_for(Test test, const Node *if_holds, const Node *if_fails)
+{
+    if (if_holds == if_fails)
+        return 0;
+    bool suits = type_is_float(if_holds->type)
+                     ? picks_extreme(test, if_holds, if_fails)
+                     : if_holds->type != IR_VOID && !keeps_index_of_best(test, if_holds, if_fails);
+    return suits ? 1 : MAX_SELECTS + 1;
 }
 
 static uint32_t cost_of(const Node *node)
@@ -25,40 +122,51 @@ static uint32_t cost_of(const Node *node)
     return node->op == IR_FDIV || node->op == IR_FSQRT || node->op == IR_RESOLVE ? MAX_COST + 1 : 1;
 }
 
-static bool convert(IrFunction *function, Block *block, const uint32_t *cost)
+static bool pays(const Choice *choice, const uint32_t *block_costs)
 {
-    Block *if_holds = block->succs.items[0], *if_fails = block->succs.items[1];
-    const Block *merge = if_holds->succs.items[0];
-    uint32_t selects = 0;
-    VEC_EACH (Node *const, phi, merge->phis) {
-        const Node *one = (*phi)->in[if_holds->pred_index], *other = (*phi)->in[if_fails->pred_index];
-        if (one == other)
-            continue;
-        /* x86-64 has no other conditional move of floats. */
-        if (type_is_float(one->type) ? !picks_extreme(test_of(block->end), one, other) : one->type == IR_VOID)
-            return false;
-        selects++;
-    }
-    if (selects > MAX_SELECTS || selects + cost[if_holds->position] + cost[if_fails->position] > MAX_COST)
-        return false;
+    Test test = test_of(choice->block->end);
+    uint32_t selects = 0, cost = 0;
+    if (chooses_stored_value(choice))
+        selects += selects_for(test, stored_value(choice, 0), stored_value(choice, 1));
+    VEC_EACH (Node *const, phi, choice->merge->phis)
+        selects += selects_for(test, *phi_input(choice, *phi, 0), *phi_input(choice, *phi, 1));
+    for (const Arm *arm = choice->arms; arm < choice->arms + 2; arm++)
+        cost += block_costs[arm->first->position] +
+                (arm->last != arm->first ? block_costs[arm->last->position] : 0);
+    return selects <= MAX_SELECTS && selects + cost <= MAX_COST;
+}
 
-    ir_work_at(function, block->end);
-    VEC_EACH (Node *const, phi, merge->phis) {
-        Node **kept = &(*phi)->in[if_holds->pred_index];
-        *kept = ir_select(function, test_of(block->end), *kept, (*phi)->in[if_fails->pred_index]);
-    }
-    ir_settle_branch(block, true);
-    return true;
+/* Converting */
+
+/* Only an arm that shares no block can stay, with the selects as its inputs to the phis. */
+static void convert(IrFunction *function, const Choice *choice)
+{
+    Test test = test_of(choice->block->end);
+    int kept = choice->arms[0].last != choice->arms[0].first;
+    ir_work_at(function, choice->block->end);
+    VEC_EACH (Node *const, phi, choice->merge->phis)
+        *phi_input(choice, *phi, kept) =
+            ir_select(function, test, *phi_input(choice, *phi, 0), *phi_input(choice, *phi, 1));
+    if (chooses_stored_value(choice))
+        VEC_LAST(choice->block->body)->in[2] =
+            ir_select(function, test, stored_value(choice, 0), stored_value(choice, 1));
+    if (choice->arms[kept].store != NULL)
+        ir_delete(choice->arms[kept].store);
+    ir_settle_branch(choice->block, kept == 0);
 }
 
 bool ir_convert_branches(IrFunction *function)
 {
-    uint32_t *cost = ARENA_ARRAY(function->temp, uint32_t, function->blocks.count);
+    uint32_t *block_costs = ARENA_ARRAY(function->temp, uint32_t, function->blocks.count);
     VEC_EACH (Node *, node, function->nodes)
-        cost[(*node)->block->position] += cost_of(*node);
+        block_costs[(*node)->block->position] += cost_of(*node);
     bool changed = false;
-    VEC_EACH (Block *, block, function->blocks)
-        if (block_only_chooses(*block))
-            changed |= convert(function, *block, cost);
+    VEC_EACH (Block *, block, function->blocks) {
+        Choice choice;
+        if (find_choice(*block, &choice) && pays(&choice, block_costs)) {
+            convert(function, &choice);
+            changed = true;
+        }
+    }
     return changed;
 }

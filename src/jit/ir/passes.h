@@ -25,8 +25,8 @@ bool ir_use_bulk_memory(IrFunction *function);
 /* Unchecked code has its access checks until the loops are done, for what they say about its indices. */
 bool ir_drop_checks(IrFunction *function);
 
-/* Whether it branches to two empty blocks that meet again, and so may become selects. */
-bool block_only_chooses(const Block *block);
+/* Whether it ends in a branch whose arms only choose values, and so may become selects. */
+bool block_only_chooses(Block *block);
 
 /* A DIV or MOD by a constant as multiplications, for a dividend in this range; NULL for any other. */
 Node *ir_divide_by_constant(IrFunction *function, const Node *division, Range dividend);

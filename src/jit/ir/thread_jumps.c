@@ -41,7 +41,7 @@ bool ir_thread_jumps(IrFunction *function)
 {
     bool changed = false;
     for (uint32_t position = function->blocks.count; position-- > 0;) {
-        const Block *merge = function->blocks.items[position];
+        Block *merge = function->blocks.items[position];
         if (!only_tests_its_flag(merge) || block_is_header(merge) || merge->irreducible ||
             block_only_chooses(merge))
             continue;
