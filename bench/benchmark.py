@@ -55,16 +55,17 @@ def working_peers(peers: list[Peer], stopwatch: Stopwatch, cache: Path, all_requ
 
 
 def run_sections(options: argparse.Namespace, kernels: list[Kernel], scratch: Path) -> None:
-    cache = options.build.resolve() / "bench"
+    build_folder = options.build.resolve()
+    cache = build_folder / "bench"
     cache.mkdir(parents=True, exist_ok=True)
     stopwatch = Stopwatch(build(GCC, HERE / "launch.c", cache), scratch)
-    peers = all_peers(options.build.resolve() / "osecpu")
+    peers = all_peers(build_folder / "osecpu")
     gcc = peers.pop("gcc")
     wanted = [peer for name, peer in peers.items() if options.peers is None or name in options.peers]
     chosen = [kernel for kernel in kernels
               if (kernel.name in options.kernels if options.kernels else kernel.held_out == options.held_out)]
-    setup = Setup(stopwatch, cache, gcc, working_peers(wanted, stopwatch, cache, options.peers is not None),
-                  chosen, options.repeats, options.small)
+    working = working_peers(wanted, stopwatch, cache, all_required=options.peers is not None)
+    setup = Setup(stopwatch, build_folder, cache, gcc, working, chosen, options.repeats, options.small)
     for name in options.sections or [name for name in SECTIONS if name not in ON_REQUEST]:
         SECTIONS[name](setup)
 

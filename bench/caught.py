@@ -58,8 +58,9 @@ def verdict_of_checker(checker: Checker, bug: Bug) -> str:
         done = run_c(checker, bug, is_fixed=False)
     except subprocess.TimeoutExpired:
         return "hang"
-    found = re.search(checker.report, done.stderr)
-    return found[1] if found else "-" if done.returncode == 0 else "crash"
+    if found := re.search(checker.report, done.stderr):
+        return found[1]
+    return "-" if done.returncode == 0 else "crash"
 
 
 def verdict_of_engine(osecpu: Path, engine: str, bug: Bug) -> str:

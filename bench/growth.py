@@ -33,10 +33,10 @@ SHAPES = [
           + each("func f@(v) { if (v <= 0) { return @ } return f~(v - 1) + 1 }", n)),
     Shape("objects.ask", 100_000, lambda n: f"""VPtr *all = malloc({n});
         for (Int32s i = 0; i < {n}; i++) {{ Int32s *one = malloc(1 + i % 9); one[0] = i; all[i] = one; }}
-        for (Int32s i = 0; i < 9; i++) {{ }}""", True),
+        for (Int32s i = 0; i < 9; i++) {{ }}""", grows_when_run=True),
     Shape("depth.ess", 25_000, lambda n: f"""func f(n) {{
         if (n == 0) {{ for (i = 0; i < 9; i++) {{ }} return 0 }}
         #own = [n]
         return f(n - 1) + own[0] }}
-        print(f({n}))""", True),
+        print(f({n}))""", grows_when_run=True),
 ]

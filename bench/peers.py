@@ -32,9 +32,10 @@ class Peer:
 
 
 def build(compiler: tuple[str, ...], source: Path, cache: Path, libraries: tuple[str, ...] = ()) -> Path:
-    """Compiles `source`, unless the cache has it from the same text, options and compiler."""
+    """Compiles `source`, unless the cache has it from the same text, options, libraries and compiler."""
     installed = Path(shutil.which(compiler[0]) or compiler[0]).stat().st_mtime_ns
-    key = hashlib.sha256(repr((compiler, installed, source.read_bytes())).encode()).hexdigest()[:12]
+    ingredients = repr((compiler, libraries, installed, source.read_bytes()))
+    key = hashlib.sha256(ingredients.encode()).hexdigest()[:12]
     program = cache / f"{source.stem}-{key}{'.wasm' if compiler == WASM else ''}"
     if not program.exists():
         draft = cache / "draft"

@@ -13,7 +13,7 @@ from peers import GCC, HERE, Peer, build
 from timing import Failure, Job, Run, Stopwatch
 
 PROGRAMS = HERE / "programs"
-STEPS = 2_000_000_000
+STEPS = 2_000_000_000  # of the counting loops in PROGRAMS
 BRIEF_REPEATS = 10  # a run of a millisecond is repeated this many times more often
 
 
@@ -33,6 +33,7 @@ class Kernel:
 @dataclass(frozen=True)
 class Setup:
     stopwatch: Stopwatch
+    build_folder: Path
     cache: Path
     gcc: Peer
     peers: list[Peer]  # the others
@@ -202,20 +203,26 @@ def memory_for_checks(setup: Setup) -> None:
                  ["object of 16 bytes", *object_bytes]])
 
 
+def seconds_beside_c(setup: Setup, c_command: list[str], stdin: bytes,
+                     job_for: Callable[[Peer, Job], Job]) -> list[float]:
+    """The C's time and then each engine's. Each engine's job is the C's with another command, so it must give
+    just what the C does."""
+    yardstick = Job(c_command, stdin, None)
+    yardstick = replace(yardstick, expected=setup.stopwatch.run(yardstick).result)
+    jobs = {setup.gcc: yardstick, **{engine: job_for(engine, yardstick) for engine in setup.engines()}}
+    return [run.seconds for run in setup.stopwatch.best(jobs, setup.repeats).values()]
+
+
 def api_row(setup: Setup, program: str, stdin: bytes, calls: int) -> list[str]:
-    """Our engines must print, or draw, just what the C does."""
-    yardstick = Job(setup.gcc.command(PROGRAMS / program, setup.cache), stdin, None)
-    expected = setup.stopwatch.run(yardstick).result
-    jobs = {setup.gcc: yardstick}
-    for engine in setup.engines():
-        job = Job(engine.command(PROGRAMS / program, setup.cache), stdin, expected)
-        if program == "points":
-            frame = setup.stopwatch.scratch / "frame.ppm"
-            *runner, source = job.command
-            job = replace(job, command=[*runner, "--frame", str(frame), source], result_file=frame)
-        jobs[engine] = job
-    seconds = [run.seconds for run in setup.stopwatch.best(jobs, setup.repeats).values()]
-    return [program, f"{seconds[0] * 1e9 / calls:.2f}", *(f"{own / seconds[0]:.2f}" for own in seconds[1:])]
+    def job_for(engine: Peer, job: Job) -> Job:
+        source = str(PROGRAMS / f"{program}.ask")
+        if program != "points":
+            return replace(job, command=[*engine.runner, source])
+        frame = setup.stopwatch.scratch / "frame.ppm"
+        return replace(job, command=[*engine.runner, "--frame", str(frame), source], result_file=frame)
+
+    c, *ours = seconds_beside_c(setup, setup.gcc.command(PROGRAMS / program, setup.cache), stdin, job_for)
+    return [program, f"{c * 1e9 / calls:.2f}", *(f"{own / c:.2f}" for own in ours)]
 
 
 def api_calls(setup: Setup) -> None:
@@ -228,30 +235,26 @@ def api_calls(setup: Setup) -> None:
 
 
 def heavy_calls(setup: Setup) -> None:
-    calls = setup.scaled(20_000_000)
-    yardstick = Job(setup.gcc.command(PROGRAMS / "heavy", setup.cache), b"%d\n" % calls, None)
-    expected = setup.stopwatch.run(yardstick).result
-    jobs = {setup.gcc: yardstick}
-    for engine in setup.engines():
+    def job_for(engine: Peer, job: Job) -> Job:
         link = f"{PROGRAMS / 'heavy_library.ask'}:{5 if engine.name == 'jit5' else 2}"
-        command = [*engine.runner, "--link", link, str(PROGRAMS / "heavy.ask")]
-        jobs[engine] = Job(command, yardstick.stdin, expected)
-    seconds = [run.seconds for run in setup.stopwatch.best(jobs, setup.repeats).values()]
-    print_table("A call and return between modules, with two arguments and a result", ["", *names(jobs)],
+        return replace(job, command=[*engine.runner, "--link", link, str(PROGRAMS / "heavy.ask")])
+
+    calls = setup.scaled(20_000_000)
+    c_command = setup.gcc.command(PROGRAMS / "heavy", setup.cache)
+    seconds = seconds_beside_c(setup, c_command, b"%d\n" % calls, job_for)
+    print_table("A call and return between modules, with two arguments and a result",
+                ["", *names([setup.gcc, *setup.engines()])],
                 [["ns a call", *(f"{own * 1e9 / calls:.2f}" for own in seconds)],
                  ["multiple of C's call", *(f"{own / seconds[0]:.2f}" for own in seconds)]])
 
 
 def wide_row(setup: Setup, operation: str) -> list[str]:
+    def job_for(engine: Peer, job: Job) -> Job:
+        return replace(job, command=engine.command(PROGRAMS / f"wide_{operation}", setup.cache))
+
     rounds = setup.scaled(10_000_000)
     program = build(GCC, PROGRAMS / "wide.c", setup.cache, ("-lgmp",))
-    yardstick = Job([str(program), operation], b"%d\n" % rounds, None)
-    expected = setup.stopwatch.run(yardstick).result
-    jobs = {setup.gcc: yardstick}
-    for engine in setup.engines():
-        jobs[engine] = Job(engine.command(PROGRAMS / f"wide_{operation}", setup.cache), yardstick.stdin,
-                           expected)
-    gmp, *ours = (run.seconds for run in setup.stopwatch.best(jobs, setup.repeats).values())
+    gmp, *ours = seconds_beside_c(setup, [str(program), operation], b"%d\n" % rounds, job_for)
     return [operation, f"{gmp * 1e9 / (4 * rounds):.2f}", *(f"{own / gmp:.2f}" for own in ours)]
 
 
@@ -262,10 +265,11 @@ def wide_integers(setup: Setup) -> None:
 
 
 def embedding(setup: Setup) -> None:
-    library = setup.cache.parent / "libosecpu.a"
+    library = setup.build_folder / "libosecpu.a"
     lua = subprocess.run(["pkg-config", "--cflags", "--libs", "lua5.4"], capture_output=True, text=True)
     if lua.returncode != 0:
         raise Failure(lua.stderr)
+    # The library's date is an option only so that a new library is linked anew.
     compiler = (*GCC, f"-I{HERE.parent / 'include'}", f"-DLIBRARY_BUILT={library.stat().st_mtime_ns}")
     libraries = (str(library), *lua.stdout.split(), *os.environ.get("LDFLAGS", "").split())
     program = build(compiler, PROGRAMS / "embedding.c", setup.cache, libraries)
@@ -304,7 +308,7 @@ def aarch64(setup: Setup) -> None:
     """Counts under emulation, where time says nothing. Needs `make cross`."""
     plugin = build((*GCC, "-shared", "-fPIC"), HERE / "count_instructions.c", setup.cache)
     emulator = ("qemu-aarch64", "-plugin", str(plugin))
-    osecpu = str(setup.cache.parent / "aarch64/osecpu")
+    osecpu = str(setup.build_folder / "aarch64/osecpu")
     peers = [Peer("gcc", ".c", emulator, ("aarch64-linux-gnu-gcc", "-O2", "-static")),
              Peer("jit", ".ask", (*emulator, osecpu)),
              Peer("jit5", ".ask", (*emulator, osecpu, "--level", "5"))]
@@ -326,10 +330,12 @@ def aarch64(setup: Setup) -> None:
 
 
 def profile_cost(setup: Setup) -> None:
-    jit = setup.engines()[0]
+    jit = next((engine for engine in setup.engines() if engine.name != "interp"), None)
+    if jit is None:
+        raise Failure("the profile section needs a peer that runs ASKA in the JIT")
     ratios = []
 
-    def rows() -> Iterable[list[str]]:
+    def rows(jit: Peer) -> Iterable[list[str]]:
         for kernel in setup.kernels:
             plain = setup.job(jit, HERE / "kernels" / kernel.name, *case_for(setup, kernel, jit))
             program, *words = plain.command
@@ -339,24 +345,30 @@ def profile_cost(setup: Setup) -> None:
             yield [kernel.name, f"{ratios[-1]:.3f}"]
         yield ["geometric mean", f"{geometric_mean(ratios):.3f}"]
 
-    print_table("Time of osecpu profile, as a multiple of osecpu run's", ["", jit.name], rows())
+    print_table("Time of osecpu profile, as a multiple of osecpu run's", ["", jit.name], rows(jit))
+
+
+def run_shape(setup: Setup, shape: growth.Shape, size: int, words: Sequence[str]) -> Run:
+    """`words` come before the source, except that "save" and "resume" stand for those two halves of a run."""
+    osecpu = str(setup.build_folder / "osecpu")
+    source = setup.stopwatch.scratch / shape.file
+    source.write_text(shape.source(size))
+    snapshot = f"{source}.snapshot"
+    # The fuel ends once everything is made.
+    saving = Job([osecpu, "--fuel", str(size + 2), "--save", snapshot, str(source)], b"", None, status=75)
+    if words[0] == "save":
+        job = saving
+    elif words[0] == "resume":
+        setup.stopwatch.run(saving)
+        job = Job([osecpu, "resume", snapshot], b"", None)
+    else:
+        job = Job([osecpu, *words, str(source)], b"", None)
+    return setup.stopwatch.best({size: job}, setup.repeats)[size]
 
 
 def growth_of(setup: Setup, shape: growth.Shape, words: Sequence[str]) -> str:
-    """For a run that is saved, the fuel ends once everything is made."""
-    osecpu = setup.engines()[0].command(HERE, setup.cache)[0]
-    runs = []
-    for size in (setup.scaled(shape.usual), 10 * setup.scaled(shape.usual)):
-        source = setup.stopwatch.scratch / shape.file
-        source.write_text(shape.source(size))
-        snapshot = f"{source}.snapshot"
-        saving = Job([osecpu, "--fuel", str(size + 2), "--save", snapshot, str(source)], b"", None, status=75)
-        job = Job([osecpu, *words, str(source)], b"", None)
-        if words[0] == "resume":
-            setup.stopwatch.run(saving)
-            job = replace(job, command=[osecpu, "resume", snapshot])
-        runs.append(setup.stopwatch.best({size: saving if words[0] == "save" else job}, setup.repeats)[size])
-    return f"{runs[1].seconds / runs[0].seconds:.0f}, {runs[1].peak_kib / runs[0].peak_kib:.0f}"
+    usual, large = (run_shape(setup, shape, times * setup.scaled(shape.usual), words) for times in (1, 10))
+    return f"{large.seconds / usual.seconds:.0f}, {large.peak_kib / usual.peak_kib:.0f}"
 
 
 def growth_at_ten_times(setup: Setup) -> None:

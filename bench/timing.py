@@ -3,7 +3,7 @@ import subprocess
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Optional, TypeVar
+from typing import TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -16,8 +16,8 @@ class Failure(Exception):
 class Job:
     command: list[str]
     stdin: bytes
-    expected: Optional[bytes]  # None if the caller checks Run.result itself
-    result_file: Optional[Path] = None  # in place of standard output
+    expected: bytes | None  # None if the caller checks Run.result itself
+    result_file: Path | None = None  # in place of standard output
     status: int = 0
 
 

@@ -50,7 +50,9 @@ def allowed_folders(table: dict[str, Row], folder: str) -> set[str]:
 def include_faults(root: Path, source: Path, allowed: set[str]) -> Iterator[str]:
     for number, line in enumerate((root / source).read_text().splitlines(), 1):
         include = re.match(r'\s*#\s*include\s*["<](.+?)[">]', line)
-        for header in [root / base / include[1] for base in (source.parent, Path("src"))] if include else []:
+        if include is None:
+            continue
+        for header in root / source.parent / include[1], root / "src" / include[1]:
             if header.is_file() and (used := folder_of(header.resolve().relative_to(root))) not in allowed:
                 yield f"{source}:{number}: {folder_of(source)} may not include {used}"
 
@@ -59,9 +61,10 @@ def find_faults(root: Path) -> list[str]:
     table = read_table(root)
     sources = [path.relative_to(root) for top in ("src", "tools") for path in sorted((root / top).rglob("*"))
                if path.suffix in SUFFIXES]
-    return [f"{DOCUMENT}: {fault}" for fault in table_faults(table, sources)] or [
-        fault for source in sources
-        for fault in include_faults(root, source, allowed_folders(table, folder_of(source)))]
+    if faults := [f"{DOCUMENT}: {fault}" for fault in table_faults(table, sources)]:
+        return faults  # the includes cannot be judged by a wrong table
+    return [fault for source in sources
+            for fault in include_faults(root, source, allowed_folders(table, folder_of(source)))]
 
 
 def main() -> int:

@@ -22,9 +22,10 @@ from collections import defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-Sequence = tuple[str, ...]
+# The names of instructions that follow one another.
+Run = tuple[str, ...]
 # How often each straight run is run, for each instruction that the program runs.
-Profile = dict[Sequence, float]
+Profile = dict[Run, float]
 
 INTEGER_OPERATIONS = ("or ork xor xork and andk add addk mul mulk sub subfrom shl shlk sar sark "
                       "div divk mod modk load32 loadu8 loads8 loadu16 loads16").split()
@@ -50,8 +51,9 @@ BRANCHES = [name for name in INSTRUCTIONS if name.startswith("if")]
 KINDS = [INTEGER_OPERATIONS, LONG_OPERATIONS, FLOAT_OPERATIONS, STORES, BRANCHES]
 
 
-def whole_steps() -> list[Sequence]:
-    steps: list[Sequence] = [("get", "put"), ("fget", "fput"), ("fgetk", "fput"), ("getk", "move_pointer")]
+def whole_steps() -> list[Run]:
+    """The runs that the decoder makes of one step of bytecode, and a few that are as common."""
+    steps: list[Run] = [("get", "put"), ("fget", "fput"), ("fgetk", "fput"), ("getk", "move_pointer")]
     for get, put, operations in (("get", "put", INTEGER_OPERATIONS), ("lget", "lput", LONG_OPERATIONS),
                                  ("fget", "fput", FLOAT_OPERATIONS)):
         for operation in operations:
@@ -79,7 +81,7 @@ def straight_runs(counts: Path) -> Profile:
                   for address, count, name in map(str.split, counts.read_text().splitlines()))
     total = sum(count for _, count, _ in rows)
     profile: Profile = defaultdict(float)
-    run: Sequence = ()
+    run: Run = ()
     for (_, count, name), following in zip(rows, rows[1:] + [(0, 0, "")]):
         run += (name,)
         if name in JUMPS or following[1] != count:
@@ -118,12 +120,12 @@ def write_profile(path: Path, profile: Profile) -> None:
     path.write_text("".join(f"{count} {' '.join(run)}\n" for run, count in rows))
 
 
-def definitions_of(sequences: set[Sequence]) -> str:
+def definitions_of(sequences: set[Run]) -> str:
     return "".join(f"{'__'.join(sequence)} = {' '.join(sequence)}\n" for sequence in sorted(sequences))
 
 
-def propose(osegen: Path, chosen: set[Sequence], profiles: dict[str, Profile],
-            budget: int) -> tuple[set[Sequence], str]:
+def propose(osegen: Path, chosen: set[Run], profiles: dict[str, Profile],
+            budget: int) -> tuple[set[Run], str]:
     """What osegen would add to those chosen, and its report."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "interp.vmg").write_text(f"{DEFINITIONS}\n{definitions_of(chosen)}")
@@ -136,7 +138,7 @@ def propose(osegen: Path, chosen: set[Sequence], profiles: dict[str, Profile],
     return {tuple(line.split()[2:]) for line in done.stdout.splitlines() if line}, done.stderr
 
 
-def choose(osegen: Path, profiles: list[Profile], budget: int) -> set[Sequence]:
+def choose(osegen: Path, profiles: list[Profile], budget: int) -> set[Run]:
     # A superinstruction needs every start of itself to be one too.
     steps = {step[:end] for step in whole_steps() for end in range(2, len(step) + 1)}
     numbered = {str(number): profile for number, profile in enumerate(profiles + variants(profiles))}

@@ -18,14 +18,19 @@ static size_t used;
 static void write_counts(void)
 {
     const char *path = getenv("OSE_COUNTS");
-    FILE *file = path == NULL ? NULL : fopen(path, "w");
-    if (file == NULL)
+    if (path == NULL)
         return;
+    FILE *file = fopen(path, "w");
+    if (file == NULL) {
+        perror(path);
+        return;
+    }
     for (size_t slot = 0; slot < SLOTS; slot++)
         if (tallies[slot].count > 0)
             fprintf(file, "%" PRIuPTR " %" PRIu64 " %s\n", tallies[slot].address, tallies[slot].count,
                     tallies[slot].name);
-    fclose(file);
+    if (fclose(file) != 0)
+        perror(path);
 }
 
 void count_instruction(const void *address, const char *name)
@@ -34,7 +39,7 @@ void count_instruction(const void *address, const char *name)
     while (tallies[slot].count > 0 && tallies[slot].address != (uintptr_t)address)
         slot = (slot + 1) % SLOTS;
     if (tallies[slot].count == 0) {
-        if (used == SLOTS / 2)
+        if (used == SLOTS / 2) /* a fuller table would be slow, so later instructions go uncounted */
             return;
         if (used++ == 0)
             atexit(write_counts);

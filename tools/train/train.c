@@ -36,6 +36,7 @@ static void observe(void *context, const Predictor *predictor, unsigned bit)
     VEC_PUSH(&trainer->task->scratch, trainer->examples, example);
 }
 
+/* Takes a packed file, and codes it so that `observe` sees each bit. */
 static void record(void *context, OseBytes file)
 {
     Trainer *trainer = context;
@@ -80,7 +81,8 @@ static void add_program(Trainer *trainer, const char *path)
 }
 
 typedef struct {
-    double value, squares; /* in nats; and the sum of its squared gradients, as in AdaGrad */
+    double value;   /* in nats */
+    double squares; /* the sum of its squared gradients, as in AdaGrad */
     uint32_t uses;
 } Weight;
 
@@ -102,10 +104,11 @@ static void fit(Weight *weights, const Example *example)
 
 static void print_weights(const Weight *weights)
 {
-    printf("/* predictor_weights.c - made by tools/train/train.sh. FROZEN: stored files depend on every "
-           "number. */\n"
-           "#include \"pack/predictor.h\"\n\n// clang-format off\nconst int8_t "
-           "predictor_weights[WEIGHT_COUNT] = {");
+    printf("/* predictor_weights.c - made by tools/train/train.sh. "
+           "FROZEN: stored files depend on every number. */\n"
+           "#include \"pack/predictor.h\"\n\n"
+           "// clang-format off\n"
+           "const int8_t predictor_weights[WEIGHT_COUNT] = {");
     for (unsigned i = 0; i < WEIGHT_COUNT; i++) {
         double units = weights[i].value / log(2) * WEIGHT_UNIT;
         printf("%s%ld,", i % WEIGHTS_PER_LINE == 0 ? "\n    " : "",
