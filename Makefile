@@ -58,7 +58,7 @@ cross:
 test-cross: cross
 	@tools/need emulators
 	$(if $(filter aarch64,$(CROSS_CPUS)),cmake --build build/aarch64 --parallel $(JOBS) --target compare_engines)
-	$(compile) --target osecpu
+	$(compile) --target osecpu compare_engines
 	OSE_BUILD=$(BUILD) OSE_CROSS_CPUS="$(CROSS_CPUS)" python3 -B tests/cross/test_cross.py
 
 windows:

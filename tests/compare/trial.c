@@ -139,8 +139,7 @@ bool trial_passes(Trial *trial, Tally *tally)
 {
     trial->program = trial_program(trial->seed);
     trial->module = random_module_load(&trial->program.main, "random.ask");
-    if (trial->program.library.source != NULL)
-        trial->library = random_module_load(&trial->program.library, "library.ask");
+    trial->library = random_module_load(&trial->program.library, "library.ask");
     bool passes = all_agree(trial, tally);
     ose_module_free(trial->module);
     ose_module_free(trial->library);

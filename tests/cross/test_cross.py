@@ -15,9 +15,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 TESTS = ROOT / "tests"
-NATIVE = [str(Path(os.environ["OSE_BUILD"]).resolve() / "osecpu")]
+BUILD = Path(os.environ["OSE_BUILD"]).resolve()
+NATIVE = [str(BUILD / "osecpu")]
 EMULATED = {cpu: [f"qemu-{cpu}", str(ROOT / "build" / cpu / "osecpu")]
             for cpu in os.environ["OSE_CROSS_CPUS"].split()}
+COMPARE_ON_AARCH64 = ["qemu-aarch64", str(ROOT / "build/aarch64/compare_engines")]
 WITH_JIT = {"aarch64"}
 PATIENCE = 600  # seconds; only a hang takes this long
 STOPPED = 75
@@ -113,8 +115,15 @@ class CrossTest(unittest.TestCase):
 
     @unittest.skipUnless("aarch64" in EMULATED, "needs its back end")
     def test_the_aarch64_jit_agrees_with_the_interpreter(self) -> None:
-        printed = self.expect(["qemu-aarch64", str(ROOT / "build/aarch64/compare_engines"), "0", "1000"])
+        printed = self.expect([*COMPARE_ON_AARCH64, "0", "1000"])
         self.assertRegex(printed, rb"No difference in 1000 programs(?s:.*)run as machine code: 1\d\d\d")
+
+    @unittest.skipUnless("aarch64" in EMULATED, "needs a compiler that orders a call's arguments otherwise")
+    def test_a_seed_gives_the_same_program_on_each_host(self) -> None:
+        for seed in range(0, 50000, 500):  # those of large programs
+            words = ["program", str(seed)]
+            self.assertTrue(self.expect([*COMPARE_ON_AARCH64, *words])
+                            == self.expect([str(BUILD / "compare_engines"), *words]), seed)
 
     @unittest.skipUnless("aarch64" in EMULATED, "needs its back end")
     def test_ctrl_c_halts_aarch64_code_on_its_line(self) -> None:

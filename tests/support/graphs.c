@@ -1,19 +1,7 @@
 /* graphs.c - for tests that build IR of their own. */
-#include "graphs.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
+#include "support/graphs.h"
 
 enum { EXPECTED_NODES = 1000 };
-
-void in_task(void (*body)(Task *, void *), void *argument)
-{
-    OseError error;
-    assert_int_equal(task_run(NULL, &error, body, argument), OSE_OK);
-}
 
 IrFunction *empty_function(Task *task, uint32_t passes_off)
 {

@@ -1,13 +1,9 @@
 /* hosting.c - the plug-in's source, and the host functions that it imports. */
 #include "support/hosting.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
+#include <string.h>
 
-#include <cmocka.h>
-
-#include "support/listing.h"
+#include "support/testing.h"
 
 static const char plugin_source[] =
     "import Int64s scale(Int64s n, Float64 by);\n"
@@ -35,8 +31,8 @@ static const char plugin_source[] =
     "export void forever() { for (;;) { } }\n"
     "export Int32s hoard(Int32s n) { Int32s a[1000]; a[0] = n; return deeper(n) + a[0]; }\n"
     "Int32s deeper(Int32s n); IMPORT(deeper, \"descend\", \"i:i\");\n"
-    "export Int32s descend(Int32s n) { if (n == 0) forever(); if (n < 0) return 1 / (n + 1); return hoard(n "
-    "- 1); }\n"
+    "export Int32s descend(Int32s n) { if (n == 0) forever(); "
+    "if (n < 0) return 1 / (n + 1); return hoard(n - 1); }\n"
     "export Int32s depth(Int32s n) { return n == 0 ? 0 : depth(n - 1) + 1; }\n"
     "export void note(Int32s number) { signals += number; }\n"
     "export Int32s await(Int32s n) {\n"

@@ -1,5 +1,4 @@
-/* ledger.h - an allocator that counts its bytes, fills new ones with rubbish, and fails when it is told to.
- */
+/* ledger.h - an allocator that counts its bytes, fills new ones with rubbish, and fails when told to. */
 #ifndef OSE_TESTS_LEDGER_H
 #define OSE_TESTS_LEDGER_H
 

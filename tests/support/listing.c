@@ -1,38 +1,11 @@
 /* listing.c - loading and listing modules for tests. */
 #include "support/listing.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
+#include <string.h>
 
 #include "bytecode/disassemble.h"
-
-OseBytes bytes_of_text(const char *text)
-{
-    return (OseBytes){(const uint8_t *)text, strlen(text)};
-}
-
-char *read_stream(FILE *stream, size_t *size)
-{
-    char *text = NULL;
-    FILE *copy = open_memstream(&text, size);
-    assert_non_null(copy);
-    for (int byte; (byte = getc(stream)) != EOF;)
-        putc(byte, copy);
-    fclose(copy);
-    return text;
-}
-
-char *read_path(const char *path, size_t *size)
-{
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
-    char *text = read_stream(file, size);
-    fclose(file);
-    return text;
-}
+#include "support/testing.h"
 
 static Module *load(OseBytes input, const char *name, OseLanguage language)
 {
@@ -47,6 +20,14 @@ static Module *load(OseBytes input, const char *name, OseLanguage language)
 Module *compile_text(const char *source)
 {
     return load(bytes_of_text(source), "t.ask", OSE_ASKA);
+}
+
+Module *module_from_source(const char *source)
+{
+    char text[8192];
+    assert_in_range(snprintf(text, sizeof text, "#include \"osecpu_ask.h\"\n%s\n", source), 0,
+                    sizeof text - 1);
+    return compile_text(text);
 }
 
 Module *load_path(const char *path, OseLanguage language)
@@ -74,7 +55,6 @@ static void list(Task *task, void *argument)
 char *listing_of(const Module *module)
 {
     Listing listing = {module, NULL};
-    OseError error;
-    assert_int_equal(task_run(NULL, &error, list, &listing), OSE_OK);
+    in_task(list, &listing);
     return listing.text;
 }

@@ -1,12 +1,10 @@
 /* program_files.c - program files in memory. */
-#include "program_files.h"
+#include "support/program_files.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include <cmocka.h>
+#include "support/testing.h"
 
 static void keep(void *context, OseBytes bytes)
 {
@@ -42,19 +40,6 @@ OseModule *file_load(const File *file, OseError *error)
     OseModule *module = NULL;
     OseStatus status = ose_module_load(file_bytes(file), &(OseLoadOptions){.name = "p.ose"}, &module, error);
     assert_true(status == OSE_OK || status == OSE_REFUSED);
-    return module;
-}
-
-OseModule *module_from_source(const char *source)
-{
-    char text[8192];
-    int size = snprintf(text, sizeof text, "#include \"osecpu_ask.h\"\n%s\n", source);
-    assert_in_range(size, 0, sizeof text - 1);
-    OseModule *module = NULL;
-    OseError error;
-    OseLoadOptions options = {.name = "p.ask", .language = OSE_ASKA};
-    if (ose_module_load((OseBytes){(const uint8_t *)text, (size_t)size}, &options, &module, &error) != OSE_OK)
-        fail_msg("%s", error.message);
     return module;
 }
 

@@ -23,9 +23,6 @@ void file_from_nibbles(File *file, const char *nibbles);
 /* Returns NULL if the file is refused. It is named "p.ose". */
 OseModule *file_load(const File *file, OseError *error);
 
-/* Compiles ASKA, with the header included, or fails the test. */
-OseModule *module_from_source(const char *source);
-
 /* Fails the test unless the nibbles are refused with this cause and place. */
 void assert_refused(const char *nibbles, const char *message);
 

@@ -3,8 +3,6 @@
 
 #include "random_generator.h"
 
-enum { INDEX = 0x3C };
-
 /* Where to put a run of `span` + 1 numbers that must lie from `low` to below `end`: mostly at an edge. */
 static int place_span(Generator *g, int span, int low, int end)
 {
@@ -69,11 +67,6 @@ int index_between(Generator *g, int low, int end)
     default: put(g, "R3C = ($e & %d) + %d;", mask, place_span(g, mask, low, end));
     }
     return INDEX;
-}
-
-static const char *type_name(const Array *array)
-{
-    return type_table[array->type].name;
 }
 
 /* Sets R3D to a value that an element can hold. */
@@ -169,14 +162,9 @@ void walk_array(Generator *g, const Array *array, int low, int end, bool stores)
     g->scope = outer;
 }
 
-static bool has_written_cells(const Array *array)
-{
-    return array->first_written < array->end_written;
-}
-
 void fold_array(Generator *g, const Array *array)
 {
-    if (!has_written_cells(array))
+    if (written_count(array) == 0)
         return;
     Scope outer = g->scope;
     int index = open_loop(g, array->first_written, array->end_written + slips(g), 1, UPWARD);
@@ -199,10 +187,10 @@ Array any_array(Generator *g)
 static void load_indirectly(Generator *g, const Array *table, int index)
 {
     Array target = any_array(g);
-    if (!has_written_cells(&target) || !is_narrow_type(table->type))
+    if (written_count(&target) == 0 || !is_narrow_type(table->type))
         return;
     const TypeInfo *type = &type_table[table->type];
-    int count = target.end_written - target.first_written;
+    int count = written_count(&target);
     put(g, "PALMEM0(32, R3C, %s, P%02X, R%02X);", type_name(table), table->pointer, index);
     if (type->bits <= 8 && type->max - type->min < count)
         put(g, "R3C += %d;",
@@ -226,7 +214,7 @@ void write_access(Generator *g)
     Array array = any_array(g);
     if (g->reads_leftovers && chance(g, 20)) {
         peek(g, &array, index_between(g, 0, array.length));
-    } else if (has_written_cells(&array) && (array.is_read_only || chance(g, 60))) {
+    } else if (written_count(&array) > 0 && (array.is_read_only || chance(g, 60))) {
         int index = index_between(g, array.first_written, array.end_written);
         if (chance(g, 15)) {
             load_indirectly(g, &array, index);
@@ -254,7 +242,7 @@ void write_access(Generator *g)
 void write_guarded_access(Generator *g)
 {
     Array array = any_array(g);
-    if (!has_written_cells(&array))
+    if (written_count(&array) == 0)
         return;
     int index = index_between(g, array.first_written - 3, array.end_written + 3);
     int low = array.first_written - slips(g);

@@ -51,7 +51,7 @@ void write_file_use(Generator *g)
     int size = (int)strlen(RANDOM_PROGRAM_INPUT);
     Array file = {hold_pointer(g), T_UINT8, size, 0, size, .is_read_only = true};
     put(g, "junkApi_fileRead($d, P%02X, 1);", file.pointer);
-    g->scope.arrays[g->scope.array_count++] = file;
+    add_array(g, file);
     g->scope.depth++;
     write_statements(g, 3);
     int offset = index_between(g, 0, size - 3);
@@ -81,8 +81,8 @@ void write_formatting(Generator *g)
     switch (between(g, 0, 6)) {
     case 0: format_float(g); break;
     case 1:
-        put(g, "PADD(32, P35, %s, P%02X, R2F); api_printf(\"%%p %%p\\n\", P35, P2F);",
-            type_table[array.type].name, array.pointer);
+        put(g, "PADD(32, P35, %s, P%02X, R2F); api_printf(\"%%p %%p\\n\", P35, P2F);", type_name(&array),
+            array.pointer);
         break;
     case 2: put(g, "api_clock(R3D); WRAPPING ADD(32, $d, $v, R3D);"); break;
     case 3:
@@ -110,12 +110,12 @@ static void read_block(Generator *g)
 void write_block_transfer(Generator *g)
 {
     Array array = any_array(g);
-    int count = array.end_written - array.first_written;
+    int count = written_count(&array);
     if (count == 0 || !is_narrow_type(array.type)) {
         read_block(g);
         return;
     }
-    put(g, "PADDI(32, P35, %s, P%02X, %d);", type_table[array.type].name, array.pointer,
+    put(g, "PADDI(32, P35, %s, P%02X, %d);", type_name(&array), array.pointer,
         array.first_written + slips(g));
     int width = between(g, 1, count < WINDOW_WIDTH ? count : WINDOW_WIDTH);
     if (array.type != T_UINT8)

@@ -12,14 +12,9 @@ static Array new_array(Generator *g, int pointer)
     return array;
 }
 
-static void add_array(Generator *g, Array array)
-{
-    g->scope.arrays[g->scope.array_count++] = array;
-}
-
 static void put_allocation(Generator *g, const char *operation, const Array *array, const char *length)
 {
-    put(g, "%s(P%02X, %s, %s);", operation, array->pointer, type_table[array->type].name, length);
+    put(g, "%s(P%02X, %s, %s);", operation, array->pointer, type_name(array), length);
 }
 
 /* With `is_busy`, other statements share the loop, and may store into the array too. */
@@ -50,10 +45,10 @@ static void fill_by_recurrence(Generator *g, const Array *array)
 {
     Scope outer = g->scope;
     put(g, "R3C = 0;");
-    store_at(g, array, 0x3C);
+    store_at(g, array, INDEX);
     int index = open_loop(g, 1, array->length, 1, UPWARD);
     put(g, "R3C = R%02X - %d;", index, 1 + slip_by_one(g));
-    load_at(g, array, 0x3C);
+    load_at(g, array, INDEX);
     store_at(g, array, index);
     close_loop(g);
     g->scope = outer;
@@ -65,7 +60,7 @@ static void fill_scattered(Generator *g, const Array *array)
     int index = open_loop(g, slips(g) && array->length > 1, array->length, 1, UPWARD);
     /* The factor is a prime above every length, so each cell has its turn. */
     put(g, "R3C = (R%02X * 1009 + %d) %% %d;", index, between(g, 0, 99), array->length);
-    store_at(g, array, 0x3C);
+    store_at(g, array, INDEX);
     close_loop(g);
     g->scope = outer;
 }
@@ -167,8 +162,7 @@ void write_local_array(Generator *g)
     }
     g->scope.depth++;
     fill(g, &array);
-    array.is_renewable =
-        !is_on_stack && array.end_written - array.first_written == array.length && chance(g, 30);
+    array.is_renewable = !is_on_stack && written_count(&array) == array.length && chance(g, 30);
     add_array(g, array);
     write_statements(g, 4);
     if (chance(g, 60))
@@ -183,18 +177,18 @@ void write_local_array(Generator *g)
 /* A second pointer into an array, or into either of two. */
 void write_alias(Generator *g)
 {
-    Array one = g->scope.arrays[between(g, 0, g->scope.array_count - 1)];
-    Array other = g->scope.arrays[between(g, 0, g->scope.array_count - 1)];
-    int count = one.end_written - one.first_written;
+    Array one = *pick_array(g);
+    Array other = *pick_array(g);
+    int count = written_count(&one);
     if (count == 0 || (one.is_renewable && g->slip_percent == 0))
         return;
     Scope outer = g->scope;
-    const char *type = type_table[one.type].name;
+    const char *type = type_name(&one);
     Array alias = {.pointer = hold_pointer(g), .type = one.type, .is_read_only = one.is_read_only};
     alias.length = alias.end_written = chance(g, 40) ? count : between(g, 1, count);
     int offset = index_between(g, one.first_written, one.end_written - alias.length + 1);
     put(g, "PADD(32, P%02X, %s, P%02X, R%02X);", alias.pointer, type, one.pointer, offset);
-    if (!other.is_renewable && other.end_written - other.first_written >= alias.length) {
+    if (!other.is_renewable && written_count(&other) >= alias.length) {
         alias.is_read_only |= other.is_read_only;
         if (other.type == one.type)
             put(g, "if ($c) { PADDI(32, P%02X, %s, P%02X, %d); }", alias.pointer, type, other.pointer,
@@ -212,7 +206,7 @@ void write_alias(Generator *g)
 /* Frees an array and makes another, which is likely to get its place. */
 void write_renewal(Generator *g)
 {
-    Array array = g->scope.arrays[between(g, 0, g->scope.array_count - 1)];
+    Array array = *pick_array(g);
     if (!array.is_renewable || !can_afford(g, 2L * array.length))
         return;
     const char *length = spell(g, "%d + $z", array.length);

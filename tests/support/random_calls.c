@@ -54,7 +54,7 @@ static const Function *find_callee(Generator *g)
 
 static bool can_stand_for(const Array *array, const Array *parameter)
 {
-    return array->type == parameter->type && array->end_written - array->first_written >= parameter->length &&
+    return array->type == parameter->type && written_count(array) >= parameter->length &&
            !array->is_read_only && !array->is_renewable;
 }
 
@@ -63,10 +63,10 @@ void pass_array(Generator *g, const Array *parameter)
 {
     const Array *array;
     do
-        array = &g->scope.arrays[between(g, 0, g->scope.array_count - 1)];
+        array = pick_array(g);
     while (!can_stand_for(array, parameter));
     int offset = index_between(g, array->first_written, array->end_written - parameter->length + 1);
-    put(g, "PADD(32, P31, %s, P%02X, R%02X);", type_table[array->type].name, array->pointer, offset);
+    put(g, "PADD(32, P31, %s, P%02X, R%02X);", type_name(array), array->pointer, offset);
 }
 
 static void pass_array_and_count(Generator *g, const Array *parameter)
@@ -197,8 +197,8 @@ static void choose_frame(Generator *g, Function *function)
 
 void choose_parameter(Generator *g, Function *function)
 {
-    const Array *model = &g->scope.arrays[between(g, 0, g->scope.array_count - 1)];
-    int count = model->end_written - model->first_written;
+    const Array *model = pick_array(g);
+    int count = written_count(model);
     if (count > 0 && !model->is_renewable && !model->is_read_only && chance(g, 45)) {
         function->parameter.type = model->type;
         function->parameter.length = function->parameter.end_written = between(g, (count + 1) / 2, count);
@@ -230,7 +230,7 @@ static int take_arguments(Generator *g, Function *function)
         function->parameter.pointer = hold_pointer(g);
         put(g, "R%02X = R30; P%02X = P31;", count, function->parameter.pointer);
         add_counter(g, (Counter){count, 1, function->parameter.length, 0});
-        g->scope.arrays[g->scope.array_count++] = function->parameter;
+        add_array(g, function->parameter);
     }
     return depth;
 }

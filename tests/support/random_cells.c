@@ -74,7 +74,7 @@ static void load_pointer(Generator *g, const char *address, int pointer)
         return;
     put(g, "PCMPE(32, R3D, P36, P%02X); if (R3D != %d) {", target.pointer, slips(g));
     put(g, "R3E = %d; PALMEM0(32, R3D, %s, P36, R3E); $d $x R3D; }",
-        between(g, target.first_written, target.end_written - 1), type_table[target.type].name);
+        between(g, target.first_written, target.end_written - 1), type_name(&target));
 }
 
 void store_other_cell(Generator *g, ElementType type, const char *address, int pointer)

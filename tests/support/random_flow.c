@@ -190,10 +190,12 @@ void jump_sometimes(Generator *g, int label)
 
 void write_exit(Generator *g)
 {
-    if (g->scope.exit_label != NO_LABEL && chance(g, 40))
+    if (g->scope.exit_label != NO_LABEL && chance(g, 40)) {
         jump_sometimes(g, g->scope.exit_label);
-    else if (g->scope.can_break)
-        put(g, "if (%s) %s;", chance(g, 50) ? "($e & 7) == 2" : "$c", chance(g, 50) ? "break" : "continue");
+    } else if (g->scope.can_break) {
+        const char *word = chance(g, 50) ? "break" : "continue";
+        put(g, "if (%s) %s;", chance(g, 50) ? "($e & 7) == 2" : "$c", word);
+    }
 }
 
 enum { MOST_STATES = 4, MOST_ROUNDS = 7 };

@@ -38,6 +38,8 @@ typedef enum {
 /* Pointer registers that start_pointers sets, and that never change. */
 enum { NULL_POINTER = 0x20, DEAD_POINTER, CODE_POINTER, POINTER_TABLE, POINTER_TABLE_LENGTH = 4 };
 
+enum { INDEX = 0x3C }; /* the temporary that holds a computed index */
+
 /* The library's work takes a number, whether to make a mistake, and perhaps an array. */
 #define WORK_SIGNATURE "iip:i"
 
@@ -56,6 +58,16 @@ typedef struct {
     bool is_read_only;
     bool is_renewable; /* any statement may free and remake it, so it must have no other pointer */
 } Array;
+
+static inline int written_count(const Array *array)
+{
+    return array->end_written - array->first_written;
+}
+
+static inline const char *type_name(const Array *array)
+{
+    return type_table[array->type].name;
+}
 
 /* What a statement may use. A construct copies the scope, adds to it, and puts the copy back. */
 typedef struct {
@@ -159,6 +171,9 @@ int new_label(Generator *g);
 int hold_integer(Generator *g);
 int hold_pointer(Generator *g);
 void add_counter(Generator *g, Counter counter);
+void add_array(Generator *g, Array array);
+/* Each array in scope is as likely as another. */
+const Array *pick_array(Generator *g);
 /* An operand with this value: a constant, or a register that is held until the scope ends. */
 const char *known(Generator *g, int32_t value);
 
@@ -212,6 +227,7 @@ void write_state_machine(Generator *g);
 
 /* Returns a register, computed if need be, that is at least `low` and below `end`. */
 int index_between(Generator *g, int low, int end);
+/* The newest array in scope is the likeliest. */
 Array any_array(Generator *g);
 void store_through(Generator *g, const Array *array, const char *address, int pointer);
 void load_through(Generator *g, const Array *array, const char *address, int pointer);

@@ -23,8 +23,8 @@ static ElementType any_whole_type(Generator *g)
 static void move_pointer(Generator *g, const Array *array, int distance)
 {
     if (distance != 0)
-        put(g, "PADDI(32, P%02X, %s, P%02X, %d);", array->pointer, type_table[array->type].name,
-            array->pointer, distance);
+        put(g, "PADDI(32, P%02X, %s, P%02X, %d);", array->pointer, type_name(array), array->pointer,
+            distance);
 }
 
 /* The start, the bound and the test are drawn with no regard for one another, near where numbers wrap. Each
@@ -67,7 +67,7 @@ void write_wild_loop(Generator *g)
         put(g, "R3C = %d - (R%02X - 0x%X) * %d;", length - 1, reg, (unsigned)start, sign);
     put(g, "R3C += %d;", far);
     if (stores)
-        store_at(g, &array, 0x3C);
+        store_at(g, &array, INDEX);
     else
         put(g, "PALMEM0(32, R3D, %s, P%02X, R3C); R2E += R3D;", type_table[type].name, array.pointer);
     put(g, "} R2E += R%02X;", reg);
@@ -102,7 +102,7 @@ void write_transfer(Generator *g)
     int index = open_loop(g, 0, count, 1, chance(g, 85) ? UPWARD : DOWNWARD);
     if (!fills)
         put(g, "R3C = R%02X + %d; PALMEM0(32, R3D, %s, P%02X, R3C);", index, from, name, source.pointer);
-    put(g, "R3C = R%02X + %d; PASMEM0(32, R3D, %s, P%02X, R3C);", index, to, type_table[target.type].name,
+    put(g, "R3C = R%02X + %d; PASMEM0(32, R3D, %s, P%02X, R3C);", index, to, type_name(&target),
         target.pointer);
     close_loop(g);
     g->scope = before_loop;

@@ -52,9 +52,8 @@ static const char *const mistakes[] = {
     "talloc(P35, T_SINT8, 4); api_mfree(P35, T_SINT8, 4);",
     /* dead-pointer */
     "api_malloc(P35, T_SINT8, 4); api_mfree(P35, T_SINT8, 4); api_mfree(P35, T_SINT8, 4);",
-    ("api_malloc_initInt(P35, T_SINT32, 4, 1); P36 = P35; LMEM0(32, $d, T_SINT32, P36); api_mfree(P35, "
-     "T_SINT32, 4); "
-     "api_malloc_initInt(P35, T_SINT32, 4, 2); LMEM0(32, $d, T_SINT32, P36);"),
+    ("api_malloc_initInt(P35, T_SINT32, 4, 1); P36 = P35; LMEM0(32, $d, T_SINT32, P36); "
+     "api_mfree(P35, T_SINT32, 4); api_malloc_initInt(P35, T_SINT32, 4, 2); LMEM0(32, $d, T_SINT32, P36);"),
     "api_putString('gone'); LMEM0(32, R3D, T_UINT8, P31);",
     /* uninitialised */
     "FADD(64, F21, F21, F21);",

@@ -67,7 +67,7 @@ static void call_pass(Generator *g)
         float_width(g, source), source);
     put(g, "WRAPPING ADD(32, $d, $v, R30); FCP(%d, 64, F%02X, F30);", float_width(g, source), source);
     array.pointer = 0x31;
-    if (array.first_written < array.end_written)
+    if (written_count(&array) > 0)
         load_at(g, &array, index_between(g, array.first_written, array.end_written));
 }
 
@@ -105,12 +105,12 @@ static void call_work(Generator *g, const Function *work)
     else
         put(g, "PNULL(P31);");
     if (lends_view)
-        put(g, "R3D = %d; PVIEW(32, P31, %s, P31, R3D, %d);", parameter->length,
-            type_table[parameter->type].name, parameter->is_read_only);
+        put(g, "R3D = %d; PVIEW(32, P31, %s, P31, R3D, %d);", parameter->length, type_name(parameter),
+            parameter->is_read_only);
     put(g, "R30 = $v; R31 = %d;", fails);
     write_result_use(g, "work", catches);
     if (lends_view)
-        put(g, "api_mfree(P31, %s, %d);", type_table[parameter->type].name, parameter->length);
+        put(g, "api_mfree(P31, %s, %d);", type_name(parameter), parameter->length);
     g->function->cost += g->scope.repeats * work->cost;
 }
 

@@ -87,6 +87,8 @@ static const char *write_file(void *context, int32_t number, OseBytes contents)
 
 OseModule *random_module_load(const RandomModule *random, const char *name)
 {
+    if (random->source == NULL)
+        return NULL;
     OseBytes source = {(const uint8_t *)random->source, strlen(random->source)};
     OseLoadOptions options = {.name = name, .language = OSE_ASKA};
     OseModule *module = NULL;

@@ -1,5 +1,4 @@
-/* random_outcome.h - runs a random program in a world of its own, and records all that it can be seen to do.
- */
+/* random_outcome.h - runs a random program in a world of its own, and records what it is seen to do. */
 #ifndef OSE_TESTS_RANDOM_OUTCOME_H
 #define OSE_TESTS_RANDOM_OUTCOME_H
 
@@ -20,15 +19,14 @@ typedef struct {
     bool was_compiled; /* it started as machine code */
 } RandomOutcome;
 
-/* Aborts if the source is refused. The caller frees the module. */
+/* Returns NULL if there is no source, and aborts if it is refused. The caller frees the module. */
 OseModule *random_module_load(const RandomModule *random, const char *name);
 
 typedef struct {
-    uint64_t fuel; /* of each slice, doubling after each thousand; 0 for one run with no safe points */
-    bool captures; /* at some of the stops */
-    uint32_t
-        first_save; /* if not 0, that stop and a few later ones go on from a snapshot, in the other engine */
-    uint32_t resident; /* if not 0, paging is on */
+    uint64_t fuel;       /* of each slice, doubling after each thousand; 0 for one run with no safe points */
+    bool captures;       /* at some of the stops */
+    uint32_t first_save; /* if not 0, it and a few later stops resume a snapshot in the other engine */
+    uint32_t resident;   /* if not 0, paging is on */
 } Slicing;
 
 /* Aborts if the module cannot be compiled. */

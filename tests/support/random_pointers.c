@@ -22,8 +22,7 @@ void pass_through_memory(Generator *g, int pointer)
 static void point_into(Generator *g, int pointer, const Array *array)
 {
     int index = index_between(g, 0, array->length + 1);
-    put(g, "PADD(32, P%02X, %s, P%02X, R%02X);", pointer, type_table[array->type].name, array->pointer,
-        index);
+    put(g, "PADD(32, P%02X, %s, P%02X, R%02X);", pointer, type_name(array), array->pointer, index);
 }
 
 void write_pointer_relation(Generator *g)
@@ -41,7 +40,7 @@ void write_pointer_relation(Generator *g)
     if (subtracts) {
         int width = has(g, FEATURE_64_BITS) && chance(g, 30) ? 64 : slips(g) ? 2 : chance(g, 70) ? 32 : 12;
         put(g, "PDIF(%d, R3D, %s, P35, P36); WRAPPING LOOSELY ADD(32, $d, $v, R3D);", width,
-            type_table[array.type].name);
+            type_name(&array));
     } else if (chance(g, 50)) {
         put(g, "PCMP%s(32, R3D, P35, P36); $d += R3D;", relations[relation]);
     } else {
@@ -54,7 +53,7 @@ void write_pointer_check(Generator *g)
     Array array = any_array(g);
     int count = between(g, 1, array.length);
     int index = index_between(g, 0, array.length - count + 1);
-    const char *type = type_table[array.type].name;
+    const char *type = type_name(&array);
     put(g, "PADD(32, P35, %s, P%02X, R%02X); R3D = %d + $z;", type, array.pointer, index, count);
     put(g, "PCHK(32, %s, P%02X, R3D);", type, slips(g) ? DEAD_POINTER : 0x35);
     put(g, "PLEN(32, $d, %s, P%02X);", type, slips(g) ? DEAD_POINTER : 0x35);
@@ -64,11 +63,11 @@ void write_pointer_check(Generator *g)
 void write_pointer_walk(Generator *g)
 {
     Array array = any_array(g);
-    int count = array.end_written - array.first_written;
+    int count = written_count(&array);
     if (count == 0 || !can_afford(g, 2L * count))
         return;
     Scope outer = g->scope;
-    const char *type = type_table[array.type].name;
+    const char *type = type_name(&array);
     int cursor = hold_pointer(g);
     int end = hold_pointer(g);
     int top = new_label(g);
@@ -112,12 +111,12 @@ void write_list(Generator *g)
     int head = hold_pointer(g);
     int node = hold_pointer(g);
     build_list(g, head, length);
-    if (chance(g, 50)) {
+    if (chance(g, 50)) { /* reverses it */
         put(g, "PNULL(P36);");
         open_list_loop(g, head);
         put(g,
-            "PLMEM0(P35, T_VPTR, P%02X); PSMEM0(P36, T_VPTR, P%02X); P36 = P%02X; P%02X = P35; } P%02X = "
-            "P36;",
+            "PLMEM0(P35, T_VPTR, P%02X); PSMEM0(P36, T_VPTR, P%02X); "
+            "P36 = P%02X; P%02X = P35; } P%02X = P36;",
             head, head, head, head, head);
     }
 
@@ -154,7 +153,7 @@ static Array open_view(Generator *g, const Array *parent, int offset, int length
                   clamp(parent->first_written - offset, length),
                   clamp(parent->end_written - offset, length),
                   .is_read_only = is_read_only || parent->is_read_only};
-    const char *type = type_table[parent->type].name;
+    const char *type = type_name(parent);
     put(g, "PADDI(32, P35, %s, P%02X, %d); R3D = %d + $z;", type, parent->pointer, offset,
         length + slip_by_one(g));
     put(g, "PVIEW(32, P%02X, %s, P35, R3D, %d);", view.pointer, type, is_read_only);
@@ -163,7 +162,7 @@ static Array open_view(Generator *g, const Array *parent, int offset, int length
 
 static void release_array(Generator *g, const Array *array)
 {
-    put(g, "api_mfree(P%02X, %s, %d);", array->pointer, type_table[array->type].name, array->length);
+    put(g, "api_mfree(P%02X, %s, %d);", array->pointer, type_name(array), array->length);
 }
 
 void write_view(Generator *g)
@@ -175,10 +174,10 @@ void write_view(Generator *g)
     int length = chance(g, 30) ? parent.length : between(g, 1, parent.length);
     int offset = between(g, 0, parent.length - length);
     bool is_read_only = parent.end_written > offset && parent.first_written < offset + length &&
-                        parent.first_written < parent.end_written && chance(g, 35);
+                        written_count(&parent) > 0 && chance(g, 35);
     Array view = open_view(g, &parent, offset, length, is_read_only);
-    if (!view.is_read_only || view.first_written < view.end_written)
-        g->scope.arrays[g->scope.array_count++] = view;
+    if (!view.is_read_only || written_count(&view) > 0)
+        add_array(g, view);
     g->scope.depth++;
     write_sweep(g);
     write_statements(g, 3);
@@ -197,17 +196,17 @@ void write_fill_through_view(Generator *g)
     int offset = between(g, 0, 2);
     Array parent = {
         .pointer = hold_pointer(g), .type = ONE_OF(g, g->favourite_types), .length = length + offset};
-    put(g, "api_malloc(P%02X, %s, %d + $z);", parent.pointer, type_table[parent.type].name, parent.length);
+    put(g, "api_malloc(P%02X, %s, %d + $z);", parent.pointer, type_name(&parent), parent.length);
     bool view_stores = chance(g, 50);
     Array view = open_view(g, &parent, offset, length, !view_stores && chance(g, 50));
 
     Scope around_loop = g->scope;
     int index = open_loop(g, 0, length, 1, chance(g, 70) ? UPWARD : DOWNWARD);
     put(g, "R3C = R%02X + %d;", index, view_stores ? 0 : offset);
-    store_at(g, view_stores ? &view : &parent, 0x3C);
+    store_at(g, view_stores ? &view : &parent, INDEX);
     if (chance(g, 70)) {
         put(g, "R3C = R%02X + %d;", index, (view_stores ? offset : 0) + slip_by_one(g));
-        load_at(g, view_stores ? &parent : &view, 0x3C);
+        load_at(g, view_stores ? &parent : &view, INDEX);
     }
     close_loop(g);
     g->scope = around_loop;

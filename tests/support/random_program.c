@@ -49,9 +49,9 @@ static const char prologue[] =
     "#define WRAP 0xAF, 0x80,\n"
     "#define LOOSE 0xAF, 0x81,\n"
     "#define FORGET 0xAF, 0x82,\n"
-    "#define OP_OR 0x90\n#define OP_XOR 0x91\n#define OP_AND 0x92\n#define OP_ADD 0x94\n#define OP_SUB 0x95\n"
-    "#define OP_MUL 0x96\n#define OP_SHL 0x98\n#define OP_SAR 0x99\n#define OP_DIV 0x9A\n#define OP_MOD "
-    "0x9B\n"
+    "#define OP_OR 0x90\n#define OP_XOR 0x91\n#define OP_AND 0x92\n#define OP_ADD 0x94\n"
+    "#define OP_SUB 0x95\n#define OP_MUL 0x96\n#define OP_SHL 0x98\n#define OP_SAR 0x99\n"
+    "#define OP_DIV 0x9A\n#define OP_MOD 0x9B\n"
     "#define N(x) (0x80 + ((x) & 63))\n"
     "#define ALU(prefixes, op, w, d, a, b) DB(prefixes op, N(a), N(b), N(d), N(w))\n"
     "#define LOAD(prefixes, w, d, t, q) DB(prefixes 0x88, N(q), N(t), N(0), N(d), N(w))\n"
@@ -117,28 +117,22 @@ static const struct {
 
 _Static_assert(COUNT_OF(kinds) <= MOST_STATEMENT_KINDS, "each kind needs a weight");
 
-static int count_bits(uint64_t bits)
-{
-    int count = 0;
-    for (; bits != 0; bits &= bits - 1)
-        count++;
-    return count;
-}
-
 bool can_afford(const Generator *g, long cost)
 {
     long budget = g->scale->budget / (g->function->label == NO_LABEL ? 1 : 10);
     return g->scope.repeats * cost <= budget / 2 && g->function->cost < budget;
 }
 
+/* Which of NESTS and CALLS a statement here may need. */
 static int available(const Generator *g)
 {
     bool can_nest = g->scope.depth < g->scale->depth && can_afford(g, 12) &&
-                    count_bits(g->scope.held_integers) + SPARE_INTEGERS <= CONTROL_COUNT &&
-                    count_bits(g->scope.held_pointers) + SPARE_POINTERS <= LOCAL_POINTERS;
+                    bit_count(g->scope.held_integers) + SPARE_INTEGERS <= CONTROL_COUNT &&
+                    bit_count(g->scope.held_pointers) + SPARE_POINTERS <= LOCAL_POINTERS;
     return (can_nest ? NESTS : 0) | (g->function->is_leaf ? 0 : CALLS);
 }
 
+/* Kinds that need something in `wanted` are five times as likely. */
 static void write_statement(Generator *g, int wanted)
 {
     int allowed = available(g);
@@ -204,7 +198,8 @@ static void choose_style(Generator *g)
     g->narrows = take_registers(g, &locals, 3);
     if (has(g, FEATURE_64_BITS))
         choose_wides(g, &locals, &globals);
-    g->values = take_registers(g, &locals, is_crowded ? count_bits(locals) : between(g, 2, g->scale->values));
+    g->values =
+        take_registers(g, &locals, is_crowded ? (int)bit_count(locals) : between(g, 2, g->scale->values));
     g->values |= take_registers(g, &globals, between(g, 0, is_crowded ? 10 : g->scale->values / 2));
     EACH_BIT (reg, g->narrows)
         g->narrow_widths[reg] = ONE_OF(g, narrow_widths);
@@ -359,7 +354,7 @@ static void write_work(Generator *g, RandomModule *module)
         work->parameter.pointer);
     write_start(g);
     if (work->parameter.length > 0)
-        g->scope.arrays[g->scope.array_count++] = work->parameter;
+        add_array(g, work->parameter);
     for (int count = between(g, 0, g->scale->functions / 3); count > 0; count--)
         add_function(g);
     write_stages(g, between(g, 1, g->scale->stages / 2));

@@ -26,8 +26,8 @@ static void make_grid(Generator *g, const Grid *grid)
         put(g, "api_malloc(P36, T_SINT32, %d); R3C = %d; PAPSMEM0(P36, T_VPTR, P%02X, R3C);", BACKING_LENGTH,
             ROWS + backing, grid->table);
         put(g,
-            "for (R%02X = 0; R%02X < %d; R%02X++) { R3D = $v + R%02X; PASMEM0(32, R3D, T_SINT32, P36, "
-            "R%02X); }",
+            "for (R%02X = 0; R%02X < %d; R%02X++) "
+            "{ R3D = $v + R%02X; PASMEM0(32, R3D, T_SINT32, P36, R%02X); }",
             grid->row, grid->row, BACKING_LENGTH - slips(g), grid->row, grid->row, grid->row);
     }
     for (int row = ROWS - 1; row >= 0; row--)

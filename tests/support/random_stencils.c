@@ -218,7 +218,7 @@ static void write_plan(Generator *g, const Plan *plan)
 
 static void write_preparation(Generator *g, const Array *array)
 {
-    put(g, "api_malloc(P%02X, %s, %d + $z);", array->pointer, type_table[array->type].name, array->length);
+    put(g, "api_malloc(P%02X, %s, %d + $z);", array->pointer, type_name(array), array->length);
     if (array->first_written == array->end_written)
         return;
     Plan filling = {.arrays = {*array},
@@ -234,7 +234,7 @@ static void write_preparation(Generator *g, const Array *array)
 /* Reads the cells in the set, and frees the array. */
 static void write_review(Generator *g, const Array *array, uint64_t cells)
 {
-    const char *type = type_table[array->type].name;
+    const char *type = type_name(array);
     put(g, "for (R3C = 0; R3C != %d; R3C++) { R3E = %d >> R3C; CND(R3E); PADD(32, P3F, %s, P%02X, R3C);",
         array->length, (int)cells, type, array->pointer);
     put(g, "CND(R3E); LMEM0(32, R3E, %s, P3F); R2E = R2E * 31 + R3E; }", type);

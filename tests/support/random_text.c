@@ -144,12 +144,9 @@ int new_label(Generator *g)
  * hold what it destroys. */
 static int hold(Generator *g, uint64_t candidates, uint64_t *held, uint64_t *used)
 {
-    uint64_t free = candidates & ~*held;
-    assert(free != 0);
-    int reg = (int)lowest_bit(free);
-    if (g->function->frame.integers < LOCAL_INTEGERS)
-        while (free >> reg > 1)
-            reg++;
+    uint64_t spare = candidates & ~*held;
+    assert(spare != 0);
+    int reg = (int)(g->function->frame.integers < LOCAL_INTEGERS ? highest_bit(spare) : lowest_bit(spare));
     *held |= BIT(reg);
     *used |= BIT(reg);
     return reg;
@@ -168,6 +165,16 @@ int hold_pointer(Generator *g)
 void add_counter(Generator *g, Counter counter)
 {
     g->scope.counters[g->scope.counter_count++] = counter;
+}
+
+void add_array(Generator *g, Array array)
+{
+    g->scope.arrays[g->scope.array_count++] = array;
+}
+
+const Array *pick_array(Generator *g)
+{
+    return &g->scope.arrays[between(g, 0, g->scope.array_count - 1)];
 }
 
 const char *known(Generator *g, int32_t value)

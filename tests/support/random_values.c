@@ -24,7 +24,6 @@ void write_arithmetic(Generator *g)
         put(g, "$d $x $v << (($v & 31) + %d);", slip_by_one(g));
 }
 
-/* Chains every value to the next, so that all are live at once. */
 /* A rotation, or something that is nearly one. */
 static void write_rotation(Generator *g, int reg)
 {
@@ -36,6 +35,7 @@ static void write_rotation(Generator *g, int reg)
         (unsigned)(UINT32_MAX >> right));
 }
 
+/* Chains every value to the next, so that all are live at once. */
 void write_mixing(Generator *g)
 {
     int previous = member_of(g, g->values);

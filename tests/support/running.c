@@ -1,13 +1,9 @@
 /* running.c - runs a module and keeps all that it says. */
 #include "support/running.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
+#include <string.h>
 
-#include <cmocka.h>
-
-#include "support/listing.h"
+#include "support/testing.h"
 
 static bool keep(void *context, OseBytes bytes)
 {

@@ -1,14 +1,13 @@
 /* a64_test.c - the AArch64 encoder against Capstone, on any host: every form, every immediate, and jumps. */
 #include <inttypes.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include <capstone.h>
-#include <cmocka.h>
 
 #include "jit/a64/emitter.h"
 #include "support/dice.h"
+#include "support/testing.h"
 
 typedef struct {
     csh capstone;
@@ -288,9 +287,8 @@ static void check_links(Task *task, void *argument)
 static void with_capstone(void (*body)(Task *, void *))
 {
     Bench bench = {.dice = {1}};
-    OseError error;
     assert_int_equal(cs_open(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, &bench.capstone), CS_ERR_OK);
-    assert_int_equal(task_run(NULL, &error, body, &bench), OSE_OK);
+    in_task(body, &bench);
     cs_close(&bench.capstone);
 }
 

@@ -1,14 +1,8 @@
 /* api_host_test.c - what the guest API promises to a host about its callbacks. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <string.h>
 
-#include <cmocka.h>
-
 #include "support/listing.h"
-
-#define HEADER "#include \"osecpu_ask.h\"\n"
+#include "support/testing.h"
 
 typedef struct {
     char calls[200];
@@ -62,7 +56,7 @@ static void close_window(void *context, bool linger)
 /* Returns the exit status, or -1 after a trap. Sets *first_pixel if there is one. */
 static int32_t run(const char *source, OseHost host, uint32_t *first_pixel)
 {
-    OseModule *module = compile_text(source);
+    OseModule *module = module_from_source(source);
     OseProgram *program = NULL;
     OseInstance *instance = NULL;
     OseError error;
@@ -84,22 +78,22 @@ static void absent_callbacks_are_safe(void **state)
 {
     (void)state;
     uint32_t pixel = 0;
-    assert_int_equal(run(HEADER "api_putString('a'); api_drawPoint(3, 0x123456, 0, 0); api_sleep(1, 9999);"
-                                "api_inkey(R00, 0); api_inkey(R01, 2); api_exit(R00 + R01);",
+    assert_int_equal(run("api_putString('a'); api_drawPoint(3, 0x123456, 0, 0); api_sleep(1, 9999);"
+                         "api_inkey(R00, 0); api_inkey(R01, 2); api_exit(R00 + R01);",
                          (OseHost){0}, &pixel),
                      -2);
     assert_int_equal(pixel, 0x123456);
-    assert_int_equal(run(HEADER "junkApi_fileRead(R00, P01, 1);", (OseHost){0}, &pixel), -1);
-    assert_int_equal(run(HEADER "junkApi_fileWrite(1, 0, P01);", (OseHost){0}, &pixel), -1);
+    assert_int_equal(run("junkApi_fileRead(R00, P01, 1);", (OseHost){0}, &pixel), -1);
+    assert_int_equal(run("junkApi_fileWrite(1, 0, P01);", (OseHost){0}, &pixel), -1);
 }
 
 static void callbacks_come_in_order(void **state)
 {
     (void)state;
     static const char source[] =
-        HEADER "api_putString('a'); api_putString('b'); api_inkey(R00, 2); api_inkey(R00, 2);"
-               "api_putString('c'); api_openWin(1, 1); api_putString('d'); api_putString('e');"
-               "api_sleep(0, 1); api_sleep(3, 1);";
+        "api_putString('a'); api_putString('b'); api_inkey(R00, 2); api_inkey(R00, 2);"
+        "api_putString('c'); api_openWin(1, 1); api_putString('d'); api_putString('e');"
+        "api_sleep(0, 1); api_sleep(3, 1);";
     static const struct {
         const char *refused;
         int32_t status;

@@ -1,13 +1,9 @@
 /* api_text_test.c - the codes and number formats of putString and drawString. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 #include "base/memory.h"
 #include "runtime/api_text.h"
+#include "support/testing.h"
 
 #define CELLS(literal) literal, sizeof(literal) - 1
 

@@ -1,13 +1,11 @@
 /* aska_code_test.c - the instructions that ASKA source becomes. */
 #include <glob.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include <cmocka.h>
-
 #include "support/listing.h"
+#include "support/testing.h"
 
 /* The instructions, each followed by one space, without comments. */
 static char *instructions_of(Module *module, bool with_line_records)

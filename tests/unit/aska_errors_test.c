@@ -1,12 +1,10 @@
 /* aska_errors_test.c - how the ASKA compiler refuses bad source. */
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include <cmocka.h>
-
+#include "support/dice.h"
 #include "support/ledger.h"
-#include "support/listing.h"
+#include "support/testing.h"
 
 static const char *read_include(void *context, const char *path, OseBytes *contents)
 {
@@ -24,7 +22,7 @@ static OseStatus try_compiling(OseBytes source, const OseAllocator *allocator, O
 {
     OseLoadOptions options = {
         .name = "t.ask", .language = OSE_ASKA, .allocator = allocator, .read_include = read_include};
-    Module *module = NULL;
+    OseModule *module = NULL;
     OseStatus status = ose_module_load(source, &options, &module, error);
     ose_module_free(module);
     return status;
@@ -291,7 +289,7 @@ static void a_list_does_not_multiply_its_long_name(void **state)
     char *source = repeated(list, "}; } f();", 1);
     Ledger ledger = {0};
     OseLoadOptions options = {.language = OSE_ASKA, .allocator = LEDGER_ALLOCATOR(&ledger)};
-    Module *module = NULL;
+    OseModule *module = NULL;
     assert_int_equal(ose_module_load(bytes_of_text(source), &options, &module, &(OseError){0}), OSE_OK);
     assert_in_range(ledger.held, 0, 10 << 20);
     ose_module_free(module);
@@ -337,15 +335,15 @@ static void damaged_source_is_compiled_or_refused_with_a_place(void **state)
     char *original = read_path("../examples/bricks.ask", &size);
     char *source = malloc(size);
     assert_non_null(source);
-    uint32_t seed = 1;
+    Dice dice = {1};
     for (int round = 0; round < 2000; round++) {
         memcpy(source, original, size);
         for (int change = 0; change <= round % 3; change++) {
-            seed = seed * 1664525 + 1013904223;
-            source[(seed >> 8) % size] = noise[(seed >> 24) % sizeof noise];
+            uint32_t at = roll(&dice, (uint32_t)size);
+            source[at] = PICK(&dice, noise);
         }
         OseError error;
-        size_t kept = round % 5 == 0 ? (seed >> 4) % size : size;
+        size_t kept = round % 5 == 0 ? roll(&dice, (uint32_t)size) : size;
         if (try_compiling((OseBytes){(const uint8_t *)source, kept}, NULL, &error) != OSE_OK)
             assert_true(error.status == OSE_REFUSED && error.line > 0 &&
                         strncmp(error.message, "t.ask:", 6) == 0);

@@ -1,15 +1,13 @@
 /* bytecode_test.c - hh4 numbers, the writer, and each reason to refuse back-end code. */
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
+#include <string.h>
 
 #include "bytecode/stream.h"
 #include "support/dice.h"
 #include "support/program_files.h"
 #include "support/random_outcome.h"
+#include "support/testing.h"
 
 static File file, other;
 
@@ -55,8 +53,7 @@ static void write_numbers(Task *task, void *argument)
 static void numbers_round_trip(void **state)
 {
     (void)state;
-    OseError error;
-    assert_int_equal(task_run(NULL, &error, write_numbers, NULL), OSE_OK);
+    in_task(write_numbers, NULL);
 }
 
 static void write_long_blocks(Task *task, void *argument)
@@ -82,8 +79,7 @@ static void write_long_blocks(Task *task, void *argument)
 static void long_blocks_round_trip(void **state)
 {
     (void)state;
-    OseError error;
-    assert_int_equal(task_run(NULL, &error, write_long_blocks, NULL), OSE_OK);
+    in_task(write_long_blocks, NULL);
 }
 
 static void mistakes_are_refused_with_their_place(void **state)

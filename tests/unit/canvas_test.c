@@ -1,15 +1,11 @@
 /* canvas_test.c - each shape against its definition, pixel by pixel, clipped and in every operation. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <cmocka.h>
-
 #include "runtime/canvas.h"
 #include "runtime/font.h"
-#include "runtime/random.h"
+#include "support/dice.h"
+#include "support/testing.h"
 
 enum { WIDTH = 45, HEIGHT = 37, ROUNDS = 3000 };
 
@@ -17,11 +13,11 @@ static const Pen toggle = {0xFFFFFF, 1};
 static uint32_t drawn[HEIGHT][WIDTH];
 static uint32_t expected[HEIGHT][WIDTH];
 static Canvas canvas = {.pixels = &drawn[0][0], .width = WIDTH, .height = HEIGHT};
-static Random numbers;
+static Dice dice;
 
 static int32_t between(int32_t low, int32_t high)
 {
-    return low + (int32_t)(random_next(&numbers) % (uint32_t)(high - low + 1));
+    return low + (int32_t)roll(&dice, (uint32_t)(high - low + 1));
 }
 
 static Box random_box(void)
@@ -38,7 +34,7 @@ static void expect_toggled(int32_t x, int32_t y)
 static int clear(void **state)
 {
     (void)state;
-    numbers = random_seeded(1);
+    dice = (Dice){1};
     memset(drawn, 0, sizeof drawn);
     memset(expected, 0, sizeof expected);
     return 0;

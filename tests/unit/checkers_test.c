@@ -1,19 +1,15 @@
 /* checkers_test.c - the JIT's own checkers object to what is wrong. Only builds with assertions have them. */
-#include <setjmp.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cmocka.h>
-
 #include "embed/instance.h"
 #include "jit/backend.h"
 #include "jit/ir/passes.h"
 #include "support/graphs.h"
+#include "support/testing.h"
 
 typedef enum {
     SOUND,

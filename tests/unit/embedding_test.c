@@ -1,13 +1,10 @@
 /* embedding_test.c - a host's view of the library, in both engines. */
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
+#include <string.h>
 
 #include "support/hosting.h"
 #include "support/ledger.h"
-#include "support/listing.h"
+#include "support/testing.h"
 
 #define CALL(name, signature, ...) plugin_call(&plugin, name, signature, (OseValue[]){__VA_ARGS__})
 

@@ -1,17 +1,16 @@
 /* format_test.c - formatted output is the C library's, and a text that makes no sense is refused. */
 #include <inttypes.h>
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include <cmocka.h>
 #include <gmp.h>
 
 #include "runtime/printer.h"
 #include "support/dice.h"
 #include "support/listing.h"
 #include "support/running.h"
+#include "support/testing.h"
 
 enum { ROUNDS = 100000, LONGEST_OUTPUT = 2048 };
 
@@ -258,9 +257,8 @@ static void programs_print_and_trap_as_they_should(void **state)
         }
         for (size_t i = 0; i < COUNT_OF(traps); i++) {
             Transcript transcript = run(traps[i][0], engine);
-            const char *report = strstr(transcript.text, " trap: ");
-            if (report != strchr(transcript.text, ' ') || transcript.text[0] == 'a' ||
-                strstr(transcript.text, traps[i][1]) == NULL)
+            bool has_printed = strncmp(transcript.text, "t.ask:", strlen("t.ask:")) != 0;
+            if (has_printed || strstr(transcript.text, traps[i][1]) == NULL)
                 fail_msg("%s\nshould give \"%s\", but gives\n%s", traps[i][0], traps[i][1], transcript.text);
         }
     }

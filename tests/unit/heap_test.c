@@ -1,13 +1,10 @@
 /* heap_test.c - the heap's promises that no short program shows, and that failed allocations leak nothing. */
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
+#include <string.h>
 
 #include "embed/program.h"
 #include "support/ledger.h"
-#include "support/listing.h"
+#include "support/testing.h"
 
 typedef struct {
     Ledger ledger;

@@ -1,18 +1,16 @@
-/* interp_test.c - the interpreter's specialised instructions do what machine_step does, on short and careless
- * programs.
+/* interp_test.c - the interpreter's specialised instructions do what machine_step does.
  *
- * Few registers, every width and prefix, and values at the edges make the decoder's cases meet. */
-#include <setjmp.h>
-#include <stdarg.h>
+ * The programs are short and careless. Few registers, every width and prefix, and values at the edges make
+ * the decoder's cases meet. */
 #include <stdlib.h>
-
-#include <cmocka.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "osecpu_tools.h"
 #include "support/dice.h"
 #include "support/listing.h"
 #include "support/running.h"
+#include "support/testing.h"
 
 enum { SEEDS = 6000, REGISTERS = 3 };
 
@@ -157,9 +155,8 @@ static void compare_one(Task *task, void *seed)
 static void specialised_instructions_agree_with_the_definition(void **state)
 {
     (void)state;
-    OseError error;
     for (uint32_t seed = 0; seed < SEEDS; seed++)
-        assert_int_equal(task_run(NULL, &error, compare_one, &seed), OSE_OK);
+        in_task(compare_one, &seed);
 }
 
 int main(void)

@@ -1,15 +1,10 @@
 /* ir_test.c - the IR's interval arithmetic, division by constants, parallel moves and dominators. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-
 #include "jit/codegen/allocator.h"
 #include "jit/ir/passes.h"
 #include "jit/ir/range.h"
 #include "support/dice.h"
 #include "support/graphs.h"
+#include "support/testing.h"
 
 /* Mostly next to a power of two, where things go wrong. */
 static int64_t edgy_value(Dice *dice, IrType type)

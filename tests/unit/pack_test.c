@@ -1,19 +1,17 @@
 /* pack_test.c - packing never changes a program, and its proof of that accepts nothing false.
  *
  *   OSE_SEEDS=1000-9999 pack_test      tries other seeds */
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
 
 #include "bytecode/operand.h"
 #include "pack/packer/equivalence.h"
 #include "support/dice.h"
 #include "support/ledger.h"
+#include "support/listing.h"
 #include "support/program_files.h"
 #include "support/random_outcome.h"
+#include "support/testing.h"
 
 static File file, other;
 static uint32_t first_seed = 0, last_seed = 19;
@@ -63,11 +61,12 @@ static void random_programs_survive_every_form(void **state)
     for (uint32_t seed = first_seed; seed <= last_seed; seed++) {
         RandomProgram program = random_program(seed);
         OseModule *module = random_module_load(&program.main, "random.ask");
-        OseModule *library =
-            program.library.source == NULL ? NULL : random_module_load(&program.library, "library.ask");
+        OseModule *library = random_module_load(&program.library, "library.ask");
         OseModule *packed_library = library == NULL ? NULL : packed_copy(library, (OsePackOptions){0});
         provable += !has_exports(module);
         RandomOutcome expected = run(module, library, program.max_frames);
+        /* The last round is for upstream. The search is slow, so a quarter of the seeds get it, in one round.
+         */
         for (OseForm form = 0; form <= OSE_FORM_COUNT; form++) {
             OsePackOptions options = {.for_upstream = form == OSE_FORM_COUNT,
                                       .skips_search = form != seed % 20,
@@ -107,8 +106,7 @@ static void prove(Task *task, void *argument)
 static bool is_proved(const Module *original, const Module *changed)
 {
     Question question = {original, changed, .is_proved = false};
-    OseError error;
-    assert_int_equal(task_run(NULL, &error, prove, &question), OSE_OK);
+    in_task(prove, &question);
     arena_free(&question.arena);
     return question.is_proved;
 }
@@ -154,13 +152,13 @@ static void the_proof_tells_programs_apart(void **state)
          WITH_FUNCTION("R06 = R00; CALL(LOCAL(0));" SHOW("R06"), ""),
          WITH_FUNCTION("R25 = R00; CALL(LOCAL(0));" SHOW("R25"), "R05 = 1; R25 = 1;")},
         {"LOCALLABELS(1); LMEM0(32, R00, T_UINT8, P01); DAT_SA(LOCAL(0), T_UINT8, 1); DB(1); DAT_END();",
-         "LOCALLABELS(1); DAT_SA(LOCAL(0), T_UINT8, 1); DB(1); DAT_END(); PLIMM(P05, LOCAL(0)); LMEM0(32, "
-         "R01, T_UINT8, P05);",
+         "LOCALLABELS(1); DAT_SA(LOCAL(0), T_UINT8, 1); DB(1); DAT_END(); PLIMM(P05, LOCAL(0));"
+         "LMEM0(32, R01, T_UINT8, P05);",
          "LOCALLABELS(1); LMEM0(32, R00, T_UINT8, P01); DAT_SA(LOCAL(0), T_UINT8, 1); DB(2); DAT_END();"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        OseModule *original = module_from_source(cases[i].original),
-                  *same = module_from_source(cases[i].same);
+        OseModule *original = module_from_source(cases[i].original);
+        OseModule *same = module_from_source(cases[i].same);
         OseModule *different = module_from_source(cases[i].different);
         if (!is_proved(original, same) || is_proved(original, different))
             fail_msg("case %zu", i);
@@ -218,6 +216,7 @@ static void a_mutant_that_is_proved_equivalent_is_so(void **state)
     assert_true(accepted > 0 && rejected > 0);
 }
 
+/* Each program packs as small as these nibbles, though perhaps in other registers. */
 static void forms_are_found_without_hints(void **state)
 {
     (void)state;
@@ -232,7 +231,9 @@ static void forms_are_found_without_hints(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         OseModule *module = module_from_source(cases[i][0]);
-        ose_module_free(packed_copy(module, (OsePackOptions){.for_upstream = true}));
+        OseModule *packed = packed_copy(module, (OsePackOptions){.for_upstream = true});
+        assert_non_null(packed);
+        ose_module_free(packed);
         file_from_nibbles(&other, cases[i][1]);
         assert_int_equal(file.size, other.size);
         ose_module_free(module);

@@ -1,13 +1,9 @@
 /* preprocessor_test.c - ASKA's preprocessor gives the same tokens as the system's cpp. */
 #include <glob.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
-#include <cmocka.h>
-
 #include "aska/preprocessor.h"
-#include "support/listing.h"
+#include "support/testing.h"
 
 static const char *read_include(void *context, const char *path, OseBytes *contents)
 {
@@ -59,11 +55,8 @@ static void samples_match_cpp(void **state)
     (void)state;
     glob_t found;
     assert_int_equal(glob("preprocessor/*.txt", 0, NULL, &found), 0);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        OseError error;
-        if (task_run(NULL, &error, compare_with_cpp, found.gl_pathv[i]) != OSE_OK)
-            fail_msg("%s", error.message);
-    }
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        in_task(compare_with_cpp, found.gl_pathv[i]);
     globfree(&found);
 }
 

@@ -1,14 +1,10 @@
 /* random_program_test.c - the generated programs are worth comparing the engines on.
  *
  * Agreement would mean little if most programs trapped at once, or none did. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <string.h>
 
-#include <cmocka.h>
-
 #include "support/random_outcome.h"
+#include "support/testing.h"
 
 #define LIBRARY_NAME "library.ask"
 
@@ -17,8 +13,7 @@ enum { SEEDS = 1000, TRAP_KINDS = OSE_TRAP_UNINITIALISED + 1 };
 static RandomOutcome outcome_of(const RandomProgram *program)
 {
     OseModule *module = random_module_load(&program->main, "random.ask");
-    OseModule *library =
-        program->library.source == NULL ? NULL : random_module_load(&program->library, LIBRARY_NAME);
+    OseModule *library = random_module_load(&program->library, LIBRARY_NAME);
     OseCompileOptions options = {.engine = OSE_ENGINE_INTERP,
                                  .max_frames = program->max_frames,
                                  .libraries = &(OseLibrary){library, 2},

@@ -1,26 +1,21 @@
 /* rev1_test.c - what the first revision's files and source print in each engine, and how they are refused. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
+#include <string.h>
 
 #include "osecpu_tools.h"
 #include "pack/tek5.h"
+#include "pack/unpack.h"
 #include "support/dice.h"
-#include "support/listing.h"
+#include "support/program_files.h"
 #include "support/running.h"
+#include "support/testing.h"
 
 typedef struct {
     const char *program;  /* source, or the nibbles after the signature */
     const char *expected; /* the start of the transcript, or of the refusal */
 } Case;
 
-typedef struct {
-    uint8_t bytes[4096];
-    size_t size;
-} File;
+static File file, written;
 
 /* Back-end code. A call needs a label of its own, of two digits. */
 #define LIMM(reg, value) " 02" #reg #value
@@ -143,9 +138,9 @@ static const Case sources[] = {
     {"LOCALLABELS(9); PLIMM(P03, 7); CMPIJNE(R00, 0, 8); CMPIJLE(R00, 0, 6); LB(0, 8); show(8); LB(0, 6);"
      "PCP(P3F, P03); show(0); LB(0, 7); show(7);",
      "7 \n"},
-    {"VPtr p:P01, q:P02, r:P03; R30 = 4; junkApi_malloc(p, T_VPTR, 2); junkApi_malloc(q, T_UINT8, R30); "
-     "show(R30);"
-     "R00 = 1; PAPSMEM0(q, T_VPTR, p, R00); PAPLMEM0(r, T_VPTR, p, R00); R00 = 300; SMEM0PP(R00, T_UINT8, r);"
+    {"VPtr p:P01, q:P02, r:P03; R30 = 4; junkApi_malloc(p, T_VPTR, 2); junkApi_malloc(q, T_UINT8, R30);"
+     "show(R30); R00 = 1; PAPSMEM0(q, T_VPTR, p, R00); PAPLMEM0(r, T_VPTR, p, R00);"
+     "R00 = 300; SMEM0PP(R00, T_UINT8, r);"
      "PDIF(R01, T_UINT8, r, q); LMEM0(R02, T_UINT8, q); LMEM0(R03, T_UINT8, r); PCMPNE(R04, p, q);"
      "show(R01); show(R02); show(R03); show(R04);",
      "4 1 44 0 -1 \n"},
@@ -156,14 +151,13 @@ static const Case sources[] = {
      "if ((q == unset) & (p != q)) { show(1); } for (q = p; q != unset;) { PLMEM0(q, T_VPTR, q); show(2); }"
      "R00 = p == q; show(R00);",
      "1 2 0 \n"},
-    {"junkApi_putchar2('a', 'b'); junkApi_putchar3(1 + 'b', 'd', 'e'); junkApi_putchar4('f', 'g', 'h', "
-     "0x169);"
+    {"junkApi_putchar2('a', 'b'); junkApi_putchar3(1 + 'b', 'd', 'e'); "
+     "junkApi_putchar4('f', 'g', 'h', 0x169);"
      "R00 = 255; junkApi_putStringHex0('[\\1]', R00, 4, 2); junkApi_inkey(R00, 2); show(R00);"
      "jnukApi_exit(0); show(1);",
      "abcdefghi[00FF]-1 \n"},
-    {"junkApi_allocBuf(P01); R00 = 7; SMEM0(R00, T_UINT8, P01); junkApi_allocBuf(P02); LMEM0(R01, T_UINT8, "
-     "P02);"
-     "show(R01); R30 = 0xFF04; PADDI(P31, T_UINT8, P02, 9); PCALL(P28);",
+    {"junkApi_allocBuf(P01); R00 = 7; SMEM0(R00, T_UINT8, P01); junkApi_allocBuf(P02);"
+     "LMEM0(R01, T_UINT8, P02); show(R01); R30 = 0xFF04; PADDI(P31, T_UINT8, P02, 9); PCALL(P28);",
      "7 9\n"},
     {"junkApi_drawPoint(8, 0, 0, 0);", "t:2: trap: api-error: the colour format of drawing mode 0x8 is not"},
     {"junkApi_drawPoint(0, 70000, 0, 0);", "t:2: trap: api-error: the argument in R32 is 70000"},
@@ -174,23 +168,10 @@ static const Case sources[] = {
     {"DB(0x1E, 1, 2);", "t:2:1: error: raw bytes of revision 1 code are not supported"},
 };
 
-static File file_of(const char *nibbles)
+static void set_file(const char *nibbles)
 {
-    File file = {{0x05, 0xE1}, 0};
-    size_t count = 4;
-    for (; *nibbles != '\0'; nibbles++) {
-        if (*nibbles == ' ')
-            continue;
-        file.bytes[count / 2] |= strtol((char[]){*nibbles, '\0'}, NULL, 16) << (count % 2 == 0 ? 4 : 0);
-        count++;
-    }
-    file.size = (count + 1) / 2;
-    return file;
-}
-
-static OseBytes bytes_of(const File *file)
-{
-    return (OseBytes){file->bytes, file->size};
+    file_from_nibbles(&file, nibbles);
+    file.data[1] = REV1_SIGNATURE & 0xFF;
 }
 
 static Module *load(OseBytes input, OseLanguage language, OseError *error)
@@ -206,14 +187,6 @@ static void expect_start(const Case *test, const char *text)
 {
     if (strncmp(text, test->expected, strlen(test->expected)) != 0)
         fail_msg("%s\nexpected: %s\ngot: %s", test->program, test->expected, text);
-}
-
-static void append(void *context, OseBytes bytes)
-{
-    File *file = context;
-    assert_true(file->size + bytes.size <= sizeof file->bytes);
-    memcpy(file->bytes + file->size, bytes.data, bytes.size);
-    file->size += bytes.size;
 }
 
 static void expect_run(const Case *test, const Module *module)
@@ -232,11 +205,9 @@ static void expect_outcome(const Case *test, OseBytes input, OseLanguage languag
         return;
     }
     expect_run(test, module);
-    File written = {0};
-    assert_int_equal(ose_module_write(module, (OseSink){.context = &written, .write = append}, &error),
-                     OSE_OK);
+    assert_int_equal(ose_module_write(module, file_sink(&written), &error), OSE_OK);
     ose_module_free(module);
-    module = load(bytes_of(&written), OSE_PROGRAM_FILE, &error);
+    module = load(file_bytes(&written), OSE_PROGRAM_FILE, &error);
     assert_non_null(module);
     expect_run(test, module);
     ose_module_free(module);
@@ -245,33 +216,28 @@ static void expect_outcome(const Case *test, OseBytes input, OseLanguage languag
 /* Wraps the file in tek5, with nothing but literals. */
 static void compress(Task *task, void *argument)
 {
-    File *file = argument;
-    const uint8_t *body = file->bytes + 2;
-    uint32_t size = (uint32_t)file->size - 2;
+    (void)argument;
+    const uint8_t *body = file.data + SIGNATURE_SIZE;
+    uint32_t size = (uint32_t)file.size - SIGNATURE_SIZE;
     RangeCoder coder = range_encoder(&task->scratch);
     Tek5Rule rules[TEK5_MODELS] = {{0}};
     Tek5 *tek5 = tek5_new(&task->scratch, &coder, (Tek5Format){.variant = TEK5_STK}, rules);
     for (uint32_t i = 0; i < size; i++)
         tek5_code(tek5, body, i, &(Tek5Token){TEK5_LITERAL, 1, body[i]});
-    ByteVec stream = {0};
-    range_finish(&coder, &stream, false);
-    *file = (File){{0x05, 0xE1, 0xF0, (uint8_t)(0x30 | size >> 8), (uint8_t)size}, 5};
-    append(file, (OseBytes){stream.items, stream.count});
-}
-
-static File compressed(File file)
-{
-    OseError error;
-    assert_int_equal(task_run(NULL, &error, compress, &file), OSE_OK);
-    return file;
+    const uint8_t header[] = {0x05, 0xE1, 0xF0, (uint8_t)(0x30 | size >> 8), (uint8_t)size};
+    ByteVec bytes = {0};
+    bytes_append(&task->scratch, &bytes, header, sizeof header);
+    range_finish(&coder, &bytes, false);
+    file_sink(&file).write(&file, (OseBytes){bytes.items, bytes.count});
 }
 
 static void expect_files(const Case *cases, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        File plain = file_of(cases[i].program), wrapped = compressed(plain);
-        expect_outcome(&cases[i], bytes_of(&plain), OSE_PROGRAM_FILE);
-        expect_outcome(&cases[i], bytes_of(&wrapped), OSE_PROGRAM_FILE);
+        set_file(cases[i].program);
+        expect_outcome(&cases[i], file_bytes(&file), OSE_PROGRAM_FILE);
+        in_task(compress, NULL);
+        expect_outcome(&cases[i], file_bytes(&file), OSE_PROGRAM_FILE);
     }
 }
 
@@ -287,10 +253,10 @@ static void packed_code_runs(void **state)
     expect_files(packed, COUNT_OF(packed));
 }
 
-static void expect_refusal(const File *file, const Case *test)
+static void expect_refusal(const Case *test)
 {
     OseError error;
-    assert_null(load(bytes_of(file), OSE_PROGRAM_FILE, &error));
+    assert_null(load(file_bytes(&file), OSE_PROGRAM_FILE, &error));
     expect_start(test, error.message + strlen("t: error: "));
 }
 
@@ -298,23 +264,26 @@ static void bad_files_are_refused_with_their_offset(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
-        File file = file_of(refused[i].program);
-        expect_refusal(&file, &refused[i]);
+        set_file(refused[i].program);
+        expect_refusal(&refused[i]);
     }
-    File file = compressed(file_of("00 13"));
-    expect_refusal(&file, &(Case){"", "unknown opcode 13 at byte 3 of the decompressed file"});
-    file = compressed(file);
-    expect_refusal(&file, &(Case){"", "a container inside a container"});
+    set_file("00 13");
+    in_task(compress, NULL);
+    expect_refusal(&(Case){"", "unknown opcode 13 at byte 3 of the decompressed file"});
+    in_task(compress, NULL);
+    expect_refusal(&(Case){"", "a container inside a container"});
 }
 
 static void a_shift_needs_a_spare_register(void **state)
 {
     (void)state;
-    File file = file_of("00 18000102");
-    for (unsigned reg = 0; reg < REGISTER_COUNT; reg++)
-        append(&file, (OseBytes){(uint8_t[]){0x02, reg, 0, 0, 0, 0}, 6});
-    expect_refusal(&file,
-                   &(Case){"", "this SHL needs a spare integer register, but the program uses them all"});
+    set_file("00 18000102");
+    for (unsigned reg = 0; reg < REGISTER_COUNT; reg++) {
+        const uint8_t load_zero[] = {0x02, reg, 0, 0, 0, 0};
+        memcpy(file.data + file.size, load_zero, sizeof load_zero);
+        file.size += sizeof load_zero;
+    }
+    expect_refusal(&(Case){"", "this SHL needs a spare integer register, but the program uses them all"});
 }
 
 static void the_dialect_is_chosen_by_its_names(void **state)
@@ -339,16 +308,15 @@ static void the_dialect_can_be_named(void **state)
     expect_outcome(&(Case){clash, "2"}, bytes_of_text(clash), OSE_ASKA_REV2);
 }
 
-static File damaged(Dice *dice)
+static void set_damaged_file(Dice *dice)
 {
-    File file = file_of(roll(dice, 2) == 0 ? PICK(dice, back_end).program : PICK(dice, packed).program);
+    set_file(roll(dice, 2) == 0 ? PICK(dice, back_end).program : PICK(dice, packed).program);
     if (roll(dice, 8) == 0)
-        file = compressed(file);
+        in_task(compress, NULL);
     for (uint32_t blows = 1 + roll(dice, 3); blows > 0; blows--)
-        file.bytes[2 + roll(dice, (uint32_t)file.size - 2)] ^= (1 + roll(dice, 15)) << 4 * roll(dice, 2);
+        file.data[2 + roll(dice, (uint32_t)file.size - 2)] ^= (1 + roll(dice, 15)) << 4 * roll(dice, 2);
     if (roll(dice, 4) == 0)
         file.size = 2 + roll(dice, (uint32_t)file.size - 2);
-    return file;
 }
 
 /* A damaged program may loop for ever, so one that still loads is compiled but not run. */
@@ -359,9 +327,9 @@ static void damaged_files_are_refused_or_compile(void **state)
     unsigned loaded = 0;
     Dice dice = {1};
     for (unsigned round = 0; round < ROUNDS; round++) {
-        File file = damaged(&dice);
+        set_damaged_file(&dice);
         OseError error;
-        Module *module = load(bytes_of(&file), OSE_PROGRAM_FILE, &error);
+        Module *module = load(file_bytes(&file), OSE_PROGRAM_FILE, &error);
         if (module == NULL) {
             assert_non_null(strstr(error.message, " at byte "));
             continue;

@@ -1,13 +1,10 @@
-/* sample_test.c - the call stacks of samples. The host samples from its own callback, so the place is known.
- */
-#include <setjmp.h>
-#include <stdarg.h>
+/* sample_test.c - the call stacks of samples, taken in the host's callback so that the place is known. */
 #include <stdio.h>
 #include <string.h>
 
 #include "osecpu_tools.h"
-
-#include <cmocka.h>
+#include "support/listing.h"
+#include "support/testing.h"
 
 typedef struct {
     OseInstance *instance;
@@ -43,24 +40,12 @@ static bool sample_output(void *context, OseBytes bytes)
     return true;
 }
 
-static OseModule *load(const char *source)
-{
-    char text[1024];
-    size_t size = (size_t)snprintf(text, sizeof text, "#include \"osecpu_ask.h\"\n%s\n", source);
-    OseModule *module;
-    OseError error;
-    OseLoadOptions options = {.name = "p.ask", .language = OSE_ASKA};
-    if (ose_module_load((OseBytes){(const uint8_t *)text, size}, &options, &module, &error) != OSE_OK)
-        fail_msg("%s", error.message);
-    return module;
-}
-
 /* The stacks are the same whatever is inlined, and wherever values are kept. Lines start at 2. */
 static void expect_stacks(const char *source, const char *library_source, const char *expected)
 {
     static const uint32_t masks[] = {0, OSE_PASS_INLINE, OSE_PASS_ALL_REGISTERS, OSE_PASS_LARGE_REGIONS};
-    OseModule *module = load(source), *library = load(library_source);
-    for (size_t i = 0; i < 2 * sizeof masks / sizeof *masks; i++) {
+    OseModule *module = module_from_source(source), *library = module_from_source(library_source);
+    for (size_t i = 0; i < 2 * COUNT_OF(masks); i++) {
         OseCompileOptions compile = {.passes_off = masks[i / 2],
                                      .unstoppable = i % 2 == 0,
                                      .libraries = &(OseLibrary){library, 0},

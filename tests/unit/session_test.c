@@ -1,12 +1,9 @@
 /* session_test.c - sessions, and with them the Essen compiler, when memory runs out. */
-#include <setjmp.h>
-#include <stdarg.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 #include "osecpu_tools.h"
 #include "support/ledger.h"
+#include "support/testing.h"
 
 typedef struct {
     char text[64];
@@ -25,7 +22,7 @@ static OseStatus enter(OseSession *session, const char *text)
 {
     OseEntryEnd end;
     OseError error;
-    return ose_session_enter(session, (OseBytes){(const uint8_t *)text, strlen(text)}, &end, &error);
+    return ose_session_enter(session, bytes_of_text(text), &end, &error);
 }
 
 /* Whatever has failed, the session takes another entry. */
@@ -39,7 +36,7 @@ static void converse(const OseSessionOptions *options)
         assert_int_equal(error.status, OSE_NO_MEMORY);
         return;
     }
-    for (size_t i = 0; i < sizeof entries / sizeof *entries; i++)
+    for (size_t i = 0; i < COUNT_OF(entries); i++)
         enter(session, entries[i]);
     if (enter(session, "x = 1") != OSE_OK)
         assert_int_equal(enter(session, "x = 1"), OSE_OK);

@@ -1,10 +1,6 @@
 /* snapshot_test.c - a snapshot may be damaged or forged, and the host may fail at any point. */
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 #include "bytecode/module.h"
 #include "osecpu_tools.h"
@@ -12,6 +8,7 @@
 #include "support/ledger.h"
 #include "support/random_outcome.h"
 #include "support/stored.h"
+#include "support/testing.h"
 
 enum { HEADER_SIZE = 12, WORD_SIZE = 4, SEEDS = 20, FORGERIES_PER_SEED = 40, FUEL_AFTERWARDS = 300 };
 
@@ -23,19 +20,29 @@ static void drop_warning(void *context, const char *message)
 
 static const OseInstanceOptions confined = {.max_memory = 4 << 20, .host.warn = drop_warning};
 
-static void go_on(OseInstance *instance, uint64_t fuel, OseStatus *status)
+static OseStatus go_on(OseInstance *instance, uint64_t fuel)
 {
     OseError error;
     ose_instance_set_fuel(instance, fuel);
-    *status = ose_instance_run(instance, &(int32_t){0}, &error);
+    return ose_instance_run(instance, &(int32_t){0}, &error);
 }
 
 /* Reports have no use here, and without their text nearly all the bytes are state and code. */
 static OseModule *load_bare(const RandomModule *random)
 {
     OseModule *module = random_module_load(random, "random.ask");
-    module->sources.count = module->label_names.count = module->subjects.count = 0;
+    if (module != NULL)
+        module->sources.count = module->label_names.count = module->subjects.count = 0;
     return module;
+}
+
+/* Within the contents of `snapshot`; their last byte if there is none. */
+static size_t first_difference(const Stored *snapshot, const Stored *other)
+{
+    size_t at = HEADER_SIZE + WORD_SIZE;
+    while (at < snapshot->size - WORD_SIZE - 1 && at < other->size && snapshot->data[at] == other->data[at])
+        at++;
+    return at;
 }
 
 /* A seed's program at the last of a few stops. *state_start is where the machine's state begins, roughly. */
@@ -43,7 +50,7 @@ static Stored snapshot_of(uint32_t seed, size_t *state_start)
 {
     RandomProgram random = random_program(seed);
     OseModule *module = load_bare(&random.main);
-    OseModule *library = random.library.source == NULL ? NULL : load_bare(&random.library);
+    OseModule *library = load_bare(&random.library);
     OseCompileOptions options = {.engine = OSE_ENGINE_INTERP,
                                  .level = seed % 4 == 0 ? 1 : 2,
                                  .passes_off = seed % 5 == 0 ? OSE_PASS_FUNCTIONS : 0,
@@ -59,13 +66,11 @@ static Stored snapshot_of(uint32_t seed, size_t *state_start)
     OseStatus status = OSE_STOPPED;
     for (uint32_t stops = 2 + seed % 9; stops > 0 && status == OSE_STOPPED; stops--) {
         assert_int_equal(stored_save(instance, &snapshot, &error), OSE_OK);
-        go_on(instance, 3, &status);
+        status = go_on(instance, 3);
     }
     if (status != OSE_STOPPED)
         assert_int_equal(stored_save(instance, &unstarted, &error), OSE_REFUSED);
-    for (*state_start = HEADER_SIZE + WORD_SIZE; *state_start < snapshot.size - WORD_SIZE - 1 &&
-                                                 snapshot.data[*state_start] == unstarted.data[*state_start];)
-        ++*state_start;
+    *state_start = first_difference(&snapshot, &unstarted);
     free(unstarted.data);
     ose_instance_free(instance);
     ose_program_free(program);
@@ -75,16 +80,17 @@ static Stored snapshot_of(uint32_t seed, size_t *state_start)
     return snapshot;
 }
 
+/* Returns how the restoring went. The run may end in any way but a crash. */
 static OseStatus restore_and_run(const Stored *snapshot, OseRestoreOptions options)
 {
     OseInstance *instance = NULL;
     OseError error;
-    OseStatus status = stored_restore(snapshot, options, &instance, &error), outcome;
+    OseStatus status = stored_restore(snapshot, options, &instance, &error);
     if (status != OSE_OK) {
         assert_null(instance);
         return status;
     }
-    go_on(instance, FUEL_AFTERWARDS, &outcome);
+    go_on(instance, FUEL_AFTERWARDS);
     ose_instance_free(instance);
     return OSE_OK;
 }
@@ -155,7 +161,7 @@ static bool survives_failure(const Stored *snapshot, OseEngine engine, uint32_t 
     assert_true(status == OSE_OK || status == OSE_NO_MEMORY);
     if (status == OSE_OK) {
         assert_memory_equal(again.data, snapshot->data, snapshot->size);
-        go_on(instance, FUEL_AFTERWARDS, &status);
+        go_on(instance, FUEL_AFTERWARDS);
     }
     ose_instance_free(instance);
     free(swap_space.data);

@@ -1,16 +1,11 @@
 /* stepper_test.c - the stepper against the interpreter, and when memory runs out. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
 
 #include "osecpu_tools.h"
 #include "support/dice.h"
 #include "support/ledger.h"
-#include "support/listing.h"
 #include "support/random_program.h"
+#include "support/testing.h"
 
 enum { RANDOM_PROGRAMS = 200 };
 

@@ -1,13 +1,10 @@
 /* steps_test.c - what steps compute at their edges and how traps are worded, in each engine and level. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
+#include <string.h>
 
 #include "osecpu_tools.h"
 #include "support/listing.h"
 #include "support/running.h"
+#include "support/testing.h"
 
 static const char prelude[] = "#include \"osecpu_ask.h\"\n"
                               "#define show(r) api_putStringDec('\\1 ', r, 11, 1)\n"
@@ -56,8 +53,8 @@ static const Case memory[] = {
     {"api_malloc(P01, T_SINT32, 4); to(R00, T_SINT32, P01, 0); to(R00, T_SINT32, P01, -1);",
      "out-of-bounds: index -1 is outside an array of 4 T_SINT32 (0 to 3)"},
     {"api_malloc(P01, T_UINT8, 1); to(R00, T_UINT8, P01, 0); at(32, R00, T_UINT8, P01, 0);"
-     "for (R02 = 0; R02 != 4; R02++) { PADDI(32, P01, T_UINT8, P01, 0x40000000); } at(32, R00, T_UINT8, P01, "
-     "0);",
+     "for (R02 = 0; R02 != 4; R02++) { PADDI(32, P01, T_UINT8, P01, 0x40000000); }"
+     "at(32, R00, T_UINT8, P01, 0);",
      "out-of-bounds: index 4294967296 is outside"},
     {"api_malloc(P01, T_UINT8, 4); to(R00, T_UINT8, P01, 0); at(32, R00, T_SINT8, P01, 0);",
      "type-mismatch: a pointer to T_UINT8 is used as a pointer to T_SINT8"},
@@ -154,24 +151,27 @@ static void run_cases(const Case *cases, size_t count)
     }
 }
 
-#define TEST_OF(cases)                                                                                       \
-    static void cases##_cases(void **state)                                                                  \
+#define TEST_OF(name, cases)                                                                                 \
+    static void name(void **state)                                                                           \
     {                                                                                                        \
         (void)state;                                                                                         \
         run_cases(cases, COUNT_OF(cases));                                                                   \
     }
 
-TEST_OF(arithmetic)
-TEST_OF(drawing)
-TEST_OF(memory)
-TEST_OF(allocation)
-TEST_OF(frames)
+TEST_OF(arithmetic_is_defined_at_its_edges, arithmetic)
+TEST_OF(drawing_checks_narrow_arguments, drawing)
+TEST_OF(each_bad_access_traps_with_its_cause, memory)
+TEST_OF(each_bad_allocation_or_free_traps, allocation)
+TEST_OF(frames_restore_registers_and_report_calls, frames)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(arithmetic_cases), cmocka_unit_test(drawing_cases), cmocka_unit_test(memory_cases),
-        cmocka_unit_test(allocation_cases), cmocka_unit_test(frames_cases),
+        cmocka_unit_test(arithmetic_is_defined_at_its_edges),
+        cmocka_unit_test(drawing_checks_narrow_arguments),
+        cmocka_unit_test(each_bad_access_traps_with_its_cause),
+        cmocka_unit_test(each_bad_allocation_or_free_traps),
+        cmocka_unit_test(frames_restore_registers_and_report_calls),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

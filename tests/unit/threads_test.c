@@ -2,13 +2,10 @@
  * preset runs this under ThreadSanitizer. */
 #include <pthread.h>
 #include <sched.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 
-#include <cmocka.h>
-
 #include "support/hosting.h"
+#include "support/testing.h"
 
 enum { THREADS = 4, ROUNDS = 200 };
 

@@ -1,16 +1,15 @@
 /* unpack_test.c - packed code and the containers: what they mean, and what happens to damaged files. */
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
+#include <string.h>
 
 #include "pack/tek5.h"
 #include "pack/unpack.h"
 #include "support/dice.h"
+#include "support/listing.h"
 #include "support/program_files.h"
 #include "support/running.h"
+#include "support/testing.h"
 
 static File file;
 
@@ -91,8 +90,7 @@ static void tek5_has_three_variants(void **state)
     char spaces[1000] = {[998] = '\n'};
     memset(spaces, ' ', 998);
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
-        OseError error;
-        assert_int_equal(task_run(NULL, &error, write_tek5, headers[i]), OSE_OK);
+        in_task(write_tek5, headers[i]);
         assert_prints(spaces);
     }
 }
@@ -167,8 +165,8 @@ static void damage_is_refused_or_harmless(void **state)
 {
     (void)state;
     OseModule *module = module_from_source(
-        "LOCALLABELS(2); api_malloc_initInt(P02, T_UINT8, 9, 1); FLIMM1(64, F00, 1, 3); CNVFI(32, 64, R05, "
-        "F00);"
+        "LOCALLABELS(2); api_malloc_initInt(P02, T_UINT8, 9, 1); "
+        "FLIMM1(64, F00, 1, 3); CNVFI(32, 64, R05, F00);"
         "for (R00 = 0; R00 != 9; R00++) { PALMEM0(32, R01, T_UINT4, P01, R00); CALL(LOCAL(0)); } api_end();"
         "beginFunc(LOCAL(0)); if (R01 > 2) { api_putStringDec('is \\1\\n', R01, 3, 1); } endFunc();"
         "DAT_SA(LOCAL(1), T_UINT4, 10); D4B(1, 2, 3, 4, 5, 6, 7, 8, 9, 0); DAT_END();");

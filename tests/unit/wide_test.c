@@ -2,12 +2,9 @@
  *
  * Each case is a small program whose operands come from memory or are constants. It prints its result, or
  * traps with the exact value that did not fit. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <stdio.h>
+#include <string.h>
 
-#include <cmocka.h>
 #include <gmp.h>
 
 #include "bytecode/arithmetic.h"
@@ -15,6 +12,7 @@
 #include "support/dice.h"
 #include "support/listing.h"
 #include "support/running.h"
+#include "support/testing.h"
 
 enum { CASES = 3000 };
 
@@ -146,7 +144,7 @@ static void try_operation(Trial *trial)
                              OP_SHL, OP_SAR, OP_SHR, OP_DIV, OP_DIV, OP_MOD};
     Dice *dice = &trial->dice;
     Op op = PICK(dice, ops);
-    bool shifts = op == OP_SHL || op == OP_SAR || op == OP_SHR;
+    bool shifts = is_shift(op);
     bool divides = op == OP_DIV || op == OP_MOD;
     bool wraps = roll(dice, 3) == 0, is_loose = !divides && roll(dice, 5) == 0;
     unsigned bit = draw_width(trial, 1);
@@ -228,11 +226,10 @@ static void try_store_and_load(Trial *trial)
                  type->name, masks ? "PREFIX(0); " : "", width, type->name, wraps ? "PREFIX(0); " : "", bit,
                  type->name);
     if (masks || fits(trial, trial->result, type->bits, type->is_signed)) {
-        /* A narrow load takes the upper half of T_UINT32 as negative, and any narrow type at its own width.
-         */
+        /* A narrow load takes the upper half of T_UINT32 as negative. */
         bool is_narrow = bit <= FULL_WIDTH && type->bits <= FULL_WIDTH;
         wrap(trial, trial->result, type->bits, type->is_signed || (is_narrow && type->bits == FULL_WIDTH));
-        if (is_narrow && type->bits == bit)
+        if (is_narrow && type->bits == bit) /* any value loads at its type's own width */
             return;
         expect_fitted(trial, bit, wraps);
     } else {
@@ -285,25 +282,25 @@ static void try_many(void (*attempt)(Trial *), unsigned count)
     mpz_clears(trial.a, trial.b, trial.result, trial.scratch, NULL);
 }
 
-#define TEST_OF(name, count)                                                                                 \
-    static void name##_agrees_with_gmp(void **state)                                                         \
+#define TEST_OF(name, attempt, count)                                                                        \
+    static void name(void **state)                                                                           \
     {                                                                                                        \
         (void)state;                                                                                         \
-        try_many(try_##name, count);                                                                         \
+        try_many(attempt, count);                                                                            \
     }
 
-TEST_OF(operation, 4 * CASES)
-TEST_OF(extension, CASES / 4)
-TEST_OF(comparison, CASES)
-TEST_OF(store_and_load, CASES)
-TEST_OF(conversions, CASES)
+TEST_OF(operations_agree_with_gmp, try_operation, 4 * CASES)
+TEST_OF(extensions_agree_with_gmp, try_extension, CASES / 4)
+TEST_OF(comparisons_agree_with_gmp, try_comparison, CASES)
+TEST_OF(stores_and_loads_agree_with_gmp, try_store_and_load, CASES)
+TEST_OF(conversions_agree_with_gmp, try_conversions, CASES)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(operation_agrees_with_gmp),   cmocka_unit_test(extension_agrees_with_gmp),
-        cmocka_unit_test(comparison_agrees_with_gmp),  cmocka_unit_test(store_and_load_agrees_with_gmp),
-        cmocka_unit_test(conversions_agrees_with_gmp),
+        cmocka_unit_test(operations_agree_with_gmp),  cmocka_unit_test(extensions_agree_with_gmp),
+        cmocka_unit_test(comparisons_agree_with_gmp), cmocka_unit_test(stores_and_loads_agree_with_gmp),
+        cmocka_unit_test(conversions_agree_with_gmp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

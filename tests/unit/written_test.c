@@ -1,12 +1,10 @@
 /* written_test.c - the written run and bitmap agree with a plain flag for each element, whoever stores. */
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
+#include <string.h>
 
 #include "runtime/heap.h"
 #include "support/dice.h"
+#include "support/testing.h"
 
 enum { MAX_LENGTH = 5000 };
 
@@ -16,7 +14,7 @@ typedef struct {
     uint64_t block[MAX_LENGTH / 4];
 } Trial;
 
-static Trial *new_subject(uint32_t length)
+static Trial *new_trial(uint32_t length)
 {
     Trial *trial = calloc(1, sizeof *trial);
     assert_non_null(trial);
@@ -85,7 +83,7 @@ static void any_series_agrees_with_the_model(void **state)
     static const uint32_t lengths[] = {1, 2, 3, 9, 63, 64, 65, 128, 200, 1025, MAX_LENGTH};
     for (uint32_t seed = 0; seed < 1500; seed++) {
         Dice dice = {seed};
-        Trial *trial = new_subject(lengths[seed % COUNT_OF(lengths)]);
+        Trial *trial = new_trial(lengths[seed % COUNT_OF(lengths)]);
         for (int turn = 0; turn < 30; turn++) {
             uint32_t index = roll(&dice, trial->array.length), kind = roll(&dice, 8);
             if (kind == 0) {
@@ -107,7 +105,7 @@ static void a_full_array_is_one_run_whatever_the_order(void **state)
     (void)state;
     static const uint32_t strides[] = {1, 3, 77, 2501, MAX_LENGTH - 1};
     for (size_t i = 0; i < 2 * COUNT_OF(strides); i++) {
-        Trial *trial = new_subject(MAX_LENGTH);
+        Trial *trial = new_trial(MAX_LENGTH);
         for (uint32_t n = 0; n < MAX_LENGTH; n++)
             (i % 2 == 0 ? array_mark_written
                         : store_as_compiled_code)(&trial->array, (1234 + n * strides[i / 2]) % MAX_LENGTH);
@@ -121,7 +119,7 @@ static void a_full_array_is_one_run_whatever_the_order(void **state)
 static void a_store_after_unwriting_absorbs_only_a_stretch(void **state)
 {
     (void)state;
-    Trial *trial = new_subject(MAX_LENGTH);
+    Trial *trial = new_trial(MAX_LENGTH);
     trial->array.ready = MAX_LENGTH;
     array_mark_unwritten(&trial->array, 1);
     array_mark_written(&trial->array, 1);

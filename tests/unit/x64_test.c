@@ -1,15 +1,14 @@
 /* x64_test.c - the encoder against Capstone: every form, with each register and the edges of each number. */
 #include <inttypes.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include <capstone.h>
-#include <cmocka.h>
 
 #include "jit/emit/instructions.h"
 #include "jit/x64/assembler.h"
 #include "support/dice.h"
+#include "support/testing.h"
 
 typedef struct {
     csh capstone;
@@ -201,9 +200,8 @@ static void check_links(Task *task, void *argument)
 static void with_capstone(void (*body)(Task *, void *))
 {
     Bench bench = {0};
-    OseError error;
     assert_int_equal(cs_open(CS_ARCH_X86, CS_MODE_64, &bench.capstone), CS_ERR_OK);
-    assert_int_equal(task_run(NULL, &error, body, &bench), OSE_OK);
+    in_task(body, &bench);
     cs_close(&bench.capstone);
 }
 
