@@ -35,6 +35,8 @@ def start_server(folder, add_cleanup):
 
 
 class Window(CommandCase):
+    status_after_ctrl_c = -signal.SIGINT
+
     def setUp(self):
         super().setUp()
         self.display, self.screen = start_server(self.folder, self.addCleanup)
@@ -108,7 +110,7 @@ class Window(CommandCase):
                                  preexec_fn=take_ctrl_c)
             self.wait_for_pixel(colour)
             process.send_signal(signal.SIGINT)
-            self.expect_end(process, -signal.SIGINT, errors="p.ask:2: stopped")
+            self.expect_end(process, self.status_after_ctrl_c, errors="p.ask:2: stopped")
 
     def test_exit_and_traps_do_not_wait(self):
         self.expect([self.source(OPEN + "api_exit(3);")], 3)
