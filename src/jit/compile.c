@@ -45,6 +45,15 @@ static void place(IrFunction *function)
     verify(function, true);
 }
 
+/* Leaves the function placed. */
+static void convert_branches(IrFunction *function)
+{
+    place(function);
+    for (int depth = 0; depth < DEEPEST_CHOICE && run_pass(function, OSE_PASS_SELECTS, ir_convert_branches);
+         depth++)
+        place(function);
+}
+
 static void select_with(IrFunction *function, void (*select)(IrFunction *))
 {
     select(function);
@@ -64,15 +73,15 @@ static void optimise(IrFunction *function)
     run_pass(function, OSE_PASS_LOADS, ir_reuse_loads);
     run_pass(function, OSE_PASS_PROVE, ir_prove);
     AUDIT(function, audit_pinned_ranges(function));
-    place(function);
-    for (int depth = 0; depth < DEEPEST_CHOICE && run_pass(function, OSE_PASS_SELECTS, ir_convert_branches);
-         depth++)
-        place(function);
+    convert_branches(function);
     bool is_paged = function->settings->flow->paged;
-    if (!is_paged)
-        run_pass(function, OSE_PASS_VERSION, ir_version_loops);
-    if (!function->settings->checked && !is_paged && ir_drop_checks(function))
+    bool lost_checks = !is_paged && run_pass(function, OSE_PASS_VERSION, ir_version_loops);
+    if (!function->settings->checked && !is_paged && ir_drop_checks(function)) {
         ir_analyse(function);
+        lost_checks = true;
+    }
+    if (lost_checks)
+        convert_branches(function);
     run_pass(function, OSE_PASS_BULK, ir_use_bulk_memory);
     place(function);
     select_with(function, codegen_select);

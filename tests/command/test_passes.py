@@ -54,6 +54,16 @@ class Passes(CommandCase):
         loop = self.hot_loops(COUNTED.format(f"x = i * n; {store} if (x >= m) {{ x -= m; {store} }}"))
         self.assertEqual((loop.count("store."), loop.count("branch.")), (1, 1))
 
+    def test_a_store_in_both_arms_is_checked_before_the_loop_and_made_once(self):
+        store = "PASMEM0(32, {}, T_SINT32, a, i);"
+        loop = self.hot_loops(COUNTED.format(f"if (i > n) {{ {store.format('n')} }} else {{ {store.format('m')} }}"))
+        self.assertEqual((loop.count("check_"), loop.count("store."), loop.count("branch.")), (0, 1, 1))
+
+    def test_an_arm_that_loads_before_it_stores_does_not_fill(self):
+        for test, arms in (("<", "a[i] = 1; else a[i] += 1;"), (">=", "a[i] += 1; else a[i] = 1;")):
+            program = self.source(f"Int32s a[99]; for (Int32s i = 0; i < 99; i++) if (i {test} 50) {arms}")
+            self.expect([program], 70, errors=r"p.ask:2: trap: uninitialised: .*\b50\b")
+
     def test_the_index_of_the_best_so_far_keeps_its_branch(self):
         body = f"{LOAD.format('i')} PALMEM0(32, n, T_SINT32, a, j); if (x < n) {{ j = i; }}"
         self.assertNotIn("select.", self.hot_loops("j = 0;" + COUNTED.format(body) + "sum += j;"))

@@ -16,6 +16,7 @@ typedef struct {
     int offset;
     int skipped; /* the round in which it does not run */
     int excess;  /* by how much the last value that it stores is above the type's greatest; or NEVER */
+    enum { PLAIN, IN_BOTH_ARMS, ONE_ARM_LOADS_FIRST } arms;
 } Access;
 
 typedef struct {
@@ -94,6 +95,7 @@ static Access any_access(Generator *g, const Plan *plan)
         access.skipped = some_round(g, plan);
     if (type != T_SINT32 && chance(g, 40))
         access.excess = 0;
+    access.arms = chance(g, 20) ? IN_BOTH_ARMS : PLAIN;
     return access;
 }
 
@@ -145,7 +147,7 @@ static void change_one_detail(Generator *g, Plan *plan)
 {
     Access *access = &plan->accesses[between(g, 0, plan->access_count > 0 ? plan->access_count - 1 : 0)];
     int by_one = between(g, 0, 1) * 2 - 1;
-    switch (between(g, 0, 13)) {
+    switch (between(g, 0, 15)) {
     case 0: plan->low += by_one; break;
     case 1: plan->end += by_one; break;
     case 2: plan->stride++; break;
@@ -160,8 +162,10 @@ static void change_one_detail(Generator *g, Plan *plan)
     case 11:
         plan->is_aliased = true;
         add_access(plan, (Access){!access->pointer, LOADS, (Pattern)between(g, FORWARD, SCATTERED), 0, NEVER,
-                                  NEVER});
+                                  NEVER, PLAIN});
         break;
+    case 12:
+    case 13: access->arms = ONE_ARM_LOADS_FIRST; break;
     default: add_access(plan, any_access(g, plan));
     }
 }
@@ -204,6 +208,20 @@ static void write_one_access(Generator *g, const Plan *plan, const Access *acces
         put(g, "}");
 }
 
+static void write_in_arms(Generator *g, const Plan *plan, const Access *access, int counter)
+{
+    Access load = *access;
+    load.action = LOADS;
+    int loading_arm = access->arms == ONE_ARM_LOADS_FIRST ? between(g, 0, 1) : NEVER;
+    for (int arm = 0; arm < 2; arm++) {
+        put(g, arm == 0 ? "if ((R2E & 2) != 0) {" : "} else { R2E++;");
+        if (arm == loading_arm)
+            write_one_access(g, plan, &load, counter);
+        write_one_access(g, plan, access, counter);
+    }
+    put(g, "}");
+}
+
 static void write_plan(Generator *g, const Plan *plan)
 {
     Scope outer = g->scope;
@@ -211,7 +229,8 @@ static void write_plan(Generator *g, const Plan *plan)
     if (plan->exit != NEVER)
         put(g, "if (R%02X == R2F + %d) break;", counter, plan->exit);
     for (int i = 0; i < plan->access_count; i++)
-        write_one_access(g, plan, &plan->accesses[i], counter);
+        (plan->accesses[i].arms == PLAIN ? write_one_access : write_in_arms)(g, plan, &plan->accesses[i],
+                                                                             counter);
     close_loop(g);
     g->scope = outer;
 }

@@ -10,7 +10,7 @@ enum { MAX_SELECTS = 3, MAX_COST = 6 };
 typedef struct {
     Block *first;
     Block *last; /* the same, or an empty block that it shares with other tests of one && or || */
-    Node *store; /* NULL, or all that it holds: a store over the one that comes just before the branch */
+    Node *store; /* NULL, or a store that is all it holds */
 } Arm;
 
 /* The first arm is taken if the test holds. */
@@ -25,14 +25,31 @@ static bool only_jumps(const Block *block)
     return block->body.count == 0 && block->phis.count == 0 && block->end->op == IR_JUMP;
 }
 
-static Node *overwriting_store(const Block *block, const Block *arm)
+static Node *last_store(const Block *block)
 {
-    if (block->body.count == 0 || arm->body.count != 1 || arm->end->op != IR_JUMP)
-        return NULL;
-    Node *earlier = VEC_LAST(block->body), *later = arm->body.items[0];
-    bool are_stores = earlier->op == IR_STORE && later->op == IR_STORE && ir_array_accessed(later) != NULL;
-    return are_stores && ir_is_same_cell(earlier, later) && earlier->in[2]->type == later->in[2]->type ? later
-                                                                                                       : NULL;
+    return block->body.count > 0 && VEC_LAST(block->body)->op == IR_STORE ? VEC_LAST(block->body) : NULL;
+}
+
+static Node *only_store(const Block *arm)
+{
+    return arm->body.count == 1 && arm->end->op == IR_JUMP ? last_store(arm) : NULL;
+}
+
+/* An arm that has no store leaves what was stored just before the branch. */
+static Node *store_left_by(const Choice *choice, int side)
+{
+    return choice->arms[side].store != NULL ? choice->arms[side].store : last_store(choice->block);
+}
+
+static bool are_alike(const Node *store, const Node *other)
+{
+    return store != NULL && other != NULL && ir_is_same_cell(store, other) &&
+           store->variant == other->variant && store->in[2]->type == other->in[2]->type;
+}
+
+static bool stores(const Choice *choice)
+{
+    return choice->arms[0].store != NULL || choice->arms[1].store != NULL;
 }
 
 static Block *next_after(const Arm *arm)
@@ -47,7 +64,7 @@ static bool find_choice(Block *block, Choice *choice)
     Arm *arms = choice->arms;
     for (int side = 0; side < 2; side++) {
         Block *first = block->succs.items[side];
-        arms[side] = (Arm){first, first, overwriting_store(block, first)};
+        arms[side] = (Arm){first, first, only_store(first)};
         if (arms[side].store == NULL && !only_jumps(first))
             return false;
     }
@@ -59,7 +76,8 @@ static bool find_choice(Block *block, Choice *choice)
     }
     choice->block = block;
     choice->merge = next_after(&arms[0]);
-    return choice->merge == next_after(&arms[1]);
+    return choice->merge == next_after(&arms[1]) &&
+           (!stores(choice) || are_alike(store_left_by(choice, 0), store_left_by(choice, 1)));
 }
 
 bool block_only_chooses(Block *block)
@@ -70,17 +88,6 @@ bool block_only_chooses(Block *block)
 static Node **phi_input(const Choice *choice, const Node *phi, int side)
 {
     return &phi->in[choice->arms[side].last->pred_index];
-}
-
-static Node *stored_value(const Choice *choice, int side)
-{
-    Node *store = choice->arms[side].store;
-    return (store != NULL ? store : VEC_LAST(choice->block->body))->in[2];
-}
-
-static bool chooses_stored_value(const Choice *choice)
-{
-    return choice->arms[0].store != NULL || choice->arms[1].store != NULL;
 }
 
 /* Whether it pays */
@@ -126,8 +133,8 @@ static bool pays(const Choice *choice, const uint32_t *block_costs)
 {
     Test test = test_of(choice->block->end);
     uint32_t selects = 0, cost = 0;
-    if (chooses_stored_value(choice))
-        selects += selects_for(test, stored_value(choice, 0), stored_value(choice, 1));
+    if (stores(choice))
+        selects += selects_for(test, store_left_by(choice, 0)->in[2], store_left_by(choice, 1)->in[2]);
     VEC_EACH (Node *const, phi, choice->merge->phis)
         selects += selects_for(test, *phi_input(choice, *phi, 0), *phi_input(choice, *phi, 1));
     for (const Arm *arm = choice->arms; arm < choice->arms + 2; arm++)
@@ -138,6 +145,16 @@ static bool pays(const Choice *choice, const uint32_t *block_costs)
 
 /* Converting */
 
+/* The store that the kept arm leaves takes the chosen value, and any that it overwrites goes. */
+static void merge_stores(IrFunction *function, const Choice *choice, int kept)
+{
+    Node *store = store_left_by(choice, kept), *other = store_left_by(choice, !kept);
+    store->in[2] = ir_select(function, test_of(choice->block->end), store_left_by(choice, 0)->in[2],
+                             store_left_by(choice, 1)->in[2]);
+    if (other->block == choice->block)
+        ir_delete(other);
+}
+
 /* Only an arm that shares no block can stay, with the selects as its inputs to the phis. */
 static void convert(IrFunction *function, const Choice *choice)
 {
@@ -147,11 +164,8 @@ static void convert(IrFunction *function, const Choice *choice)
     VEC_EACH (Node *const, phi, choice->merge->phis)
         *phi_input(choice, *phi, kept) =
             ir_select(function, test, *phi_input(choice, *phi, 0), *phi_input(choice, *phi, 1));
-    if (chooses_stored_value(choice))
-        VEC_LAST(choice->block->body)->in[2] =
-            ir_select(function, test, stored_value(choice, 0), stored_value(choice, 1));
-    if (choice->arms[kept].store != NULL)
-        ir_delete(choice->arms[kept].store);
+    if (stores(choice))
+        merge_stores(function, choice, kept);
     ir_settle_branch(choice->block, kept == 0);
 }
 

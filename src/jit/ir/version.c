@@ -23,7 +23,8 @@ typedef struct {
     Node *travel;
     int64_t lowest, highest; /* offsets */
     bool after_test;
-    bool fills; /* its leading offset is stored to in every round, and never loaded first */
+    bool fills;         /* its leading offset is stored to in every round, and never loaded first */
+    const Node *leader; /* the first check at that offset */
 } Span;
 
 typedef struct {
@@ -52,6 +53,22 @@ static bool is_after_test(const Versioner *versioner, const Node *node)
 static bool runs_every_round(const Versioner *versioner, const Node *node)
 {
     return block_dominates(node->block, loop_latch(versioner->loop));
+}
+
+/* Whether each way on from the block comes to a check like this one before it meets another way. */
+static bool every_arm_has(const Block *block, const Node *check)
+{
+    VEC_EACH (Node *const, node, block->body)
+        if ((*node)->op == check->op && (*node)->in[0] == check->in[0] && (*node)->in[1] == check->in[1])
+            return true;
+    return block->end->op == IR_BRANCH && block->loop == check->block->loop &&
+           every_arm_has(block->succs.items[0], check) && every_arm_has(block->succs.items[1], check);
+}
+
+/* Either this check or its like in another arm, as in `if (c) a[i] = x; else a[i] = y;`. */
+static bool is_checked_every_round(const Versioner *versioner, const Node *check)
+{
+    return every_arm_has(common_dominator(check->block, loop_latch(versioner->loop)), check);
 }
 
 /* The span that an access of `array` belongs to, if any. Its `sweep` has no `first` if it is unknown. */
@@ -98,15 +115,26 @@ static void widen_spans(Versioner *versioner, Node *check)
         bool after_test = is_after_test(versioner, check);
         VEC_PUSH(versioner->function->temp, versioner->spans,
                  (Span){check->in[0], sweep, sweep_travel(&versioner->counted, sweep.stride, after_test),
-                        sweep.offset, sweep.offset, after_test, false});
+                        sweep.offset, sweep.offset, after_test, false, NULL});
     }
 }
 
-/* Checks come in the order in which they run, so the first at the leading offset decides. */
+/* Checks come in the order in which they run, so the first decides; but another arm may load first. */
+static void note_leading_check(const Versioner *versioner, Span *span, const Node *check)
+{
+    if (span->leader == NULL) {
+        span->leader = check;
+        span->fills = check->op == IR_CHECK_STORE && versioner->runs_to_the_end &&
+                      is_checked_every_round(versioner, check);
+    } else if (check->op == IR_CHECK_LOAD && !runs_every_round(versioner, check) &&
+               !block_dominates(span->leader->block, check->block)) {
+        span->fills = false;
+    }
+}
+
 static void remove_covered_checks(Versioner *versioner)
 {
     Arena *temp = versioner->function->temp;
-    bool *leader_seen = ARENA_ARRAY(temp, bool, versioner->spans.count);
     VEC_EACH (Node *const, each, *versioner->nodes) {
         Node *check = *each;
         Sweep sweep;
@@ -118,12 +146,8 @@ static void remove_covered_checks(Versioner *versioner)
         }
         VEC_PUSH(temp, versioner->removed, check);
         bool is_dense = (ir_is(sweep.stride, 1) || ir_is(sweep.stride, -1)) && sweep.spread == NULL;
-        bool *seen = &leader_seen[span - versioner->spans.items];
-        if (is_dense && sweep.offset == leading_offset(span) && !*seen) {
-            span->fills = check->op == IR_CHECK_STORE && runs_every_round(versioner, check) &&
-                          versioner->runs_to_the_end;
-            *seen = true;
-        }
+        if (is_dense && sweep.offset == leading_offset(span))
+            note_leading_check(versioner, span, check);
     }
     VEC_EACH (Span, span, versioner->spans)
         VEC_EACH (Node *, load, versioner->unproved_loads)
@@ -376,7 +400,7 @@ static void find_removable(Versioner *versioner)
     versioner->runs_to_the_end =
         (!versioner->function->settings->flow->stoppable || prepay(versioner)) && runs_to_the_end(versioner);
     VEC_EACH (Node *const, node, *versioner->nodes)
-        if (is_check(*node) && runs_every_round(versioner, *node))
+        if (is_check(*node) && is_checked_every_round(versioner, *node))
             widen_spans(versioner, *node);
     remove_covered_checks(versioner);
     VEC_EACH (Node *const, node, *versioner->nodes) {
