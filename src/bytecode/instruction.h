@@ -194,6 +194,12 @@ extern const char op_names[OP_COUNT][sizeof "TALLOC"];
 /* Returns OP_COUNT for a number that is no instruction's. */
 Op op_with_opcode(uint32_t opcode);
 
+/* The table lists each comparison beside its opposite. */
+static inline Op opposite_comparison(Op op)
+{
+    return OP_CMPE + ((op - OP_CMPE) ^ 1U);
+}
+
 static inline bool is_shift(Op op)
 {
     return op == OP_SHL || op == OP_SAR || op == OP_SHR;

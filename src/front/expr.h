@@ -145,12 +145,6 @@ static inline Expr register_expr(Type type, Reg reg)
     return (Expr){.kind = EXPR_REGISTER, .type = type, .reg = reg};
 }
 
-/* The table lists each comparison beside its opposite. */
-static inline Op opposite_comparison(Op op)
-{
-    return OP_CMPE + ((op - OP_CMPE) ^ 1U);
-}
-
 static inline bool takes_floats(Op op)
 {
     return is_comparison(op) || op == OP_ADD || op == OP_SUB || op == OP_MUL || op == OP_DIV;

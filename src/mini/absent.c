@@ -117,7 +117,7 @@ bool heap_is_written(const Heap *heap, Array *array, int64_t index)
 
 /* runtime/step_wide.c */
 
-bool compute_in_two_limbs(Registers *registers, const Instr *step) UNREACHABLE
+bool compute_wide_quickly(Machine *machine, const Instr *step) UNREACHABLE
 
 /* bytecode/exact.c. Narrow steps make such a number only to report it, and terse.c reports none. */
 

@@ -59,11 +59,12 @@ bool set_fitted(Machine *machine, const Instr *step, int64_t value, unsigned bit
 bool set_exact(Machine *machine, const Instr *step, const Exact *value, unsigned bit);
 bool step_constant(Machine *machine, const Instr *step);
 bool step_compute(Machine *machine, const Instr *step);
+/* For a step that is wide, and whose operands have passed their checks. */
+bool compute_wide(Machine *machine, const Instr *step);
 bool step_compare(Machine *machine, const Instr *step);
 
-/* step_wide.c. For a step whose operands have passed their checks. False, with nothing done, unless they and
- * the result have at most 128 bits. */
-bool compute_in_two_limbs(Registers *registers, const Instr *step);
+/* step_wide.c. The same as compute_wide, which it leaves the rare cases to. */
+bool compute_wide_quickly(Machine *machine, const Instr *step);
 
 /* step_float.c */
 bool step_float(Machine *machine, const Instr *step);

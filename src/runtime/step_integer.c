@@ -88,7 +88,7 @@ static bool compute_narrow(Machine *machine, const Instr *step)
     return set_fitted(machine, step, result, step->bit);
 }
 
-static NOINLINE bool compute_wide(Machine *machine, const Instr *step)
+bool compute_wide(Machine *machine, const Instr *step)
 {
     Exact a = registers_exact(machine->registers, step->a);
     Exact b = registers_exact(machine->registers, step->b);
@@ -104,7 +104,7 @@ bool step_compute(Machine *machine, const Instr *step)
         return false;
     if (!is_wide(machine->registers, step))
         return compute_narrow(machine, step);
-    return compute_in_two_limbs(machine->registers, step) || compute_wide(machine, step);
+    return compute_wide_quickly(machine, step);
 }
 
 static NOINLINE bool compare_wide(Machine *machine, const Instr *step)

@@ -37,7 +37,8 @@ static ALWAYS_INLINE bool pair_result(Op op, __int128 a, __int128 b, __int128 *r
     }
 }
 
-bool compute_in_two_limbs(Registers *registers, const Instr *step)
+/* False, with nothing done, unless the operands and the result have at most 128 bits. */
+static bool compute_in_two_limbs(Registers *registers, const Instr *step)
 {
     __int128 a, b, result;
     if (!read_pair(registers, step->a, &a) || !read_pair(registers, step->b, &b) ||
@@ -53,7 +54,7 @@ bool compute_in_two_limbs(Registers *registers, const Instr *step)
 
 #else
 
-bool compute_in_two_limbs(Registers *registers, const Instr *step)
+static bool compute_in_two_limbs(Registers *registers, const Instr *step)
 {
     (void)registers;
     (void)step;
@@ -104,4 +105,18 @@ bool machine_wide_multiply(Machine *machine, const Instr *step)
     Wide product;
     bool is_exact = wide_multiply(&product, &wide[step->a], &wide[step->b]);
     return set_if_fitting(machine, step, product, is_exact);
+}
+
+bool compute_wide_quickly(Machine *machine, const Instr *step)
+{
+    const uint16_t *widths = machine->registers->r_width;
+    if (step->bit > LIMB_WIDTH && widths[step->a] > LIMB_WIDTH && widths[step->b] > LIMB_WIDTH) {
+        switch (step->op) {
+        case OP_ADD: return machine_wide_add(machine, step);
+        case OP_SUB: return machine_wide_subtract(machine, step);
+        case OP_MUL: return machine_wide_multiply(machine, step);
+        default: break;
+        }
+    }
+    return compute_in_two_limbs(machine->registers, step) || compute_wide(machine, step);
 }

@@ -47,7 +47,8 @@ class Passes(CommandCase):
 
     def test_a_choice_by_two_tests_needs_no_branch(self):
         for choice in ("x >= 97 && x <= 122 ? x - 32 : x", "x < 5 || x > m ? n : x"):
-            self.assertEqual(self.hot_loops(COUNTED.format(f"x = i * n; sum += {choice};")).count("branch."), 1)
+            loop = self.hot_loops(COUNTED.format(f"x = i * n; sum += {choice};"))
+            self.assertEqual(loop.count("branch."), 1)
 
     def test_a_store_that_may_be_overwritten_at_once_is_made_once(self):
         store = "PASMEM0(32, x, T_SINT32, a, i);"
@@ -56,20 +57,23 @@ class Passes(CommandCase):
 
     def test_a_store_in_both_arms_is_checked_before_the_loop_and_made_once(self):
         store = "PASMEM0(32, {}, T_SINT32, a, i);"
-        loop = self.hot_loops(COUNTED.format(f"if (i > n) {{ {store.format('n')} }} else {{ {store.format('m')} }}"))
+        body = f"if (i > n) {{ {store.format('n')} }} else {{ {store.format('m')} }}"
+        loop = self.hot_loops(COUNTED.format(body))
         self.assertEqual((loop.count("check_"), loop.count("store."), loop.count("branch.")), (0, 1, 1))
 
     def test_an_arm_that_loads_before_it_stores_does_not_fill(self):
         for test, arms in (("<", "a[i] = 1; else a[i] += 1;"), (">=", "a[i] += 1; else a[i] = 1;")):
             program = self.source(f"Int32s a[99]; for (Int32s i = 0; i < 99; i++) if (i {test} 50) {arms}")
-            self.expect([program], 70, errors=r"p.ask:2: trap: uninitialised: .*\b50\b")
+            for passes_off in (0, PASSES["PROVE"]):
+                self.expect(["--passes-off", str(passes_off), program], 70,
+                            errors=r"p.ask:2: trap: uninitialised: .*\b50\b")
 
     def test_the_index_of_the_best_so_far_keeps_its_branch(self):
         body = f"{LOAD.format('i')} PALMEM0(32, n, T_SINT32, a, j); if (x < n) {{ j = i; }}"
         self.assertNotIn("select.", self.hot_loops("j = 0;" + COUNTED.format(body) + "sum += j;"))
 
     def test_a_clamp_needs_no_branch(self):
-        body = COUNTED.format("x = i * n; if (x < -200) { x = -200; } else if (x > 300) { x = 300; } sum += x;")
+        body = COUNTED.format("x = i * n; if (x < -200) x = -200; else if (x > 300) x = 300; sum += x;")
         self.assertEqual(self.hot_loops(body).count("branch."), 1)
 
     def test_the_lesser_or_greater_float_needs_no_branch(self):
@@ -82,7 +86,8 @@ class Passes(CommandCase):
                 }}""")
             chosen = [a if (a < b if relation == "<" else a > b) == (arms == "a : b") else b
                       for a in values for b in values]
-            self.assertEqual(self.expect([name]).decode().replace("-nan", "nan").split(), [f"{x:g}" for x in chosen])
+            printed = self.expect([name]).decode().replace("-nan", "nan")
+            self.assertEqual(printed.split(), [f"{x:g}" for x in chosen])
             self.assertIn(b"select.", self.expect(["dis", "--stage", "ir", name]))
 
     def test_a_predicate_proves_what_it_tests(self):

@@ -128,11 +128,14 @@ static void build_narrowing_copy(Builder *builder)
     set_result(builder, low, builder->step->bit);
 }
 
+/* Unchecked code does not stop at an operand that is too narrow to have its limbs in the Machine. */
 static bool is_quick_arithmetic(const Builder *builder)
 {
     const Instr *step = builder->step;
+    bool have_limbs = builder->registers[R + step->a].extra->range.lo > LIMB_WIDTH &&
+                      builder->registers[R + step->b].extra->range.lo > LIMB_WIDTH;
     return step->op >= OP_ADD && step->op <= OP_MUL && step->bit > LIMB_WIDTH &&
-           (step->prefixes & PREFIX_LOOSE) == 0 && builder->program->settings.checked;
+           (step->prefixes & PREFIX_LOOSE) == 0 && (builder->program->settings.checked || have_limbs);
 }
 
 static void build_quick_arithmetic(Builder *builder)

@@ -155,12 +155,6 @@ static inline bool data_fills_bytes(const DataBlock *block)
     return (uint64_t)block->length * type_table[block->type].bits % 8 == 0;
 }
 
-/* The table lists each comparison beside its opposite. */
-static inline Op opposite_comparison(Op op)
-{
-    return OP_CMPE + ((op - OP_CMPE) ^ 1U);
-}
-
 /* Whether its arguments start with a mode, a colour, and a size or a point: openWin, and all that draw. */
 static inline bool api_has_geometry(const PackedApi *api)
 {
