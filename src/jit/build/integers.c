@@ -128,14 +128,18 @@ static void build_narrowing_copy(Builder *builder)
     set_result(builder, low, builder->step->bit);
 }
 
+static bool has_limbs(const Builder *builder, unsigned reg)
+{
+    return builder->registers[R + reg].extra->range.lo > LIMB_WIDTH;
+}
+
 /* Unchecked code does not stop at an operand that is too narrow to have its limbs in the Machine. */
 static bool is_quick_arithmetic(const Builder *builder)
 {
     const Instr *step = builder->step;
-    bool have_limbs = builder->registers[R + step->a].extra->range.lo > LIMB_WIDTH &&
-                      builder->registers[R + step->b].extra->range.lo > LIMB_WIDTH;
-    return step->op >= OP_ADD && step->op <= OP_MUL && step->bit > LIMB_WIDTH &&
-           (step->prefixes & PREFIX_LOOSE) == 0 && (builder->program->settings.checked || have_limbs);
+    if (step->op < OP_ADD || step->op > OP_MUL || step->bit <= LIMB_WIDTH || (step->prefixes & PREFIX_LOOSE))
+        return false;
+    return builder->program->settings.checked || (has_limbs(builder, step->a) && has_limbs(builder, step->b));
 }
 
 static void build_quick_arithmetic(Builder *builder)
