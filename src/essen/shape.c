@@ -29,6 +29,8 @@ static const char *skim_sign(const char *at, const char *end, OseShapeMemo *memo
     memo->depth -= memo->depth > 0 && (sign == '}' || sign == ']');
     memo->parentheses += memo->parentheses <= MAX_NESTING && sign == '(';
     memo->parentheses -= memo->parentheses > 0 && sign == ')';
+    if (sign == '}') /* no expression has one, so a ( that is still open is a slip for the parser to report */
+        memo->parentheses = 0;
     return (sign == '"' || sign == '\'' ? end_of_quoted(at, end) : at + is_step) + 1;
 }
 

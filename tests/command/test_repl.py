@@ -21,6 +21,7 @@ SESSIONS = [
      ["entry 7:1:1: error: 'N' is a constant"]),
     ("on = 1 < 2\nn = 5\nif (on) { print(1) }\nif (n) { print(2) }", "1\n",
      ["entry 4:1:5: error: 'n' may hold"]),
+    ("if (true) {\n" + "print(1)\n" * 200 + "print(2\n}\n3", "3\n", ["entry 1:203:1: error: expected '\\)'"]),
     ("count = 1\ncuont\ncount = \"s\"\n)\ncount", "1\n",
      ["entry 2:1:1: error: .*did you mean 'count'", "entry 3:1:7: error: 'count' is an int",
       "entry 4:1:1: error"]),
