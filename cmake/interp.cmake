@@ -33,8 +33,8 @@ endif()
 
 # Otherwise GCC pairs up stores whose fields are next read one at a time.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  set_property(SOURCE ${interp_engine} src/interp/views.c src/embed/running.c src/runtime/heap.c src/runtime/step_integer.c APPEND
-    PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
+  set_property(SOURCE ${interp_engine} src/interp/views.c src/embed/running.c src/runtime/heap.c
+    src/runtime/step_integer.c src/runtime/step_wide.c APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 endif()
 
 # Optimising one huge function that is full of sanitiser checks or counters takes minutes.
