@@ -19,37 +19,36 @@ static bool is_a_library(const Options *options, const char *path)
     return false;
 }
 
-/* Of the program file or the picture. */
-static int check_output(const Options *options, const char *path)
+static int check_built_name(const char *path)
 {
-    if (file_is_same(options->input, path))
-        return report_usage("the output '%s' would replace the input", path);
-    if (is_a_library(options, path))
-        return report_usage("the output '%s' would replace a library", path);
-    if (options->command == COMMAND_BUILD && file_has_extension(path, ".ask"))
+    if (path == NULL)
+        return report_usage("'build' needs -o OUT.ose");
+    if (file_has_extension(path, ".ask"))
         return report_usage("the output '%s' is named like ASKA source", path);
-    if (options->command == COMMAND_BUILD && file_has_extension(path, ".ess"))
+    if (file_has_extension(path, ".ess"))
         return report_usage("the output '%s' is named like Essen source", path);
     return 0;
 }
 
-/* Of the other files that are written after the run, which may take hours. */
-static int check_late_outputs(const Options *options)
+/* They are written after the work, which may take hours. */
+static int check_outputs(const Options *options)
 {
     const struct {
         const char *path, *what;
-    } outputs[] = {{options->output, "picture"},
+    } outputs[] = {{options->output, options->command == COMMAND_BUILD ? "output" : "picture"},
                    {options->report, "report"},
                    {options->folded, "stacks"},
                    {options->save, "snapshot"}};
-    for (size_t n = 1; n < COUNT_OF(outputs); n++) {
+    for (size_t n = 0; n < COUNT_OF(outputs); n++) {
         const char *path = outputs[n].path, *what = outputs[n].what;
         if (path == NULL)
             continue;
         /* A resumed run may replace its own snapshot. */
-        bool replaces_input = options->command != COMMAND_RESUME && file_is_same(options->input, path);
-        if (replaces_input || is_a_library(options, path))
-            return report_usage("the %s '%s' would replace the program", what, path);
+        bool may_be_input = options->command == COMMAND_RESUME && path == options->save;
+        if (!may_be_input && file_is_same(options->input, path))
+            return report_usage("the %s '%s' would replace the input", what, path);
+        if (is_a_library(options, path))
+            return report_usage("the %s '%s' would replace a library", what, path);
         for (size_t i = 0; i < n; i++)
             if (outputs[i].path != NULL && is_one_file(outputs[i].path, path))
                 return report_usage("the %s would replace the %s '%s'", outputs[i].what, what, path);
@@ -94,8 +93,6 @@ int read_operands(int count, char **words, Options *options)
         return report_usage("there can be only one FILE, but '%s' follows '%s'", words[1], words[0]);
     if (count > 1 && language_named(options, options->input) == OSE_ESSEN)
         return read_essen_word(options);
-    if (options->command == COMMAND_BUILD && options->output == NULL)
-        return report_usage("'build' needs -o OUT.ose");
-    int status = options->output == NULL ? 0 : check_output(options, options->output);
-    return status != 0 ? status : check_late_outputs(options);
+    int status = options->command == COMMAND_BUILD ? check_built_name(options->output) : 0;
+    return status != 0 ? status : check_outputs(options);
 }

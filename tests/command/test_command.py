@@ -33,7 +33,7 @@ class CommandLine(CommandCase):
             ("--keys 10 p.ask", "key codes"), ("--keys 10: p.ask", "key codes"),
             ("--keys 1:2;3:4 p.ask", "key codes"), ("--frame a.gif p.ask", r"\.png or \.ppm"),
             ("--frame link.ppm p.ask", "replace the input"), ("build p.ask", "needs -o"),
-            ("build p.ask -o ./p.ask", "replace the input"), ("build p.ask -o q.ask", "like ASKA source"),
+            ("build p.ask -o link.ppm", "replace the input"), ("build p.ask -o q.ask", "like ASKA source"),
             ("build p.ask q.ask -o o", "only one FILE"), ("build --seed 1 p.ask -o o", "not an option of"),
             ("dis --stage asm p.ask", "bytecode, ir and native"),
             ("build p.ask -o q.ess", "like Essen source"), ("debug q.ess 1", "takes no ARG"),
@@ -96,6 +96,10 @@ class Outputs(CommandCase):
             with self.subTest(ending):
                 self.source(PICTURE + ending)
                 self.expect(["--stop-at", "50", "--frame", "/dev/stdout", "p.ask"], status, PPM, errors)
+
+    def test_a_hopeless_frame_is_reported_before_the_run(self):
+        self.expect(["--frame", "missing/a.png", self.source(PICTURE + HELLO)], 66, b"",
+                    "missing/a.png: error: cannot write")
 
     def test_a_frame_may_be_a_png_file(self):
         self.source("api_openWin(1, 1); api_drawPoint(3, 0x102030, 0, 0);")
