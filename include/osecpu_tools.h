@@ -396,13 +396,13 @@ typedef enum {
     OSE_PASS_IDIOMS = 1 << 1,         /* fuse inline strings and character calls (both engines) */
     OSE_PASS_FUSE = 1 << 2,           /* the interpreter's specialised instructions and superinstructions */
     OSE_PASS_INLINE = 1 << 3,         /* this and the rest are the JIT's */
-    OSE_PASS_SPLIT = 1 << 4,          /* compute a cheap value again where it is used */
+    OSE_PASS_SPLIT = 1 << 4,          /* compute a shared value again where it is used */
     OSE_PASS_PROVE = 1 << 5,          /* remove checks and branches by range analysis */
     OSE_PASS_DIVIDE = 1 << 6,         /* multiply by reciprocals */
     OSE_PASS_SELECTS = 1 << 7,        /* turn short branches into selects */
     OSE_PASS_HOIST = 1 << 8,          /* move invariant values out of loops */
     OSE_PASS_VERSION = 1 << 9,        /* test a loop's whole range of indices before it */
-    OSE_PASS_COMBINE = 1 << 10,       /* use addressing modes and compound instructions */
+    OSE_PASS_COMBINE = 1 << 10,       /* use addressing modes, compound instructions and jump tables */
     OSE_PASS_BULK = 1 << 11,          /* fill and copy memory in bulk */
     OSE_PASS_ALL_REGISTERS = 1 << 12, /* off, the allocator has only four registers of each class */
     OSE_PASS_LARGE_REGIONS = 1 << 13, /* off, even short functions are compiled in parts */

@@ -27,6 +27,13 @@ void code_link(Code *code, uint32_t form, unsigned size, CodeLabel label)
     VEC_PUSH(code->arena, code->links, (Link){code->bytes.count, label, form, (uint8_t)size});
 }
 
+void code_address(Code *code, CodeLabel label)
+{
+    code_link(code, LINK_ADDRESS, sizeof(void *), label);
+    if (code->listing != NULL)
+        text_printf(code->listing, "    dq L%" PRIu32 "\n", label);
+}
+
 void code_number(Code *code, uint64_t number, unsigned size)
 {
     VEC_RESERVE(code->arena, code->bytes, code->bytes.count + size);

@@ -17,11 +17,12 @@ typedef struct {
 } LabelPlace;
 
 #define LINK_PADDING UINT32_MAX
+#define LINK_ADDRESS (UINT32_MAX - 1)
 
 typedef struct {
     uint32_t offset;
     CodeLabel label;
-    uint32_t form; /* LINK_PADDING, or the target's own */
+    uint32_t form; /* LINK_PADDING, LINK_ADDRESS, or the target's own */
     uint8_t size;
 } Link;
 
@@ -76,6 +77,8 @@ void code_bind(Code *code, CodeLabel label);
 /* The same, without showing in the listing. */
 void code_mark(Code *code, CodeLabel label);
 void code_link(Code *code, uint32_t form, unsigned size, CodeLabel label);
+/* Appends the address that the label will have. */
+void code_address(Code *code, CodeLabel label);
 /* Appends `size` bytes, the lowest first. */
 void code_number(Code *code, uint64_t number, unsigned size);
 

@@ -151,6 +151,8 @@ static void compile_region(Compiler *compiler, const Regions *regions, uint32_t 
                  .is_outermost = is_resumed || flow_function->is_entry};
     assert(codegen_verify(function, &unit.allocation, &backend_target) == NULL);
     unit.layout = codegen_lay_out(function, &unit.allocation);
+    if (pass_is_on(function, OSE_PASS_COMBINE))
+        codegen_find_jump_tables(function, &unit.allocation, &unit.layout);
     Code *code = &compiler->code;
     JitUnit record = {.address = region == 0 && !is_resumed ? compiler->function_labels + regions->function
                                                             : region_labels + region,

@@ -215,6 +215,19 @@ class Passes(CommandCase):
         shared = self.listing(body, "--passes-off", str(PASSES["SPLIT"]))
         self.assertEqual(len(re.findall(r"add v\d+, 5", shared)), 1)
 
+    def test_a_value_that_two_cases_share_is_not_computed_for_the_others(self):
+        body = "if (m == 3) { api_sleep(0, n * n); } else if (m == 9) { api_sleep(1, n * n); }"
+        self.assertEqual(self.listing(body).count("= mul "), 2)
+        self.assertEqual(self.listing(body, "--passes-off", str(PASSES["SPLIT"])).count("= mul "), 1)
+
+    def test_many_cases_make_a_jump_table(self):
+        cases = [(value, f"api_sleep(0, {value});") for value in range(5, 45)]
+        switch = "switch (n) { " + " ".join(f"case {value}: {work} break;" for value, work in cases) + " }"
+        chain = " else ".join(f"if (n == {value}) {{ {work} }}" for value, work in cases)
+        for body in (switch, chain):
+            self.assertEqual(self.listing(body, stage="native").count("dq L"), 40)
+            self.assertNotIn("dq L", self.listing(body, "--passes-off", str(PASSES["COMBINE"]), stage="native"))
+
     def test_a_huge_function_is_compiled_in_regions(self):
         self.assertNotIn("region", self.listing(COUNTED.format(LOAD.format("i")) * 20))
         self.assertIn("region 3", self.listing(COUNTED.format(LOAD.format("i")) * 1000))

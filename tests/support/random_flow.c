@@ -181,6 +181,60 @@ void write_branch(Generator *g)
     put(g, "}");
 }
 
+/* Tests R3D, and jumps to one of the `cases` labels from `first_case`, or to a later test. */
+static void write_case_tests(Generator *g, int width, int low, int high, int first_case, int cases)
+{
+    static const char *const relations[] = {"NE", "L", "GE", "LE", "G"};
+    int count = between(g, 24, 44), first_test = g->label_count + 1;
+    g->label_count += count;
+    for (int n = 0; n < count; n++) {
+        bool skips = n + 1 < count && chance(g, 20);
+        int target = skips ? first_test + between(g, n + 1, n + 4 < count ? n + 4 : count - 1)
+                           : first_case + between(g, 0, cases - 1);
+        const char *relation = skips ? ONE_OF(g, relations) : "E";
+        const char *subject = width == 32 && chance(g, 1) ? "$v" : "R3D";
+        put(g, "LB0(%d); CMP%sI(32, %d, R3F, %s, %d); CND(R3F); JMP(%d);%s", first_test + n, relation, width,
+            subject, between(g, low, high), target, chance(g, 1) ? " R2E += 5;" : "");
+    }
+}
+
+/* Enough tests of one value for a jump table, whose cases repeat an expression. */
+void write_cases(Generator *g)
+{
+    static const int lows[] = {0, 0, 1, 40, -3, 5000, (1 << 24) - 50, INT32_MAX - 400};
+    Scope outer = g->scope;
+    int low = ONE_OF(g, lows);
+    int span = chance(g, 85) ? between(g, 30, 60) : between(g, 250, 300);
+    int width = has(g, FEATURE_64_BITS) && chance(g, 50) ? 64 : 32;
+    bool tries_each = span <= 60 && can_afford(g, 3L * span);
+    if (tries_each)
+        put(g, "R3D = R%02X + %d%s;", open_loop(g, -2, span + 3, 1, UPWARD), low,
+            chance(g, 50) ? " + $z" : "");
+    else
+        put(g, "R3D = ($e & %d) + %d;", span <= 60 ? 63 : 255, low);
+    if (width == 64)
+        put(g, "R3E = ($v & 7) / 6; SBXI(64, R3E, R3E, 32); SHLI(64, R3E, R3E, 32); "
+               "SBXI(64, R3D, R3D, 32); ADD(64, R3D, R3D, R3E);");
+
+    int cases = between(g, 2, 6), first_case = g->label_count + 1, done = first_case + cases;
+    g->label_count = done;
+    write_case_tests(g, width, low, low + span, first_case, cases);
+    int factor = member_of(g, g->values), shift = between(g, 1, 9);
+    for (int n = 0; n < cases; n++) {
+        put(g, "LB0(%d); R2E = R2E * 3 + %d;", first_case + n, n);
+        if (chance(g, 50))
+            put(g, "$d $x (R%02X * R%02X >> %d) + 1;", factor, factor, shift);
+        if (chance(g, 20))
+            write_block(g, 2);
+        if (chance(g, 80))
+            put(g, "JMP(%d);", done);
+    }
+    put(g, "LB0(%d);", done);
+    if (tries_each)
+        close_loop(g);
+    g->scope = outer;
+}
+
 void jump_sometimes(Generator *g, int label)
 {
     static const char *const tests[] = {"R3D = $e & 7; CMPEI(32, 32, R3F, R3D, 1); CND(R3F);",

@@ -219,6 +219,7 @@ void close_loop(Generator *g);
 void jump_sometimes(Generator *g, int label);
 void write_loop(Generator *g);
 void write_branch(Generator *g);
+void write_cases(Generator *g);
 void write_exit(Generator *g);
 void write_tangle(Generator *g);
 void write_state_machine(Generator *g);

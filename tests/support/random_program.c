@@ -88,6 +88,7 @@ static const struct {
     {write_narrow, 9, 0, true, 0},
     {write_float, 12, 0, true, 0},
     {write_branch, 7, NESTS, true, 0},
+    {write_cases, 2, NESTS, true, 0},
     {write_exit, 6, 0, true, 0},
     {write_tangle, 2, NESTS, true, 0},
     {write_state_machine, 1, NESTS, true, 0},

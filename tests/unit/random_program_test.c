@@ -8,7 +8,7 @@
 
 #define LIBRARY_NAME "library.ask"
 
-enum { SEEDS = 1000, TRAP_KINDS = OSE_TRAP_UNINITIALISED + 1 };
+enum { SEEDS = 2000, TRAP_KINDS = OSE_TRAP_UNINITIALISED + 1 };
 
 static RandomOutcome outcome_of(const RandomProgram *program)
 {

@@ -63,6 +63,19 @@ void target_branch(Emitter *emitter, const Placed *placed, bool outcome, CodeLab
         a64_jump_if(emitter->code, emit_test(emitter, placed) ^ !outcome, label);
 }
 
+void target_jump_by_table(Emitter *emitter, Location value, const JumpTable *table, CodeLabel otherwise)
+{
+    Code *code = emitter->code;
+    A64Operand place = reg_of(size_of(value), table->first == 0 ? value.reg : SCRATCH);
+    if (table->first != 0)
+        add_number(code, place, reg_of(place.size, value.reg), -(int64_t)table->first);
+    A64(code, A64_CMP, place, immediate(table->count));
+    a64_jump_if(code, CC_HS, otherwise);
+    A64(code, A64_ADR, quad(FIRST_SPARE), immediate(3 * (int64_t)INSTRUCTION_SIZE));
+    A64(code, A64_LDR, quad(SCRATCH), element_of(8, FIRST_SPARE, place.reg, true));
+    A64(code, A64_BR, quad(SCRATCH));
+}
+
 void target_compare(Emitter *emitter, Location value, int32_t constant)
 {
     emit_flexible(emitter, A64_CMP, (A64Operand){0}, held(emitter, value, FIRST_SPARE), NUMBER(constant));

@@ -70,10 +70,19 @@ typedef struct {
     bool calls;
 } Allocation;
 
+enum { MOST_TABLE_VALUE = (1 << 24) - 1 };
+
+/* Where a branch leads in the end, for each of `count` values of its first input. */
+typedef struct {
+    uint32_t first, count;
+    const Block **destinations;
+} JumpTable;
+
 /* Where a block's code goes. */
 typedef struct {
     const Block *block;
-    const Block *loop_end; /* set if a small hot loop starts here and ends with that block */
+    const Block *loop_end;  /* set if a small hot loop starts here and ends with that block */
+    const JumpTable *table; /* to try before the block's branch, or NULL */
 } Position;
 
 typedef struct {
@@ -92,5 +101,6 @@ Allocation codegen_allocate(IrFunction *function, const Target *target);
 /* NULL, or what is wrong with an allocation. Only builds with assertions have this. */
 const char *codegen_verify(const IrFunction *function, const Allocation *allocation, const Target *target);
 Layout codegen_lay_out(const IrFunction *function, const Allocation *allocation);
+void codegen_find_jump_tables(const IrFunction *function, const Allocation *allocation, Layout *layout);
 
 #endif

@@ -62,10 +62,10 @@ Layout codegen_lay_out(const IrFunction *function, const Allocation *allocation)
                 continue;
             const Block *tail = block_is_header(block) ? tail_to_rotate(function, &layout, block) : NULL;
             if (tail != NULL) {
-                VEC_PUSH(function->temp, layout.order, (Position){tail, NULL});
+                VEC_PUSH(function->temp, layout.order, (Position){.block = tail});
                 is_placed[tail->position] = true;
             }
-            VEC_PUSH(function->temp, layout.order, (Position){block, NULL});
+            VEC_PUSH(function->temp, layout.order, (Position){.block = block});
         }
     }
     mark_inner_loops(&layout);

@@ -40,6 +40,15 @@ static const Block *destination(const Emitter *emitter, const Block *block, uint
     return emitter->unit->layout.leads_to[block->succs.items[n]->position];
 }
 
+static void emit_jump_table(Emitter *emitter, const Placed *branch, const JumpTable *table)
+{
+    CodeLabel otherwise = code_labels(emitter->code, 1);
+    target_jump_by_table(emitter, branch->from[0], table, otherwise);
+    for (uint32_t i = 0; i < table->count; i++)
+        code_address(emitter->code, emitter->blocks + table->destinations[i]->position);
+    code_bind(emitter->code, otherwise);
+}
+
 static void emit_end(Emitter *emitter, const Placed *end, const Block *following)
 {
     Code *code = emitter->code;
@@ -136,6 +145,8 @@ static void emit_blocks(Emitter *emitter, const Allocation *allocation)
         code_bind(code, emitter->blocks + block->position);
         emit_body(emitter, allocation->code[block->position]);
         note_place(emitter, block->end);
+        if (position->table != NULL)
+            emit_jump_table(emitter, &allocation->ends[block->position], position->table);
         emit_end(emitter, &allocation->ends[block->position], position + 1 < end ? position[1].block : NULL);
         if (block == loop_end)
             code_mark(code, after_loop);

@@ -30,6 +30,8 @@ void target_load_field(Code *code, unsigned to, Field field);
 void target_compute(Emitter *emitter, const Placed *placed);
 /* Jumps if the node's test has this outcome. A test for overflow leaves the result in overflow_register. */
 void target_branch(Emitter *emitter, const Placed *placed, bool outcome, CodeLabel label);
+/* Jumps to one of the table's addresses, which must come next, if it has one for the register's value. */
+void target_jump_by_table(Emitter *emitter, Location value, const JumpTable *table, CodeLabel otherwise);
 /* Calls the node's helper, whose arguments are in place, and returns the register that has its result. */
 unsigned target_call_helper(Emitter *emitter, const Placed *placed);
 /* These look only at the low `size` bytes. */

@@ -26,7 +26,7 @@ size_t backend_settle(Code *code)
         sum_sizes(code, added);
         for (uint32_t i = 0; i < count; i++) {
             Link *link = &code->links.items[i];
-            if (link->form != LINK_PADDING)
+            if (link->form != LINK_PADDING && link->form != LINK_ADDRESS)
                 link->size = (uint8_t)target_link_size(link, distance_of(code, added, i));
         }
     }
@@ -54,7 +54,11 @@ void backend_write(const Code *code, uint8_t *out)
             memcpy(at, code->bytes.items + copied, link->offset - copied);
         at += link->offset - copied;
         copied = link->offset;
-        target_write_link(link, (int32_t)(code->labels.items[link->label].offset - (at - out)), at);
+        const uint8_t *address = out + code->labels.items[link->label].offset;
+        if (link->form == LINK_ADDRESS)
+            memcpy(at, &address, sizeof address);
+        else
+            target_write_link(link, (int32_t)(address - at), at);
         at += link->size;
     }
     if (code->bytes.count > copied)

@@ -79,6 +79,19 @@ Node *ir_node_new(IrFunction *function, IrOp op, IrType type, uint32_t count, No
     return node;
 }
 
+Node *ir_node_copy(IrFunction *function, const Node *node, Block *block)
+{
+    Node *copy = ir_node_new(function, node->op, node->type, node->count, node->in);
+    copy->block = block;
+    copy->site = node->site;
+    copy->imm = node->imm;
+    copy->range = node->range;
+    copy->birth = node->birth;
+    copy->variant = node->variant;
+    copy->was_moved_up = node->was_moved_up;
+    return copy;
+}
+
 Node *ir_append(IrFunction *function, Block *block, IrOp op, IrType type, uint32_t count, Node *const *inputs)
 {
     Node *node = ir_node_new(function, op, type, count, inputs);

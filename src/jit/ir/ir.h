@@ -157,6 +157,7 @@ struct Node {
     uint8_t op;
     uint8_t type;
     uint8_t variant;
+    bool was_moved_up; /* to serve a use that the place where the program computed it could not */
 };
 
 typedef struct {
@@ -328,6 +329,8 @@ Block *ir_detach_successor(IrFunction *function, Block *block);
 
 /* A node in no block. With `inputs` NULL the caller fills them in. */
 Node *ir_node_new(IrFunction *function, IrOp op, IrType type, uint32_t count, Node *const *inputs);
+/* With the same inputs, and in none of the block's lists. */
+Node *ir_node_copy(IrFunction *function, const Node *node, Block *block);
 Node *ir_append(IrFunction *function, Block *block, IrOp op, IrType type, uint32_t count,
                 Node *const *inputs);
 Node *ir_phi(IrFunction *function, Block *block, IrType type, uint32_t count);

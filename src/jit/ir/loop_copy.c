@@ -147,16 +147,8 @@ static void copy_loop(Copier *copier, const NodeVec *nodes, Block *entry)
         copier->blocks[i] = ir_block_new(function);
         copier->blocks[i]->cold = copier->is_cold || function->blocks.items[first + i]->cold;
     }
-    VEC_EACH (Node *const, each, *nodes) {
-        const Node *node = *each;
-        Node *copy = copy_of[node->id] = ir_node_new(function, node->op, node->type, node->count, NULL);
-        copy->block = block_copy(copier, node->block);
-        copy->site = node->site;
-        copy->imm = node->imm;
-        copy->range = node->range;
-        copy->birth = node->birth;
-        copy->variant = node->variant;
-    }
+    VEC_EACH (Node *const, node, *nodes)
+        copy_of[(*node)->id] = ir_node_copy(function, *node, block_copy(copier, (*node)->block));
     VEC_EACH (Node *const, node, *nodes)
         for (uint32_t i = 0; i < (*node)->count; i++)
             copy_of[(*node)->id]->in[i] = node_copy(copier, (*node)->in[i]);

@@ -21,13 +21,15 @@ static void note_uses(Window *windows, const Node *user)
     }
 }
 
-static Block *choose_block(const IrFunction *function, const Node *node, Window window, uint32_t *hoisted)
+static Block *choose_block(const IrFunction *function, Node *node, Window window, uint32_t *hoisted)
 {
     Block *block = node->block;
     while (block->merged_into != NULL)
         block = block->merged_into;
-    if (block->visit != function->block_visit || !block_dominates(block, window.late) ||
-        !block_dominates(window.early, block) || (window.late->cold && window.late->loop == block->loop))
+    bool serves_all = block->visit == function->block_visit && block_dominates(block, window.late);
+    node->was_moved_up |= !serves_all;
+    if (!serves_all || !block_dominates(window.early, block) ||
+        (window.late->cold && window.late->loop == block->loop))
         block = window.late;
 
     for (int left = 0; left < MAX_LOOPS_LEFT && block->loop != NULL && pass_is_on(function, OSE_PASS_HOIST);

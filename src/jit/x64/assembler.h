@@ -152,6 +152,11 @@ static inline X64Operand field_of(unsigned size, unsigned base, int64_t offset)
     return element_of(size, base, NO_INDEX_REGISTER, 0, offset);
 }
 
+static inline X64Operand at_label(unsigned size, CodeLabel label)
+{
+    return (X64Operand){.kind = X64_AT_LABEL, .size = (uint8_t)size, .value = label};
+}
+
 static inline X64Operand immediate(int64_t value)
 {
     return (X64Operand){.kind = X64_IMMEDIATE, .value = value};

@@ -4,7 +4,7 @@
 
 X64Operand pooled(Emitter *emitter, unsigned size, int64_t bits)
 {
-    return (X64Operand){.kind = X64_AT_LABEL, .size = (uint8_t)size, .value = pool_label(emitter, bits)};
+    return at_label(size, pool_label(emitter, bits));
 }
 
 X64Operand operand_at(Emitter *emitter, Location location)
@@ -169,6 +169,22 @@ X64Condition emit_test(Emitter *emitter, const Placed *placed)
 void target_branch(Emitter *emitter, const Placed *placed, bool outcome, CodeLabel label)
 {
     x64_jump(emitter->code, emit_test(emitter, placed) ^ !outcome, label);
+}
+
+/* With one scratch register, the value itself is the index. It is not negative, so all 64 bits are right. */
+void target_jump_by_table(Emitter *emitter, Location value, const JumpTable *table, CodeLabel otherwise)
+{
+    Code *code = emitter->code;
+    CodeLabel addresses = code_labels(code, 1);
+    int64_t first = table->first;
+    X64Operand place = reg_of(size_of(value), first == 0 ? value.reg : SCRATCH);
+    if (first != 0)
+        x64(code, X64_LEA, place, field_of(8, value.reg, -first));
+    x64(code, X64_CMP, place, immediate(table->count));
+    x64_jump(code, CC_AE, otherwise);
+    x64(code, X64_LEA, reg_of(8, SCRATCH), at_label(8, addresses));
+    x64(code, X64_JMP, element_of(8, SCRATCH, value.reg, 3, -8 * first), NO_OPERAND);
+    code_bind(code, addresses);
 }
 
 void target_compare(Emitter *emitter, Location value, int32_t constant)
