@@ -37,6 +37,8 @@ static const char *const mistakes[] = {
     /* api-error */
     "R30 = 0x77 + $z; PCALL(P2F);",
     "api_putString('\\2');",
+    /* stack-overflow */
+    "talloc(P35, T_SINT64, 0x10000000 + $z);",
     /* stack-mismatch */
     "talloc(P35, T_UINT8, 4); tfree(P35, T_UINT8, 3 + $z);",
     "talloc(P35, T_SINT32, 1); talloc(P36, T_SINT32, 1); tfree(P35, T_SINT32, 1);",

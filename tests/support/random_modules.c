@@ -66,6 +66,7 @@ static void call_pass(Generator *g)
     put(g, "R31 = $o; P31 = P%02X; FCP(64, %d, F30, F%02X); CALL(pass);", array.pointer,
         float_width(g, source), source);
     put(g, "WRAPPING ADD(32, $d, $v, R30); FCP(%d, 64, F%02X, F30);", float_width(g, source), source);
+    put(g, "R30 = 0;"); /* a call that is jumped over leaves this as its result, which must not be wide */
     array.pointer = 0x31;
     if (written_count(&array) > 0)
         load_at(g, &array, index_between(g, array.first_written, array.end_written));
