@@ -76,6 +76,7 @@ enum { MOST_TABLE_VALUE = (1 << 24) - 1 };
 typedef struct {
     uint32_t first, count;
     const Block **destinations;
+    const Block *otherwise; /* for all other values, or NULL if the branch must tell them apart */
 } JumpTable;
 
 /* Where a block's code goes. */

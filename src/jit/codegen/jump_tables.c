@@ -1,7 +1,7 @@
 /* jump_tables.c - find where a table can stand for a run of branches, as in a switch or a chain of `else if`.
  *
  * Needs registers and the layout's destinations. A run's blocks only compare one register with constants, so
- * skipping them changes nothing. They stay, for the values that the table does not have. */
+ * skipping them changes nothing. They stay, for other ways in and for values beyond the table. */
 #include "jit/codegen/codegen.h"
 #include "jit/ir/range.h"
 
@@ -76,7 +76,8 @@ static const Block *destination_of(const Finder *finder, const Block *first, int
 {
     for (const Block *block = first;;) {
         int64_t constant = block->end->in[1]->imm;
-        Verdict verdict = range_decide(block->end->variant, (Range){value, value}, (Range){constant, constant});
+        Verdict verdict =
+            range_decide(block->end->variant, (Range){value, value}, (Range){constant, constant});
         const Block *next = successor(finder, block, verdict != HOLDS);
         if (!can_skip(finder, block, next) || finder->run_of[next->position] != first)
             return next;
@@ -84,12 +85,23 @@ static const Block *destination_of(const Finder *finder, const Block *first, int
     }
 }
 
+/* The run's constants are all among `values`, so it can tell apart only three kinds of the others. */
+static const Block *destination_of_others(const Finder *finder, const Block *first, Range values)
+{
+    const Block *of_negative = destination_of(finder, first, -1);
+    bool are_alike = destination_of(finder, first, values.lo - 1) == of_negative &&
+                     destination_of(finder, first, values.hi + 1) == of_negative;
+    return are_alike ? of_negative : NULL;
+}
+
 static const JumpTable *table_of_run(const Finder *finder, const Block *first)
 {
-    Range possible = first->end->in[0]->range, values = fits_table(possible) ? possible : finder->values;
+    Range possible = range_union(first->end->in[0]->range, finder->values);
+    Range values = fits_table(possible) ? possible : finder->values;
     uint32_t count = (uint32_t)(values.hi - values.lo + 1);
     JumpTable *table = ARENA_NEW(finder->arena, JumpTable);
-    *table = (JumpTable){(uint32_t)values.lo, count, ARENA_ARRAY(finder->arena, const Block *, count)};
+    *table = (JumpTable){(uint32_t)values.lo, count, ARENA_ARRAY(finder->arena, const Block *, count),
+                         destination_of_others(finder, first, values)};
     for (uint32_t i = 0; i < count; i++)
         table->destinations[i] = destination_of(finder, first, values.lo + i);
     return table;

@@ -42,11 +42,12 @@ static const Block *destination(const Emitter *emitter, const Block *block, uint
 
 static void emit_jump_table(Emitter *emitter, const Placed *branch, const JumpTable *table)
 {
-    CodeLabel otherwise = code_labels(emitter->code, 1);
-    target_jump_by_table(emitter, branch->from[0], table, otherwise);
+    CodeLabel after = code_labels(emitter->code, 1);
+    target_jump_by_table(emitter, branch->from[0], table,
+                         table->otherwise != NULL ? emitter->blocks + table->otherwise->position : after);
     for (uint32_t i = 0; i < table->count; i++)
         code_address(emitter->code, emitter->blocks + table->destinations[i]->position);
-    code_bind(emitter->code, otherwise);
+    code_bind(emitter->code, after);
 }
 
 static void emit_end(Emitter *emitter, const Placed *end, const Block *following)
