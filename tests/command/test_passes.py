@@ -226,7 +226,8 @@ class Passes(CommandCase):
         chain = " else ".join(f"if (n == {value}) {{ {work} }}" for value, work in cases)
         for body in (switch, chain):
             self.assertEqual(self.listing(body, stage="native").count("dq L"), 40)
-            self.assertNotIn("dq L", self.listing(body, "--passes-off", str(PASSES["COMBINE"]), stage="native"))
+            plain = self.listing(body, "--passes-off", str(PASSES["COMBINE"]), stage="native")
+            self.assertNotIn("dq L", plain)
 
     def test_a_huge_function_is_compiled_in_regions(self):
         self.assertNotIn("region", self.listing(COUNTED.format(LOAD.format("i")) * 20))
