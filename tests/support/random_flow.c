@@ -193,8 +193,9 @@ static void write_case_tests(Generator *g, int width, int low, int high, int fir
                            : first_case + between(g, 0, cases - 1);
         const char *relation = skips ? ONE_OF(g, relations) : "E";
         const char *subject = width == 32 && chance(g, 1) ? "$v" : "R3D";
+        int constant = between(g, low, high);
         put(g, "LB0(%d); CMP%sI(32, %d, R3F, %s, %d); CND(R3F); JMP(%d);%s", first_test + n, relation, width,
-            subject, between(g, low, high), target, chance(g, 1) ? " R2E += 5;" : "");
+            subject, constant, target, chance(g, 1) ? " R2E += 5;" : "");
     }
 }
 
@@ -207,11 +208,12 @@ void write_cases(Generator *g)
     int span = chance(g, 85) ? between(g, 30, 60) : between(g, 250, 300);
     int width = has(g, FEATURE_64_BITS) && chance(g, 50) ? 64 : 32;
     bool tries_each = span <= 60 && can_afford(g, 3L * span);
-    if (tries_each)
-        put(g, "R3D = R%02X + %d%s;", open_loop(g, -2, span + 3, 1, UPWARD), low,
-            chance(g, 50) ? " + $z" : "");
-    else
+    if (tries_each) {
+        int counter = open_loop(g, -2, span + 3, 1, UPWARD);
+        put(g, "R3D = R%02X + %d%s;", counter, low, chance(g, 50) ? " + $z" : "");
+    } else {
         put(g, "R3D = ($e & %d) + %d;", span <= 60 ? 63 : 255, low);
+    }
     if (width == 64)
         put(g, "R3E = ($v & 7) / 6; SBXI(64, R3E, R3E, 32); SHLI(64, R3E, R3E, 32); "
                "SBXI(64, R3D, R3D, 32); ADD(64, R3D, R3D, R3E);");
